@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+project(pairtile VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "Pairwise kernel and RMSD matrices on GPUs and MPI ranks")
+
+option(PAIRTILE_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(PAIRTILE_TESTS "Build the tests and the benchmarks" ON)
+option(PAIRTILE_WERROR "Treat compiler warnings in the source as errors" OFF)
+option(PAIRTILE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+include(GNUInstallDirs)
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+
+# One static library a folder. Each names what it may use, so the folders depend on each other in one direction.
+pairtile_layer(base src/base m Threads::Threads)
+add_subdirectory(kernels)
+pairtile_layer(job src/job pt_base PkgConfig::cjson PkgConfig::xxhash)
+pairtile_layer(team src/team pt_base MPI::MPI_C)
+pairtile_layer(engine src/engine pt_team pt_kernels)
+pairtile_layer(items src/items pt_engine pt_job pt_hdf5 chemfiles ZLIB::ZLIB ${CSV_LIBRARY})
+pairtile_layer(store src/store pt_engine pt_hdf5 PkgConfig::xxhash)
+pairtile_layer(tasks src/tasks pt_items pt_store)
+pairtile_layer(analysis src/analysis pt_tasks)
+pairtile_layer(run src/run pt_analysis)
+target_compile_definitions(pt_base PRIVATE PAIRTILE_NO_MPI)
+set_property(TARGET pt_job APPEND PROPERTY COMPILE_DEFINITIONS PAIRTILE_NO_MPI)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.c)
+  file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+  add_executable(pairtile ${cli_sources})
+  target_link_libraries(pairtile PRIVATE pt_run pt_warnings PkgConfig::cairo)
+endif()
+
+if(PAIRTILE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

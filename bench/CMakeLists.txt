@@ -1,0 +1,7 @@
+# Each bench_*.c times one piece of arithmetic alone. The Python scripts here run them beside the peers.
+file(GLOB bench_sources CONFIGURE_DEPENDS bench_*.c)
+foreach(source ${bench_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE pt_run pt_warnings)
+endforeach()

@@ -1,0 +1,66 @@
+/* pairtile's public C interface. Define PAIRTILE_NO_MPI to use it without mpi.h, less pt_run(). */
+#ifndef PAIRTILE_H
+#define PAIRTILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef PAIRTILE_NO_MPI
+#include <mpi.h>
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PT_API __attribute__((visibility("default")))
+
+/* The values are the program's exit codes, which follow sysexits.h. */
+typedef enum {
+    PT_OK = 0,
+    PT_EUSAGE = 64,       /* a bad argument */
+    PT_EDATA = 65,        /* bad data in an input */
+    PT_ENOINPUT = 66,     /* an input is missing */
+    PT_EUNAVAILABLE = 69, /* the back end cannot be used */
+    PT_ENOMEM = 71,       /* out of memory, or past a budget */
+    PT_ECREATE = 73,      /* the output cannot be created */
+    PT_EIO = 74,          /* a read or a write failed */
+    PT_STOPPED = 75,      /* stopped in good order: run the job again to resume it */
+    PT_EJOB = 78          /* a bad job file */
+} pt_status;
+
+/* Start it as {0}. A call that fails fills it in and returns its status. */
+typedef struct {
+    pt_status status;
+    char message[1024];
+} pt_error;
+
+/* The library's version, as "MAJOR.MINOR.PATCH". */
+PT_API const char *pt_version(void);
+
+/* ---- Whole jobs ---- */
+
+/* Start it as {0}. The fields are the flags of `pairtile run`. */
+typedef struct {
+    const char *output;      /* replaces the job's output, unless NULL */
+    const char *const *sets; /* "KEY=VALUE" strings */
+    size_t set_count;
+    double time_limit_s; /* 0 for none */
+    bool overwrite, dry_run, quiet;
+} pt_run_options;
+
+#ifndef PAIRTILE_NO_MPI
+/* Runs a job file on the ranks of `comm`. Collective; every rank returns the same status and message. `options` may
+ * be NULL. MPI must have been started with MPI_THREAD_FUNNELED or more, and a process runs one job at a time. */
+PT_API pt_status pt_run(MPI_Comm comm, const char *job_path, const pt_run_options *options, pt_error *err);
+#endif
+
+/* Asks the running job to save its work and return PT_STOPPED. Safe in a signal handler; one rank is enough. */
+PT_API void pt_run_stop(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,26 @@
+# Arithmetic on memory: nothing here knows of MPI, HDF5 or JSON.
+add_compile_definitions(PAIRTILE_NO_MPI)
+pairtile_layer(kernels kernels pt_base OpenMP::OpenMP_C PkgConfig::openblas ${CMAKE_DL_LIBS})
+
+# The CPU's inner loops may fuse a multiplication with an addition. The reference loops may not, and so give the same
+# bits on every machine. A file named for an instruction set is compiled for it, and is called only where it runs.
+file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.c)
+file(GLOB avx2_sources CONFIGURE_DEPENDS cpu/*_avx2.c)
+file(GLOB avx512_sources CONFIGURE_DEPENDS cpu/*_avx512.c)
+set_property(SOURCE ${cpu_sources} APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set_property(SOURCE ${avx2_sources} APPEND PROPERTY COMPILE_OPTIONS -mavx2 -mfma)
+  set_property(SOURCE ${avx512_sources} APPEND PROPERTY COMPILE_OPTIONS
+               -mavx512f -mavx512dq -mavx512vl -mfma -mprefer-vector-width=512)
+endif()
+
+# A module, so that only a run that uses it pays for cuBLAS, and the program starts on nodes without CUDA.
+if(PAIRTILE_CUDA)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
+  add_library(pairtile_cuda MODULE ${cuda_sources})
+  target_link_libraries(pairtile_cuda PRIVATE pt_kernels pt_warnings CUDA::cublas)
+  target_compile_options(pairtile_cuda PRIVATE --extended-lambda -Xcompiler=-Wno-missing-field-initializers)
+  target_link_options(pairtile_cuda PRIVATE LINKER:--no-undefined LINKER:--as-needed)
+  set_target_properties(pairtile_cuda PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

@@ -1,0 +1,22 @@
+/* The two back ends that compute in ordinary memory, and what they share. */
+#pragma once
+
+#include "kernels/backend.h"
+
+extern const pt_backend pt_reference_backend, pt_cpu_backend;
+
+/* Their devices keep nothing else, and their work cannot fail: whatever needs memory is given scratch. */
+void pt_host_transpose(pt_device *device, pt_precision precision, const void *in, int64_t rows, int64_t columns,
+                       void *out);
+void pt_host_symmetrize(pt_device *device, pt_precision precision, void *values, int64_t side);
+
+/* The widest vectors that this processor runs. PAIRTILE_ISA=portable or avx2 in the environment caps it. */
+typedef enum { PT_ISA_PORTABLE, PT_ISA_AVX2, PT_ISA_AVX512 } pt_isa;
+pt_isa pt_host_isa(void);
+
+/* Compiles a function of plain loops once for each vector width, to be chosen when the program loads. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define PT_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define PT_VECTORIZED
+#endif

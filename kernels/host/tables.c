@@ -1,0 +1,87 @@
+/* The tables of the reference and CPU back ends, and their devices. */
+#include "base/memory.h"
+#include "kernels/host/host.h"
+
+#include <cblas.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+pt_isa pt_host_isa(void) {
+    pt_isa isa = PT_ISA_PORTABLE;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) isa = PT_ISA_AVX2;
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        isa = PT_ISA_AVX512;
+#endif
+    const char *cap = getenv("PAIRTILE_ISA");
+    if (cap && !strcmp(cap, "portable")) return PT_ISA_PORTABLE;
+    if (cap && !strcmp(cap, "avx2") && isa > PT_ISA_AVX2) return PT_ISA_AVX2;
+    return isa;
+}
+
+static pt_status open_host(const pt_backend *backend, const char *name, int threads, pt_device **device,
+                           pt_error *err) {
+    *device = pt_alloc(1, sizeof **device, err);
+    if (!*device) return PT_ENOMEM;
+    **device = (pt_device){.backend = backend, .threads = threads};
+    snprintf((*device)->name, sizeof(*device)->name, "%s", name);
+    /* OpenBLAS's results change with its thread count, so it works alone, on fixed blocks, inside our own threads. */
+    openblas_set_num_threads(1);
+    return PT_OK;
+}
+
+static pt_status open_reference(int ordinal, int threads, pt_device **device, pt_error *err) {
+    (void)ordinal;
+    return open_host(&pt_reference_backend, "CPU (float64 loops)", threads, device, err);
+}
+
+static pt_status open_cpu(int ordinal, int threads, pt_device **device, pt_error *err) {
+    (void)ordinal;
+    static const char *const names[] = {"CPU (portable)", "CPU (AVX2)", "CPU (AVX-512)"};
+    return open_host(&pt_cpu_backend, names[pt_host_isa()], threads, device, err);
+}
+
+static void close_host(pt_device *device) { free(device); }
+
+static void *allocate(pt_device *device, size_t bytes, pt_error *err) {
+    (void)device;
+    return pt_alloc_buffer(bytes, err);
+}
+
+static void release(pt_device *device, void *memory) {
+    (void)device;
+    free(memory);
+}
+
+static void copy(pt_device *device, void *to, const void *from, size_t bytes) {
+    (void)device;
+    if (bytes) memcpy(to, from, bytes);
+}
+
+static void fill(pt_device *device, void *to, int byte, size_t bytes) {
+    (void)device;
+    if (bytes) memset(to, byte, bytes);
+}
+
+static pt_status wait_for_nothing(pt_device *device, pt_error *err) {
+    (void)device;
+    return err->status;
+}
+
+#define HOST_ENTRIES                                                                                                   \
+    .on_host = true, .close = close_host, .allocate = allocate, .release = release, .allocate_pinned = allocate,       \
+    .release_pinned = release, .copy = copy, .fill = fill, .wait = wait_for_nothing, .transpose = pt_host_transpose,   \
+    .symmetrize = pt_host_symmetrize
+
+const pt_backend pt_reference_backend = {
+    HOST_ENTRIES,
+    .name = "reference",
+    .open = open_reference,
+};
+
+const pt_backend pt_cpu_backend = {
+    HOST_ENTRIES,
+    .name = "cpu",
+    .open = open_cpu,
+};

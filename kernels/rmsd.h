@@ -1,0 +1,32 @@
+/* What an RMSD measure computes. A record is one frame: atoms × 3 float64 coordinates in Å, as they were read. */
+#pragma once
+
+#include "kernels/backend.h"
+
+PT_BEGIN_C
+
+typedef struct pt_rmsd_spec {
+    int64_t atoms;         /* in a record: the measured ones first, then those that are only fitted */
+    const double *weights; /* [atoms], ≥ 0 and not all 0; 0 for an atom that is not measured */
+    const double
+        *fit_weights; /* the same for the fit; equal to `weights` if it is on the measured atoms; NULL: no fit */
+
+    /* [permutation_count][atoms], a group, identity first. Under p, atom i of the row's frame is compared with atom
+     * p[i] of the column's. Atoms that trade places have equal weights. NULL and 0 without symmetry. */
+    const int32_t *permutations;
+    int64_t permutation_count;
+    bool refit; /* fit again for each permutation */
+
+    pt_precision precision; /* of the values and the gradients; the arithmetic is float64 */
+    bool best_permutation;  /* give that plane: an int32 a pair, ties to the lowest */
+    bool gradients;         /* give that plane: d RMSD / d (the row's record), atoms × 3 a pair */
+} pt_rmsd_spec;
+
+/* No back end's RMSD is further than this from pt_rmsd_pair()'s, before it is rounded to `precision`. */
+#define PT_RMSD_ERROR_ANGSTROM 2e-6
+
+/* One pair in plain float64, on the host. Thread-safe. `best_permutation` and `gradient` may be NULL. */
+double pt_rmsd_pair(const pt_rmsd_spec *spec, const double *row, const double *column, int32_t *best_permutation,
+                    double *gradient);
+
+PT_END_C

@@ -1,0 +1,7 @@
+# shellcheck shell=bash disable=SC2034
+# Where the scripts keep things. Sourced by them; set PAIRTILE_CACHE to move what they download and build once.
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${PAIRTILE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pairtile}
+chemfiles=$cache/chemfiles-0.10.4
+venv=$cache/venv
+python=$venv/bin/python

@@ -1,0 +1,19 @@
+/* What a job can ask for besides its matrices. Each is collective, leaves its results in the context's records, does
+ * nothing if a resumed job already has them, and saves its state there as it goes. */
+#pragma once
+
+#include "tasks/task.h"
+
+/* These refuse, from the inputs' shapes alone, settings that cannot work. They are not collective. */
+pt_status pt_tune_check(const pt_problem *problem, const pt_job *job, pt_error *err);
+pt_status pt_neighbors_check(const pt_problem *problem, const pt_job *job, pt_error *err);
+pt_status pt_clusters_check(const pt_problem *problem, const pt_job *job, pt_error *err);
+pt_status pt_map_check(const pt_problem *problem, const pt_job *job, pt_error *err);
+
+/* Between the task's `survey` and its `prepare`: replaces /channels/weight. */
+pt_status pt_tune_run(const pt_task *task, pt_problem *problem, const pt_context *context, pt_error *err);
+
+/* After `prepare`. */
+pt_status pt_neighbors_run(const pt_problem *problem, const pt_context *context, pt_error *err);
+pt_status pt_clusters_run(const pt_problem *problem, const pt_context *context, pt_error *err);
+pt_status pt_map_run(const pt_problem *problem, const pt_context *context, pt_error *err);

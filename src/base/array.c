@@ -1,0 +1,51 @@
+/* A small typed array. */
+#include "base/array.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+size_t pt_type_bytes(pt_type type) {
+    static const size_t bytes[] = {[PT_UINT8] = 1,
+                                   [PT_INT32] = 4,
+                                   [PT_INT64] = 8,
+                                   [PT_UINT64] = 8,
+                                   [PT_REAL32] = 4,
+                                   [PT_REAL64] = 8,
+                                   [PT_STRING] = sizeof(char *)};
+    return bytes[type];
+}
+
+int64_t pt_array_count(const pt_array *array) {
+    int64_t count = 1;
+    for (int axis = 0; axis < array->axes; axis++) count *= array->shape[axis];
+    return count;
+}
+
+pt_status pt_array_copy(const pt_array *from, pt_array *to, pt_error *err) {
+    const int64_t count = pt_array_count(from);
+    *to = *from;
+    to->data = pt_alloc(count, pt_type_bytes(from->type), err);
+    if (!to->data) return PT_ENOMEM;
+    if (from->type != PT_STRING) {
+        if (count) memcpy(to->data, from->data, count * pt_type_bytes(from->type));
+        return PT_OK;
+    }
+    char **strings = to->data;
+    for (int64_t i = 0; i < count; i++) {
+        strings[i] = pt_format(err, "%s", ((char **)from->data)[i]);
+        if (!strings[i]) {
+            pt_array_free(to);
+            return PT_ENOMEM;
+        }
+    }
+    return PT_OK;
+}
+
+void pt_array_free(pt_array *array) {
+    if (array->data && array->type == PT_STRING)
+        for (int64_t i = pt_array_count(array); i-- > 0;) free(((char **)array->data)[i]);
+    free(array->data);
+    *array = (pt_array){0};
+}

@@ -1,0 +1,17 @@
+/* Lets one header serve both C and CUDA. */
+#pragma once
+
+#ifdef __cplusplus
+#define PT_BEGIN_C extern "C" {
+#define PT_END_C }
+#else
+#define PT_BEGIN_C
+#define PT_END_C
+#endif
+
+/* Arithmetic that the CPU and the GPU share. */
+#ifdef __CUDACC__
+#define PT_SHARED static __host__ __device__ __forceinline__
+#else
+#define PT_SHARED static inline __attribute__((always_inline))
+#endif

@@ -1,0 +1,19 @@
+/* The process-wide request to stop in good order. */
+#include "base/stop.h"
+
+#include "base/clock.h"
+
+#include <stdatomic.h>
+
+static atomic_bool requested;
+static double stop_at_s;
+
+void pt_stop_request(void) { requested = true; }
+bool pt_stop_requested(void) { return requested; }
+void pt_stop_set_deadline(double deadline_s) { stop_at_s = deadline_s; }
+bool pt_stop_due(void) { return requested || (stop_at_s > 0 && pt_now_s() >= stop_at_s); }
+
+void pt_stop_reset(void) {
+    requested = false;
+    stop_at_s = 0;
+}

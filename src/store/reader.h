@@ -1,0 +1,44 @@
+/* Reading a result file, complete or partial, without MPI. */
+#pragma once
+
+#include "base/real.h"
+#include "store/records.h"
+
+/* A dataset that is written tile by tile: /train, /test, /rmsd, /best_permutation or /gradients. */
+typedef struct {
+    const char *name; /* without the slash */
+    pt_type type;
+    int axes;
+    int64_t shape[3];
+    int64_t rows, columns; /* as a matrix: the axes after the first are flattened */
+    int64_t tile_rows, tile_columns;
+    int64_t tiles, tiles_done; /* by the ledger */
+} pt_stored;
+
+typedef struct {
+    const char *path;
+    bool complete;
+    pt_stored stored[3];
+    size_t stored_count;
+    struct pt_result_handles *handles;
+} pt_result_file;
+
+/* Whether this is an HDF5 file that pairtile wrote. */
+bool pt_is_result_file(const char *path);
+
+/* Refuses what is no result, and a format newer than this program's. On failure too, close the file. */
+pt_status pt_result_file_open(const char *path, pt_result_file *file, pt_error *err);
+void pt_result_file_close(pt_result_file *file);
+
+/* Adds the records whose paths start with `prefix`: "/" for all, "/@" for the file's attributes, "/labels/". */
+pt_status pt_result_file_records(const pt_result_file *file, const char *prefix, pt_records *records, pt_error *err);
+
+/* The same, but with their types and shapes only: their data is NULL. */
+pt_status pt_result_file_shapes(const pt_result_file *file, const char *prefix, pt_records *records, pt_error *err);
+
+/* NULL if the file has none of that name. */
+const pt_stored *pt_result_file_find(const pt_result_file *file, const char *name);
+
+/* Whole rows of a stored dataset, converted to `precision`. */
+pt_status pt_result_file_read(const pt_result_file *file, const pt_stored *stored, int64_t first_row, int64_t rows,
+                              pt_precision precision, void *values, pt_error *err);

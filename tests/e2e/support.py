@@ -1,0 +1,95 @@
+"""Running the program as its users do."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PAIRTILE = os.environ.get("PAIRTILE", str(ROOT / "build" / "pairtile"))
+TIMEOUT_S = 300
+
+os.environ.setdefault("OMPI_ALLOW_RUN_AS_ROOT", "1")
+os.environ.setdefault("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
+os.environ.setdefault("OMPI_MCA_rmaps_base_oversubscribe", "1")
+os.environ.setdefault("OMPI_MCA_hwloc_base_binding_policy", "none")
+os.environ.setdefault("OMPI_MCA_mpi_yield_when_idle", "1")
+# These spare every start a search for networks that one machine does not need.
+os.environ.setdefault("OMPI_MCA_pml", "ob1")
+os.environ.setdefault("OMPI_MCA_btl", "self,vader")
+os.environ.setdefault("OMPI_MCA_odls_base_sigkill_timeout", "0")
+
+
+def command(*arguments, ranks=1):
+    launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
+    return [*launcher, PAIRTILE, *map(str, arguments)]
+
+
+def pairtile(*arguments, ranks=1, code=0, **options):
+    """Runs a command, checks its exit code, and returns the finished process."""
+    done = subprocess.run(
+        command(*arguments, ranks=ranks), capture_output=True, text=True, timeout=TIMEOUT_S, **options
+    )
+    assert done.returncode == code, f"exit code {done.returncode}, not {code}:\n{done.stderr}"
+    return done
+
+
+def write_job(folder, job, name="job.json"):
+    """Writes a job file. NumPy arrays in the job become .npy files beside it."""
+    saved = []
+
+    def as_json(value):
+        if not isinstance(value, np.ndarray):
+            return str(value)
+        saved.append(f"{Path(name).stem}_{len(saved)}.npy")
+        np.save(folder / saved[-1], value)
+        return saved[-1]
+
+    path = folder / name
+    path.write_text(json.dumps({"output": "result.h5", **job}, default=as_json))
+    return path
+
+
+def read_result(path):
+    """Every dataset of a result by its path without the first slash, and the file's attributes as "@NAME"."""
+    with h5py.File(path) as file:
+        names = []
+        file.visit(names.append)
+        contents = {name: file[name][()] for name in names if isinstance(file[name], h5py.Dataset)}
+        return contents | {f"@{name}": value for name, value in file.attrs.items()}
+
+
+def run(folder, job, *flags, ranks=1, **options):
+    """Runs a job afresh and returns its result, with what it printed as "stderr"."""
+    output = folder / job.get("output", "result.h5")
+    output.unlink(missing_ok=True)
+    done = pairtile("run", write_job(folder, job), *flags, ranks=ranks, **options)
+    return read_result(output) | {"stderr": done.stderr}
+
+
+def error_of(done):
+    """The one error message of a failed command."""
+    errors = [line for line in done.stderr.splitlines() if line.startswith("pairtile: error: ")]
+    assert len(errors) == 1, done.stderr
+    return errors[0]
+
+
+def refused(folder, job, code, *flags, ranks=1):
+    """Runs a job that must fail with this exit code and leave no result, and returns its one message."""
+    output = folder / job.get("output", "result.h5")
+    output.unlink(missing_ok=True)
+    done = pairtile("run", write_job(folder, job), *flags, ranks=ranks, code=code)
+    assert not output.exists()
+    return error_of(done)
+
+
+def public_file(name):
+    """A public trajectory or topology from the folder $PAIRTILE_TEST_DATA. The test is skipped without it."""
+    path = Path(os.environ.get("PAIRTILE_TEST_DATA", ROOT / "tests" / "public"), name)
+    if not path.exists():
+        pytest.skip(f"{name} is not in $PAIRTILE_TEST_DATA; see tests/README.md")
+    return path.resolve()
