@@ -1,0 +1,34 @@
+/* The engine's own state, which only its files see. */
+#pragma once
+
+#include "base/worker.h"
+#include "engine/engine.h"
+#include "engine/slabs.h"
+
+/* A tile's planes, and then its mirror. */
+enum { PT_MIRROR = PT_PLANES, PT_OUTPUTS };
+
+/* While a sink takes the tile in one lane, the next is computed into the other. */
+enum { PT_LANES = 2 };
+
+struct pt_engine {
+    const pt_team *team;
+    pt_device *device;
+    pt_need budget;
+    pt_worker *worker;
+
+    pt_slab_cache cache;
+    pt_buffer scratch;
+    pt_buffer outputs[PT_OUTPUTS];         /* where tiles are computed, unless that is straight into a lane */
+    pt_buffer lanes[PT_LANES][PT_OUTPUTS]; /* in host memory */
+
+    pt_stage_times times;
+    double checkpoint_due_s;
+    double fixed_interval_s; /* PAIRTILE_CHECKPOINT_SECONDS from the environment, or negative */
+};
+
+/* Makes the buffers large enough for the pass, and leaves the rest of the budget to the slab cache. */
+pt_status pt_engine_reserve(pt_engine *engine, const pt_pass *pass, bool taken, pt_error *err);
+
+/* Leaves every buffer empty, and marked as pinned if it is to be. */
+void pt_engine_release(pt_engine *engine);
