@@ -25,8 +25,12 @@ typedef struct pt_rmsd_spec {
 /* No back end's RMSD is further than this from pt_rmsd_pair()'s, before it is rounded to `precision`. */
 #define PT_RMSD_ERROR_ANGSTROM 2e-6
 
-/* One pair in plain float64, on the host. Thread-safe. `best_permutation` and `gradient` may be NULL. */
+/* One pair in plain float64, on the host. Thread-safe. `best_permutation` and `gradient` may be NULL; when both are,
+ * the value is exactly symmetric in the two records. What is only rounding (about 1e-10 Å) counts as 0, or as a tie. */
 double pt_rmsd_pair(const pt_rmsd_spec *spec, const double *row, const double *column, int32_t *best_permutation,
                     double *gradient);
+
+/* For the back ends: a measure with all but its functions filled in. */
+pt_measure pt_rmsd_measure_sizes(pt_device *device, const pt_rmsd_spec *spec);
 
 PT_END_C

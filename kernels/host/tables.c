@@ -78,10 +78,12 @@ const pt_backend pt_reference_backend = {
     HOST_ENTRIES,
     .name = "reference",
     .open = open_reference,
+    .measure_rmsd = pt_reference_measure_rmsd,
 };
 
 const pt_backend pt_cpu_backend = {
     HOST_ENTRIES,
     .name = "cpu",
     .open = open_cpu,
+    .measure_rmsd = pt_reference_measure_rmsd,
 };

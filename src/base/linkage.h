@@ -15,3 +15,12 @@
 #else
 #define PT_SHARED static inline __attribute__((always_inline))
 #endif
+
+/* Unrolls the short loop that follows, so that the arrays it indexes can stay in registers. */
+#if defined(__CUDA_ARCH__)
+#define PT_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define PT_UNROLL
+#else
+#define PT_UNROLL _Pragma("GCC unroll 16")
+#endif
