@@ -139,4 +139,5 @@ const pt_backend pt_cuda_backend = {
     .wait = wait,
     .transpose = pt_cuda_transpose,
     .symmetrize = pt_cuda_symmetrize,
+    .dense = &pt_cuda_dense,
 };

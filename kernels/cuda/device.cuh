@@ -28,6 +28,8 @@ void pt_cuda_transpose(pt_device *device, pt_precision precision, const void *in
                        void *out);
 void pt_cuda_symmetrize(pt_device *device, pt_precision precision, void *values, int64_t side);
 
+extern const struct pt_dense_ops pt_cuda_dense;
+
 /* Calls a generic lambda with a zero of the precision's type. */
 template <typename Function>
 void pt_with_real(pt_precision precision, Function function) {

@@ -13,6 +13,8 @@ void pt_host_symmetrize(pt_device *device, pt_precision precision, void *values,
 pt_status pt_reference_measure_rmsd(pt_device *device, const struct pt_rmsd_spec *spec, pt_measure **out,
                                     pt_error *err);
 
+extern const struct pt_dense_ops pt_host_dense;
+
 /* The widest vectors that this processor runs. PAIRTILE_ISA=portable or avx2 in the environment caps it. */
 typedef enum { PT_ISA_PORTABLE, PT_ISA_AVX2, PT_ISA_AVX512 } pt_isa;
 pt_isa pt_host_isa(void);

@@ -12,6 +12,9 @@ typedef struct {
 
 typedef struct pt_adjustment pt_adjustment;
 
+/* Whether a result, which may be NULL, was centred. A job that reuses it is then centred too. */
+bool pt_is_centered(const pt_records *records);
+
 /* Collective. For a job with `normalize` or `center`. The means for centring come from the reused result, from the
  * records, or else from passes of `kernel` over all the training items, and are left in the records. */
 pt_status pt_adjustment_for_matrices(const pt_context *context, const pt_self_kernels *items, const pt_measure *kernel,
