@@ -1,4 +1,4 @@
-/* The kinds of kernel, which the job file names and the back ends compute. */
+/* The kinds of kernel and of loss, which the job file names and the back ends compute. */
 #pragma once
 
 #include "base/linkage.h"
@@ -9,6 +9,8 @@
 typedef enum { PT_CHI2, PT_RBF, PT_LAPLACIAN, PT_HELLINGER, PT_INTERSECTION, PT_LINEAR, PT_POLYNOMIAL } pt_kernel;
 
 typedef enum { PT_PRODUCT, PT_SUM, PT_DISTANCE } pt_combine;
+
+typedef enum { PT_LOSS_HUBER, PT_LOSS_CAUCHY, PT_LOSS_NONE } pt_loss;
 
 PT_SHARED bool pt_kernel_has_distance(pt_kernel kernel) { return kernel <= PT_HELLINGER; }
 

@@ -150,7 +150,6 @@ typedef struct {
 } pt_job_clusters;
 
 typedef enum { PT_LAYOUT_GLOBAL, PT_LAYOUT_LOCAL } pt_layout;
-typedef enum { PT_LOSS_HUBER, PT_LOSS_CAUCHY, PT_LOSS_NONE } pt_loss;
 
 typedef struct {
     int64_t item;

@@ -1,0 +1,142 @@
+/* Making a map's atlas, keeping it in a result, and taking it from one. */
+#include "analysis/map/atlas.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ITEMS "/map/landmarks"
+#define PLACES "/map/landmark_xy"
+
+pt_status pt_atlas_allocate(pt_atlas *atlas, int64_t count, pt_error *err) {
+    atlas->count = count;
+    atlas->items = pt_alloc(count, sizeof *atlas->items, err);
+    atlas->distances = pt_alloc(count * count, sizeof *atlas->distances, err);
+    atlas->xy = pt_alloc(count, sizeof *atlas->xy, err);
+    return atlas->items && atlas->distances && atlas->xy ? PT_OK : PT_ENOMEM;
+}
+
+void pt_atlas_free(pt_atlas *atlas) {
+    free(atlas->items);
+    free(atlas->distances);
+    free(atlas->xy);
+    *atlas = (pt_atlas){0};
+}
+
+double pt_mean_distance(const double *distances, int64_t count) {
+    double sum = 0;
+    for (int64_t i = 0; i < count * count; i++) sum += distances[i];
+    return sum / (double)(count * (count - 1));
+}
+
+static pt_status make(const pt_problem *problem, const pt_context *context, pt_atlas *atlas, pt_error *err) {
+    const pt_job_map *settings = &context->job->map;
+    const int threads = context->device->threads;
+    const int64_t asked = pt_min(settings->landmarks, problem->items->count);
+    if (pt_atlas_allocate(atlas, asked, err) || pt_landmarks_draw(problem, settings, threads, atlas, err) ||
+        pt_landmarks_measure(problem, threads, atlas, err))
+        return err->status;
+    const int64_t g = atlas->count;
+    if (g < PT_LEAST_LANDMARKS || pt_mean_distance(atlas->distances, g) == 0)
+        return pt_fail(err, PT_EDATA,
+                       "%s: a map needs at least %d items that differ, and these %" PRId64
+                       " have fewer; check the inputs, or remove \"map\"",
+                       context->job->path, PT_LEAST_LANDMARKS, problem->items->count);
+    if (g < asked) pt_note("the map has %" PRId64 " landmarks, as every other item is a copy of one of them", g);
+    atlas->k = pt_min(g, settings->k ? settings->k : pt_max(PT_LEAST_LANDMARKS, 1 + (int64_t)sqrt((double)g)));
+    atlas->boost = settings->boost;
+    atlas->adjust = settings->adjust;
+    return pt_landmarks_lay_out(context->device, settings, atlas, err);
+}
+
+static void put_scalar(pt_records *records, const char *path, pt_type type, const void *value, pt_error *err) {
+    pt_records_put(records, path, (pt_array){.type = type, .data = (void *)value}, err);
+}
+
+/* The distances are not kept, but measured again. Their mean shows whether a later job measures the same thing. */
+static pt_status store(const pt_atlas *atlas, pt_records *records, pt_error *err) {
+    const double mean_distance = pt_mean_distance(atlas->distances, atlas->count);
+    pt_records_put(records, ITEMS, pt_vector_of(PT_INT64, atlas->count, atlas->items), err);
+    pt_records_put(records, PLACES, pt_matrix_of(PT_REAL64, atlas->count, 2, atlas->xy), err);
+    put_scalar(records, PLACES "@k", PT_INT64, &atlas->k, err);
+    put_scalar(records, PLACES "@scale", PT_REAL64, &atlas->scale, err);
+    put_scalar(records, PLACES "@boost", PT_REAL64, &atlas->boost, err);
+    put_scalar(records, PLACES "@adjust", PT_REAL64, &atlas->adjust, err);
+    put_scalar(records, PLACES "@mean_distance", PT_REAL64, &mean_distance, err);
+    return err->status;
+}
+
+/* NaN if it is missing. */
+static double stored_real(const pt_records *records, const char *path) {
+    const double *value = pt_records_data(records, path, PT_REAL64, 1);
+    return value ? *value : NAN;
+}
+
+/* All but the distances. False if anything is missing or out of range. */
+static bool read_stored(const pt_records *records, int64_t item_count, pt_atlas *atlas, pt_error *err) {
+    const int64_t g = pt_array_count(pt_records_find(records, ITEMS));
+    const int64_t *items = pt_records_data(records, ITEMS, PT_INT64, g);
+    const double *xy = pt_records_data(records, PLACES, PT_REAL64, 2 * g);
+    const int64_t *k = pt_records_data(records, PLACES "@k", PT_INT64, 1);
+    if (!items || !xy || !k || *k < PT_LEAST_LANDMARKS || *k > g || pt_atlas_allocate(atlas, g, err)) return false;
+    for (int64_t a = 0; a < g; a++) {
+        atlas->items[a] = items[a];
+        atlas->xy[a] = (pt_point){xy[2 * a], xy[2 * a + 1]};
+        if (items[a] < 0 || items[a] >= item_count || !isfinite(xy[2 * a] + xy[2 * a + 1])) return false;
+    }
+    atlas->k = *k;
+    atlas->scale = stored_real(records, PLACES "@scale");
+    atlas->boost = stored_real(records, PLACES "@boost");
+    atlas->adjust = stored_real(records, PLACES "@adjust");
+    return isfinite(atlas->scale + atlas->boost + atlas->adjust);
+}
+
+static pt_status load(const pt_problem *problem, const pt_context *context, const pt_records *records, const char *file,
+                      pt_atlas *atlas, pt_error *err) {
+    if (!read_stored(records, problem->items->count, atlas, err))
+        return pt_fail(err, PT_EDATA, "%s: its /map is damaged; run the job that made it again, with --overwrite",
+                       file);
+    if (pt_landmarks_measure(problem, context->device->threads, atlas, err)) return err->status;
+    const double then = stored_real(records, PLACES "@mean_distance");
+    const double now = pt_mean_distance(atlas->distances, atlas->count);
+    if (!(fabs(now - then) <= 1e-9 * then))
+        return pt_fail(err, PT_EJOB,
+                       "%s: its map was made with another distance (the landmarks were %.9g apart on average, and are "
+                       "now %.9g); measure as its job did, or remove \"reuse\"",
+                       file, then, now);
+    return PT_OK;
+}
+
+static pt_status share(const pt_team *team, pt_atlas *atlas, pt_error *err) {
+    pt_atlas first = *atlas;
+    pt_broadcast(team, 0, &first, sizeof first);
+    const int64_t g = first.count;
+    if (team->rank != 0) {
+        *atlas = (pt_atlas){.k = first.k, .scale = first.scale, .boost = first.boost, .adjust = first.adjust};
+        pt_atlas_allocate(atlas, g, err);
+    }
+    if (pt_agree(team, err)) return err->status;
+    pt_broadcast(team, 0, atlas->items, g * sizeof *atlas->items);
+    pt_broadcast(team, 0, atlas->distances, g * g * sizeof *atlas->distances);
+    pt_broadcast(team, 0, atlas->xy, g * sizeof *atlas->xy);
+    return PT_OK;
+}
+
+pt_status pt_atlas_obtain(const pt_problem *problem, const pt_context *context, pt_atlas *atlas, pt_error *err) {
+    const pt_team *team = context->team;
+    if (team->rank == 0) {
+        if (context->reused && pt_records_find(context->reused, ITEMS))
+            load(problem, context, context->reused, context->job->reuse, atlas, err);
+        else if (pt_records_find(context->records, ITEMS))
+            load(problem, context, context->records, context->job->output, atlas, err);
+        else
+            make(problem, context, atlas, err);
+    }
+    if (pt_agree(team, err) || share(team, atlas, err)) return err->status;
+    store(atlas, context->records, err);
+    return pt_agree(team, err);
+}

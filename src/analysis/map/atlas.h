@@ -1,0 +1,41 @@
+/* An atlas is all that is needed to place an item on a map. One rank makes it, in the steps declared here. */
+#pragma once
+
+#include "kernels/map.h"
+#include "tasks/task.h"
+
+enum { PT_LEAST_LANDMARKS = 4 };
+
+/* The fields are a pt_chart's, in host memory. Start it as {0}. */
+typedef struct {
+    int64_t count, k;
+    int64_t *items;
+    double *distances;
+    pt_point *xy;
+    double scale, boost, adjust;
+} pt_atlas;
+
+/* Makes room for `count` landmarks. On failure too, the atlas is to be freed. */
+pt_status pt_atlas_allocate(pt_atlas *atlas, int64_t count, pt_error *err);
+void pt_atlas_free(pt_atlas *atlas);
+
+/* Of a symmetric matrix with a zero diagonal, over the other entries. */
+double pt_mean_distance(const double *distances, int64_t count);
+
+/* Sets `items`: the pinned ones, then others by k-means++. Lowers `count` if the items that differ run out. */
+pt_status pt_landmarks_draw(const pt_problem *problem, const pt_job_map *settings, int threads, pt_atlas *atlas,
+                            pt_error *err);
+
+/* Sets `distances`. */
+pt_status pt_landmarks_measure(const pt_problem *problem, int threads, pt_atlas *atlas, pt_error *err);
+
+/* Sets `xy` and `scale`. */
+pt_status pt_landmarks_lay_out(pt_device *device, const pt_job_map *settings, pt_atlas *atlas, pt_error *err);
+
+/* Collective. Takes the atlas from the records or from the reused result, or else makes it, and leaves it on every
+ * rank and in the records. */
+pt_status pt_atlas_obtain(const pt_problem *problem, const pt_context *context, pt_atlas *atlas, pt_error *err);
+
+/* Collective. Places every item of the set, and leaves the places in the record `path`. */
+pt_status pt_atlas_project(const pt_atlas *atlas, const pt_problem *problem, const pt_context *context,
+                           const pt_items *items, const char *path, pt_error *err);

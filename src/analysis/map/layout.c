@@ -1,0 +1,64 @@
+/* From the landmarks' distances to their places on the map. The work is done in units of their mean distance. */
+#include "analysis/map/layout.h"
+
+#include "analysis/map/atlas.h"
+#include "base/memory.h"
+#include "kernels/map_plane.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double TOLERANCE = 1e-5;
+
+/* Returns the unit. */
+static double set_targets(const pt_atlas *atlas, pt_layout layout, int threads, double *targets, pt_error *err) {
+    const int64_t g = atlas->count;
+    if (layout == PT_LAYOUT_LOCAL)
+        pt_layout_geodesics(atlas->distances, g, threads, targets, err);
+    else
+        memcpy(targets, atlas->distances, g * g * sizeof *targets);
+    const double unit = pt_mean_distance(targets, g);
+    for (int64_t i = 0; i < g * g; i++) targets[i] /= unit;
+    return unit;
+}
+
+/* What takes the points to the RMS radius of a square grid of as many, one apart. */
+static double grid_scale(const pt_point *xy, int64_t count) {
+    const pt_point center = pt_layout_centroid(xy, count);
+    double squares = 0;
+    for (int64_t a = 0; a < count; a++) {
+        const pt_point offset = pt_point_minus(xy[a], center);
+        squares += pt_point_dot(offset, offset);
+    }
+    return squares > 0 ? (double)count / sqrt(6 * squares) : 1;
+}
+
+/* A map with pins is in the distance's own units. Any other is centred, and has the size of the grid. */
+static void set_final_units(pt_atlas *atlas, const pt_job_map *settings, double unit) {
+    const pt_point center = pt_layout_centroid(atlas->xy, atlas->count);
+    const double scale = grid_scale(atlas->xy, atlas->count);
+    for (int64_t a = 0; a < atlas->count; a++)
+        atlas->xy[a] = settings->pin_count ? pt_point_scaled(atlas->xy[a], unit)
+                                           : pt_point_scaled(pt_point_minus(atlas->xy[a], center), scale);
+    for (size_t a = 0; a < settings->pin_count; a++)
+        atlas->xy[a] = pt_point_at(settings->pins[a].x, settings->pins[a].y);
+    atlas->scale = settings->pin_count ? scale / unit : 1;
+}
+
+pt_status pt_landmarks_lay_out(pt_device *device, const pt_job_map *settings, pt_atlas *atlas, pt_error *err) {
+    const int64_t g = atlas->count, pinned = (int64_t)settings->pin_count;
+    double *targets = pt_alloc(g * g, sizeof *targets, err), cost;
+    pt_point *pins = pt_alloc(pinned, sizeof *pins, err);
+    if (!targets || !pins) goto done;
+    const double unit = set_targets(atlas, settings->layout, device->threads, targets, err);
+    if (err->status || pt_layout_start(targets, g, atlas->xy, err)) goto done;
+    for (int64_t a = 0; a < pinned; a++) pins[a] = pt_point_at(settings->pins[a].x / unit, settings->pins[a].y / unit);
+    if (pinned) pt_layout_pin(atlas->xy, g, pins, pinned);
+    const pt_layout_goal goal = {g, pinned, targets, settings->loss, settings->weight_power, TOLERANCE};
+    if (!pt_layout_optimize(device, &goal, atlas->xy, &cost, err)) set_final_units(atlas, settings, unit);
+done:
+    free(targets);
+    free(pins);
+    return err->status;
+}
