@@ -140,4 +140,5 @@ const pt_backend pt_cuda_backend = {
     .transpose = pt_cuda_transpose,
     .symmetrize = pt_cuda_symmetrize,
     .dense = &pt_cuda_dense,
+    .map = &pt_cuda_map,
 };

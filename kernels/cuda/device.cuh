@@ -30,6 +30,8 @@ void pt_cuda_symmetrize(pt_device *device, pt_precision precision, void *values,
 
 extern const struct pt_dense_ops pt_cuda_dense;
 
+extern const struct pt_map_ops pt_cuda_map;
+
 /* Calls a generic lambda with a zero of the precision's type. */
 template <typename Function>
 void pt_with_real(pt_precision precision, Function function) {

@@ -13,7 +13,7 @@ typedef struct {
     const pt_context *context;
     pt_device_memory memory;
     pt_chart chart;
-    pt_anchor *anchors;
+    pt_buffer anchors;
     bool squared;
 
     /* Every item's place, on the device and on the host. One that this rank does not know is all zero bits. */
@@ -24,15 +24,18 @@ typedef struct {
 } projector;
 
 static pt_status reduce(void *self, const pt_tile *tile, pt_error *err) {
-    const projector *p = self;
+    projector *p = self;
+    pt_device *device = p->memory.device;
+    if (pt_buffer_reserve(&p->anchors, device, tile->place.rows * (p->chart.k + 1) * sizeof(pt_anchor), err))
+        return err->status;
     const pt_projection items = {.count = tile->place.rows,
                                  .precision = tile->precision,
                                  .distances = tile->planes[PT_VALUES],
                                  .squared = p->squared,
-                                 .anchors = p->anchors,
+                                 .anchors = p->anchors.memory,
                                  .xy = p->xy + tile->place.row_first * 2 * pt_real_bytes(tile->precision)};
-    p->memory.device->backend->map->project(p->memory.device, &p->chart, &items);
-    return err->status;
+    device->backend->map->project(device, &p->chart, &items);
+    return PT_OK;
 }
 
 /* Collective. */
@@ -63,7 +66,6 @@ static pt_status set_up(projector *p, const pt_atlas *atlas, const pt_pass *pass
     p->merged = pt_matrix_of(type, n, 2, pt_alloc(p->xy_bytes, 1, err));
     const void *saved = pt_records_data(p->context->records, p->saved_path, type, 2 * n);
     p->xy = pt_device_memory_add(&p->memory, saved, p->xy_bytes, err);
-    p->anchors = pt_device_memory_add(&p->memory, NULL, pass->tile_rows * (atlas->k + 1) * sizeof(pt_anchor), err);
     p->chart =
         (pt_chart){.count = g, .k = atlas->k, .scale = atlas->scale, .boost = atlas->boost, .adjust = atlas->adjust};
     p->chart.distances = pt_device_memory_add(&p->memory, atlas->distances, g * g * sizeof(double), err);
@@ -88,6 +90,7 @@ pt_status pt_atlas_project(const pt_atlas *atlas, const pt_problem *problem, con
         pt_records_adopt(context->records, path, &p.merged, err);
     pt_engine_forget(context->engine);
     pt_device_memory_release(&p.memory);
+    pt_buffer_release(&p.anchors, context->device);
     pt_array_free(&p.merged);
     return pt_agree(context->team, err);
 }
