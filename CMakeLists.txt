@@ -22,6 +22,11 @@ pairtile_layer(store src/store pt_engine pt_hdf5 PkgConfig::xxhash)
 pairtile_layer(tasks src/tasks pt_items pt_store)
 pairtile_layer(analysis src/analysis pt_tasks)
 pairtile_layer(run src/run pt_analysis)
+add_custom_target(revision BYPRODUCTS generated/pairtile_build.h
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
+          -DHEADER=${PROJECT_BINARY_DIR}/generated/pairtile_build.h -P ${PROJECT_SOURCE_DIR}/cmake/revision.cmake)
+add_dependencies(pt_run revision)
+target_include_directories(pt_run PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(pt_base PRIVATE PAIRTILE_NO_MPI)
 set_property(TARGET pt_job APPEND PROPERTY COMPILE_DEFINITIONS PAIRTILE_NO_MPI)
 

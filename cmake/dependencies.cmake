@@ -13,7 +13,7 @@ pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
 
 set(HDF5_PREFER_PARALLEL ON)
-find_package(HDF5 1.10 REQUIRED COMPONENTS C)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 if(NOT HDF5_IS_PARALLEL)
   message(FATAL_ERROR "This HDF5 has no MPI support. Install libhdf5-openmpi-dev, or set HDF5_ROOT to a parallel one.")
 endif()

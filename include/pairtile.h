@@ -52,7 +52,12 @@ typedef struct {
 
 #ifndef PAIRTILE_NO_MPI
 /* Runs a job file on the ranks of `comm`. Collective; every rank returns the same status and message. `options` may
- * be NULL. MPI must have been started with MPI_THREAD_FUNNELED or more, and a process runs one job at a time. */
+ * be NULL. MPI must have been started with MPI_THREAD_FUNNELED or more, and a process runs one job at a time.
+ *
+ * It installs no signal handler and sets no environment variable. So that a failed write is reported, the caller should
+ * ignore SIGXFSZ and, with Open MPI, set OMPI_MCA_fcoll=individual before MPI starts: the default can hide a full disk.
+ * If a collective write fails and leaves other ranks waiting inside HDF5, it prints the message and calls MPI_Abort().
+ */
 PT_API pt_status pt_run(MPI_Comm comm, const char *job_path, const pt_run_options *options, pt_error *err);
 #endif
 

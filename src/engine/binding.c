@@ -98,11 +98,37 @@ static pt_status share_gpu(const pt_team *team, pt_device *device, pt_error *err
     return err->status;
 }
 
-pt_status pt_bind_device(const pt_team *team, const char *backend, int threads, pt_device **device, pt_error *err) {
-    const bool automatic = !strcmp(backend, "auto");
-    pt_error failure = {0};
-    *device = NULL;
-    open_device(team, automatic ? "cuda" : backend, threads, device, &failure);
+static void open_first_choice(void *self) {
+    pt_binding *binding = self;
+    const char *name = strcmp(binding->backend, "auto") ? binding->backend : "cuda";
+    open_device(binding->team, name, binding->threads, &binding->device, &binding->failure);
+}
+
+void pt_bind_device_start(pt_binding *binding, const pt_team *team, const char *backend, int threads) {
+    *binding = (pt_binding){.team = team, .backend = backend, .threads = threads};
+    if (!pt_worker_create(&binding->worker, &binding->failure))
+        pt_worker_start(binding->worker, open_first_choice, binding);
+}
+
+static pt_device *take_device(pt_binding *binding) {
+    if (binding->worker) pt_worker_wait(binding->worker);
+    pt_worker_destroy(binding->worker);
+    pt_device *device = binding->device;
+    binding->worker = NULL;
+    binding->device = NULL;
+    return device;
+}
+
+void pt_bind_device_abandon(pt_binding *binding) {
+    pt_device *device = take_device(binding);
+    if (device) device->backend->close(device);
+}
+
+pt_status pt_bind_device_finish(pt_binding *binding, pt_device **device, pt_error *err) {
+    const pt_team *team = binding->team;
+    const bool automatic = !strcmp(binding->backend, "auto");
+    *device = take_device(binding);
+    pt_error failure = binding->failure;
     if (failure.status && (!automatic || slurm_gave_gpus()))
         pt_error_set(err, failure.status, "%s: %s; mend that, or set \"backend\" to \"cpu\"",
                      automatic ? "Slurm allocated a GPU that cannot be used" : "the back end cannot be used",
@@ -111,7 +137,7 @@ pt_status pt_bind_device(const pt_team *team, const char *backend, int threads, 
     if (!pt_agree(team, err) && pt_agree(team, &failure)) {
         if (*device) (*device)->backend->close(*device);
         *device = NULL;
-        open_device(team, "cpu", threads, device, err);
+        open_device(team, "cpu", binding->threads, device, err);
         pt_agree(team, err);
     }
     if (!err->status && *device && !(*device)->backend->on_host) share_gpu(team, *device, err);

@@ -2,23 +2,12 @@
 #pragma once
 
 #include "base/real.h"
-#include "store/records.h"
-
-/* A dataset that is written tile by tile: /train, /test, /rmsd, /best_permutation or /gradients. */
-typedef struct {
-    const char *name; /* without the slash */
-    pt_type type;
-    int axes;
-    int64_t shape[3];
-    int64_t rows, columns; /* as a matrix: the axes after the first are flattened */
-    int64_t tile_rows, tile_columns;
-    int64_t tiles, tiles_done; /* by the ledger */
-} pt_stored;
+#include "store/format.h"
 
 typedef struct {
     const char *path;
     bool complete;
-    pt_stored stored[3];
+    pt_stored stored[PT_MAX_STORED];
     size_t stored_count;
     struct pt_result_handles *handles;
 } pt_result_file;
@@ -42,3 +31,13 @@ const pt_stored *pt_result_file_find(const pt_result_file *file, const char *nam
 /* Whole rows of a stored dataset, converted to `precision`. */
 pt_status pt_result_file_read(const pt_result_file *file, const pt_stored *stored, int64_t first_row, int64_t rows,
                               pt_precision precision, void *values, pt_error *err);
+
+/* The checksum that the ledger holds for each of the dataset's tiles, or 0 for a tile that is not yet written. */
+pt_status pt_result_file_ledger(const pt_result_file *file, const pt_stored *stored, uint64_t *ledger, pt_error *err);
+
+/* Reads a tile back, and gives the checksum that it has now. */
+pt_status pt_result_file_checksum(const pt_result_file *file, const pt_stored *stored, int64_t tile, uint64_t *checksum,
+                                  pt_error *err);
+
+/* Whether all of a file's records, as read, are the ones that were written. */
+bool pt_result_records_intact(const pt_records *records);

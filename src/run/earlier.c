@@ -1,0 +1,137 @@
+/* Results of earlier runs: those at the output, which are resumed, kept or replaced, and the one that is reused. */
+#include "base/log.h"
+#include "run/running.h"
+#include "store/reader.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* How a file at the output stands to this job. */
+typedef enum { ABSENT, UNSTARTED, SAME, OTHER_INPUTS, OTHER_SETTINGS, FOREIGN } relation;
+
+typedef enum { START, RESUME, NOTHING_TO_DO } decision;
+
+/* What this run has not worked out yet counts as the same. */
+static bool differs(const pt_records *ours, const pt_records *theirs, const char *path) {
+    const char *our_text = pt_records_text(ours, path), *their_text = pt_records_text(theirs, path);
+    return our_text && (!their_text || strcmp(our_text, their_text) != 0);
+}
+
+static relation relate(const pt_running *run, const char *path, bool must_be_complete) {
+    if (access(path, F_OK)) return ABSENT;
+    pt_error unreadable = {0};
+    pt_result_file file;
+    pt_records attributes = {0};
+    if (!pt_result_file_open(path, &file, &unreadable)) pt_result_file_records(&file, "/@", &attributes, &unreadable);
+    relation found = SAME;
+    if (unreadable.status || (must_be_complete && !file.complete))
+        found = FOREIGN;
+    else if (!file.complete && !pt_records_find(&attributes, PT_FINGERPRINT))
+        found = UNSTARTED;
+    else if (differs(&run->records, &attributes, PT_SETTINGS_HASH))
+        found = OTHER_SETTINGS;
+    else if (differs(&run->records, &attributes, PT_FINGERPRINT))
+        found = OTHER_INPUTS;
+    pt_records_free(&attributes);
+    pt_result_file_close(&file);
+    return found;
+}
+
+static void refuse_other(const char *path, relation found, pt_error *err) {
+    static const char *const causes[] = {[OTHER_INPUTS] = "comes from different inputs: their contents have changed",
+                                         [OTHER_SETTINGS] = "comes from a job with different settings",
+                                         [FOREIGN] = "is damaged, or is not what this job leaves there"};
+    if (found > SAME)
+        pt_error_set(err, PT_ECREATE, "%s exists and %s; add --overwrite to replace it, or change \"output\"", path,
+                     causes[found]);
+}
+
+/* On rank 0. A partial file of this job is resumed with --overwrite too, or a requeued job would never end. */
+static decision decide(const pt_running *run, pt_error *err) {
+    const pt_output *output = &run->output;
+    const bool certain = pt_records_find(&run->records, PT_FINGERPRINT), overwrite = run->options.overwrite;
+    const relation result = overwrite ? ABSENT : relate(run, output->path, true);
+    const relation partial = relate(run, output->partial, false);
+    refuse_other(output->path, result, err);
+    if (!overwrite && result != SAME) refuse_other(output->partial, partial, err);
+    if (err->status) return START;
+    if (certain && (partial == UNSTARTED || (overwrite && partial > SAME))) unlink(output->partial);
+    if (result == SAME) return certain ? NOTHING_TO_DO : START;
+    if (partial == SAME) return certain ? RESUME : START;
+    if (certain || partial <= UNSTARTED) pt_output_check_room(output, err);
+    return START;
+}
+
+static pt_status read_records(const char *path, pt_records *records, bool *complete, pt_error *err) {
+    pt_result_file file;
+    if (!pt_result_file_open(path, &file, err)) pt_result_file_records(&file, "/", records, err);
+    *complete = file.complete;
+    pt_result_file_close(&file);
+    return err->status;
+}
+
+/* The tile is the file's, in case the default has changed since a release that began it. */
+static pt_status take_up(pt_running *run, pt_records *saved, pt_error *err) {
+    const int64_t *tile = pt_records_data(saved, PT_TILE, PT_INT64, 1);
+    const double *seconds = pt_records_data(saved, PT_TIMES_SECONDS, PT_REAL64, PT_STAGES);
+    if (tile) pt_size_output(run, *tile, err);
+    if (seconds) memcpy(run->earlier_seconds, seconds, sizeof run->earlier_seconds);
+    run->saved = pt_records_find(saved, PT_STEP) ? PT_SAVED_RECORDS : PT_SAVED_LAYOUT;
+    pt_records_free(&run->records);
+    run->records = *saved;
+    *saved = (pt_records){0};
+    pt_note("resuming %s", run->output.partial);
+    if (run->saved == PT_SAVED_RECORDS && run->team.rank == 0) pt_output_check_room(&run->output, err);
+    return pt_agree(&run->team, err);
+}
+
+static pt_status resume(pt_running *run, pt_error *err) {
+    pt_records saved = {0};
+    read_records(run->output.partial, &saved, &(bool){0}, err);
+    int intact = pt_result_records_intact(&saved);
+    if (!pt_agree(&run->team, err)) {
+        pt_combine_all(&run->team, &intact, 1, MPI_INT, MPI_MIN);
+        if (intact) {
+            take_up(run, &saved, err);
+        } else {
+            pt_warn("%s: its records fail their checksum, so the job starts again", run->output.partial);
+            if (run->team.rank == 0) unlink(run->output.partial);
+        }
+    }
+    pt_records_free(&saved);
+    return err->status;
+}
+
+pt_status pt_meet_earlier_runs(pt_running *run, bool *complete, pt_error *err) {
+    decision next = run->team.rank == 0 ? decide(run, err) : START;
+    if (pt_agree(&run->team, err)) return err->status;
+    pt_broadcast(&run->team, 0, &next, sizeof next);
+    *complete = next == NOTHING_TO_DO;
+    return next == RESUME ? resume(run, err) : PT_OK;
+}
+
+static void check_reused(const pt_running *run, bool complete, pt_error *err) {
+    const char *path = run->job.reuse;
+    if (!complete)
+        pt_error_set(err, PT_EDATA, "%s: \"reuse\" needs a complete result, and this one is partial; finish its job",
+                     path);
+    if (differs(&run->records, &run->reused, PT_ITEMS_HASH))
+        pt_error_set(err, PT_EDATA,
+                     "%s: \"reuse\" needs a result of the same task on the same training items, read in the same way "
+                     "and precision, and this one's are different; give those items, or leave \"reuse\" out",
+                     path);
+    if (!pt_result_records_intact(&run->reused))
+        pt_error_set(err, PT_EDATA,
+                     "%s: its records fail their checksum, so it is no use to \"reuse\"; run its job "
+                     "again with --overwrite",
+                     path);
+}
+
+pt_status pt_read_reused(pt_running *run, pt_error *err) {
+    bool complete;
+    if (!read_records(run->job.reuse, &run->reused, &complete, err)) check_reused(run, complete, err);
+    const char *const unused[] = {"/neighbors/", "/clusters/", "/preview"};
+    for (size_t i = 0; i < PT_COUNT_OF(unused); i++) pt_records_remove(&run->reused, unused[i]);
+    run->context.reused = &run->reused;
+    return pt_agree(&run->team, err);
+}

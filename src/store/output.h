@@ -1,0 +1,45 @@
+/* The files at a job's output: who may write them, whether they fit, and how they take their names. */
+#pragma once
+
+#include "store/format.h"
+
+#include <mpi.h>
+
+typedef struct {
+    const char *path;
+    char *partial, *draft /* the next `partial`, while it is written */, *lock, *scratch_prefix, *folder;
+    int lock_descriptor; /* −1 unless held */
+    MPI_Info hints;
+    bool collective; /* how tiles are written */
+
+    pt_stored stored[PT_MAX_STORED];
+    size_t stored_count;
+} pt_output;
+
+/* Touches no file. `hints` holds `hint_count` strings: key, value, key, value, … On failure too, free the output. */
+pt_status pt_output_init(pt_output *output, const char *path, const char *const *hints, size_t hint_count,
+                         pt_error *err);
+void pt_output_free(pt_output *output); /* releases the lock */
+
+/* The tiles of the stored datasets, and their size on disk with their ledgers and indices. */
+int64_t pt_output_tiles(const pt_output *output);
+double pt_output_bytes(const pt_output *output);
+
+/* One rank calls the rest. */
+
+/* Refuses an output that cannot be a file in a writable folder, and one whose files would replace `input`. */
+pt_status pt_output_check_place(const pt_output *output, pt_error *err);
+pt_status pt_output_check_input(const pt_output *output, const char *input, pt_error *err);
+
+/* Refuses stored datasets that the free space or the limit on a file's size cannot hold. */
+pt_status pt_output_check_room(const pt_output *output, pt_error *err);
+
+/* Refuses an output that another run holds. */
+pt_status pt_output_lock(pt_output *output, pt_error *err);
+
+/* Replaces the partial file, all at once, by one that holds the records and the stored datasets with empty ledgers.
+ * Only with `reserve` do those get their space, ready for pt_tile_file_open(). */
+pt_status pt_output_write_partial(const pt_output *output, const pt_records *records, bool reserve, pt_error *err);
+
+/* Gives the partial file the output's name. */
+pt_status pt_output_publish(const pt_output *output, pt_error *err);

@@ -1,0 +1,146 @@
+/* Creating a result file. All of its metadata is written here, under another name, so no kill can damage it. */
+#include "base/memory.h"
+#include "store/checksum.h"
+#include "store/h5.h"
+#include "store/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { ALIGNED_FROM_BLOCKS = 16 }; /* aligning a smaller tile would waste too much of the disk */
+
+typedef struct {
+    hid_t file;
+    pt_h5_report report;
+    uint64_t checksum; /* of the records so far */
+} writer;
+
+/* Creates the groups on the way. Closes `creation`. */
+static hid_t create_dataset(const writer *w, const char *path, pt_array array, hid_t creation) {
+    const hid_t type = pt_h5_type(array.type), space = pt_h5_space(array.axes, array.shape);
+    const hid_t link = H5Pcreate(H5P_LINK_CREATE);
+    H5Pset_create_intermediate_group(link, true);
+    H5Pset_obj_track_times(creation, false);
+    const hid_t dataset = pt_h5(&w->report, H5Dcreate2(w->file, path, type, space, link, creation, H5P_DEFAULT));
+    H5Pclose(link);
+    H5Pclose(creation);
+    H5Sclose(space);
+    H5Tclose(type);
+    return dataset;
+}
+
+static void write_dataset(writer *w, const pt_record *record) {
+    const hid_t dataset = create_dataset(w, record->path, record->array, H5Pcreate(H5P_DATASET_CREATE));
+    const hid_t type = pt_h5_type(record->array.type);
+    pt_h5(&w->report, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, record->array.data));
+    H5Tclose(type);
+    pt_h5(&w->report, H5Dclose(dataset));
+    w->checksum += pt_record_checksum(record);
+}
+
+/* An attribute of a dataset that the job does not store is left out. */
+static void write_attribute(writer *w, const pt_record *record) {
+    const char *at = strchr(record->path, '@');
+    char *owner_path = pt_format(w->report.err, "%.*s", (int)(at - record->path), record->path);
+    const hid_t owner = H5Oopen(w->file, owner_path, H5P_DEFAULT);
+    free(owner_path);
+    if (owner < 0) return;
+    const hid_t type = pt_h5_type(record->array.type), space = pt_h5_space(record->array.axes, record->array.shape);
+    const hid_t attribute = pt_h5(&w->report, H5Acreate2(owner, at + 1, type, space, H5P_DEFAULT, H5P_DEFAULT));
+    pt_h5(&w->report, H5Awrite(attribute, type, record->array.data));
+    H5Aclose(attribute);
+    H5Sclose(space);
+    H5Tclose(type);
+    H5Oclose(owner);
+    w->checksum += pt_record_checksum(record);
+}
+
+static hid_t allocation(bool reserve, H5D_fill_time_t fill) {
+    const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_alloc_time(creation, reserve ? H5D_ALLOC_TIME_EARLY : H5D_ALLOC_TIME_LATE);
+    H5Pset_fill_time(creation, fill);
+    return creation;
+}
+
+/* One chunk a tile, never filled: by default HDF5 would first write the whole matrix as zeros. */
+static void create_stored(const writer *w, const pt_stored *stored, bool reserve) {
+    const pt_array array = {stored->type, stored->axes, {stored->shape[0], stored->shape[1], stored->shape[2]}, NULL};
+    const hsize_t chunk[] = {stored->tile_rows, stored->axes == 3 ? stored->shape[1] : stored->tile_columns,
+                             stored->shape[2]};
+    const hid_t creation = allocation(reserve, H5D_FILL_TIME_NEVER);
+    H5Pset_chunk(creation, stored->axes, chunk);
+    pt_h5(&w->report, H5Dclose(create_dataset(w, stored->name, array, creation)));
+
+    char path[64];
+    snprintf(path, sizeof path, PT_LEDGER "/%s", stored->name);
+    const pt_array ledger =
+        pt_matrix_of(PT_UINT64, stored->tiles / pt_stored_across(stored), pt_stored_across(stored), NULL);
+    pt_h5(&w->report, H5Dclose(create_dataset(w, path, ledger, allocation(reserve, H5D_FILL_TIME_ALLOC))));
+}
+
+static void write_contents(writer *w, const pt_output *output, const pt_records *records, bool reserve) {
+    const pt_record *const end = records->entries + records->count;
+    for (const pt_record *record = records->entries; record < end && !w->report.err->status; record++)
+        if (!strchr(record->path, '@')) write_dataset(w, record);
+    for (size_t i = 0; i < output->stored_count && !w->report.err->status; i++)
+        create_stored(w, &output->stored[i], reserve);
+    for (const pt_record *record = records->entries; record < end && !w->report.err->status; record++)
+        if (strchr(record->path, '@') && strcmp(record->path, PT_RECORDS_CHECKSUM) != 0) write_attribute(w, record);
+
+    const pt_hex checksum = pt_hex_of(w->checksum);
+    const char *text = checksum.text;
+    write_attribute(w, &(pt_record){PT_RECORDS_CHECKSUM, {.type = PT_STRING, .data = &text}});
+}
+
+/* A parallel file system fixes a file's striping when it is created, so MPI creates it, with the user's hints. If MPI
+ * cannot, the plain open() that follows gives the cause. */
+static void create_with_hints(const pt_output *output) {
+    MPI_File file;
+    if (MPI_File_open(MPI_COMM_SELF, output->draft, MPI_MODE_CREATE | MPI_MODE_WRONLY, output->hints, &file) ==
+        MPI_SUCCESS)
+        MPI_File_close(&file);
+}
+
+/* Large chunks start on the file's preferred block, which on Lustre and GPFS is the stripe. The format is HDF5's
+ * oldest: a newer one would leave a killed run's file marked as open. */
+static hid_t create_file(const char *path, blksize_t block_bytes, const pt_h5_report *report) {
+    const hid_t access = pt_h5_file_access();
+    H5Pset_alignment(access, ALIGNED_FROM_BLOCKS * block_bytes, block_bytes);
+    const hid_t file = pt_h5(report, H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    H5Pclose(access);
+    return file;
+}
+
+/* Open MPI's collective write can hide a full disk, so the space is taken before any tile is written. */
+static void reserve_space(int descriptor, const pt_h5_report *report) {
+    const off_t bytes = lseek(descriptor, 0, SEEK_END);
+    do errno = posix_fallocate(descriptor, 0, bytes);
+    while (errno == EINTR);
+    if (errno && errno != EOPNOTSUPP && errno != EINVAL) pt_h5_report_errno(report);
+}
+
+pt_status pt_output_write_partial(const pt_output *output, const pt_records *records, bool reserve, pt_error *err) {
+    writer w = {.report = {output->partial, "write it", "make room, and run the job again", PT_ECREATE, err}};
+    if (reserve && output->hints != MPI_INFO_NULL) create_with_hints(output);
+    const int descriptor = open(output->draft, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    struct stat facts;
+    if (descriptor < 0 || fstat(descriptor, &facts)) {
+        pt_h5_report_errno(&w.report);
+        goto done;
+    }
+    w.file = create_file(output->draft, facts.st_blksize, &w.report);
+    if (w.file < 0) goto done;
+    write_contents(&w, output, records, reserve);
+    pt_h5(&w.report, H5Fclose(w.file));
+    if (reserve && !err->status) reserve_space(descriptor, &w.report);
+    if (!err->status && (fsync(descriptor) || rename(output->draft, output->partial))) pt_h5_report_errno(&w.report);
+done:
+    if (descriptor >= 0) close(descriptor);
+    if (err->status) unlink(output->draft);
+    return err->status;
+}
