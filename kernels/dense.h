@@ -49,7 +49,7 @@ typedef struct pt_dense_ops {
     void (*row_sums)(pt_device *device, pt_dense a, double *sums);
     void (*column_sums)(pt_device *device, pt_dense a, double *sums);
 
-    /* Whether |a_ij − b_ij| ≤ tolerance × max(|a_ij|, |b_ij|) everywhere. NaN and ∞ equal nothing. */
+    /* Whether |a_ij − b_ij| ≤ tolerance everywhere. NaN and ∞ equal nothing. */
     void (*almost_equal)(pt_device *device, pt_dense a, pt_dense b, double tolerance, bool *equal);
 
     void (*adam_moments)(pt_device *device, const pt_adam *adam, pt_dense gradient);

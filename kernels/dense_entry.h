@@ -20,9 +20,7 @@ PT_SHARED double pt_dense_evaluate(pt_dense_function function, double x, double 
     return NAN;
 }
 
-PT_SHARED bool pt_almost_equal(double x, double y, double tolerance) {
-    return fabs(x - y) < INFINITY && fabs(x - y) <= tolerance * fmax(fabs(x), fabs(y));
-}
+PT_SHARED bool pt_almost_equal(double x, double y, double tolerance) { return fabs(x - y) <= tolerance; }
 
 PT_SHARED void pt_adam_update_moments(const pt_adam *adam, int64_t i, double gradient) {
     const double first = pt_dense_get(adam->first, i), second = pt_dense_get(adam->second, i);

@@ -226,12 +226,12 @@ static bool almost_equal(pt_precision precision, double x, double y) {
     return equal;
 }
 
-static void compares_within_a_share_of_each_entry(void **state) {
+static void compares_within_a_tolerance(void **state) {
     (void)state;
     for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
-        assert_true(almost_equal(precision, 1000, 1009));
-        assert_false(almost_equal(precision, 1000, 1011));
-        assert_false(almost_equal(precision, 1e-9, 2e-9));
+        assert_true(almost_equal(precision, 3, 3.009));
+        assert_false(almost_equal(precision, 3, 3.011));
+        assert_false(almost_equal(precision, 3.011, 3));
         assert_false(almost_equal(precision, NAN, NAN));
         assert_false(almost_equal(precision, 1, INFINITY));
     }
@@ -269,7 +269,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sets_the_diagonal_alone),
         cmocka_unit_test(sums_in_float64),
         cmocka_unit_test(gives_the_same_bits_on_any_number_of_threads),
-        cmocka_unit_test(compares_within_a_share_of_each_entry),
+        cmocka_unit_test(compares_within_a_tolerance),
         cmocka_unit_test(takes_two_steps_of_adam),
     };
     return RUN_ON_BACKEND(argc, argv, tests);
