@@ -140,5 +140,6 @@ const pt_backend pt_cuda_backend = {
     .transpose = pt_cuda_transpose,
     .symmetrize = pt_cuda_symmetrize,
     .dense = &pt_cuda_dense,
+    .sift = &pt_cuda_sift,
     .map = &pt_cuda_map,
 };

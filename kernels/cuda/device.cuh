@@ -31,6 +31,7 @@ void pt_cuda_symmetrize(pt_device *device, pt_precision precision, void *values,
 extern const struct pt_dense_ops pt_cuda_dense;
 
 extern const struct pt_map_ops pt_cuda_map;
+extern const struct pt_sift_ops pt_cuda_sift;
 
 /* Calls a generic lambda with a zero of the precision's type. */
 template <typename Function>

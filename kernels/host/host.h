@@ -5,6 +5,7 @@
 
 extern const pt_backend pt_reference_backend, pt_cpu_backend;
 extern const struct pt_map_ops pt_host_map;
+extern const struct pt_sift_ops pt_host_sift;
 
 /* Their devices keep nothing else, and their work cannot fail: whatever needs memory is given scratch. */
 void pt_host_transpose(pt_device *device, pt_precision precision, const void *in, int64_t rows, int64_t columns,

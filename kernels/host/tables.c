@@ -72,7 +72,7 @@ static pt_status wait_for_nothing(pt_device *device, pt_error *err) {
 #define HOST_ENTRIES                                                                                                   \
     .on_host = true, .close = close_host, .allocate = allocate, .release = release, .allocate_pinned = allocate,       \
     .release_pinned = release, .copy = copy, .fill = fill, .wait = wait_for_nothing, .transpose = pt_host_transpose,   \
-    .symmetrize = pt_host_symmetrize, .map = &pt_host_map, .dense = &pt_host_dense
+    .symmetrize = pt_host_symmetrize, .map = &pt_host_map, .dense = &pt_host_dense, .sift = &pt_host_sift
 
 const pt_backend pt_reference_backend = {
     HOST_ENTRIES,

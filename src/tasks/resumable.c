@@ -38,15 +38,23 @@ static pt_status checkpoint(void *self, pt_error *err) {
     return pt_agree(context->team, err) ? err->status : context->save(context->saver, err);
 }
 
+pt_pass pt_resumed_pass(const pt_context *context, const char *state, pt_pass pass) {
+    char path[128];
+    snprintf(path, sizeof path, "%stile", state);
+    const int64_t *tile = pt_records_data(context->records, path, PT_INT64, 2);
+    if (tile) {
+        pass.tile_rows = tile[0];
+        pass.tile_columns = tile[1];
+    }
+    return pass;
+}
+
 pt_status pt_run_resumably(const pt_context *context, const char *state, pt_pass pass, const pt_sink *sink,
                            pt_error *err) {
+    pass = pt_resumed_pass(context, state, pass);
     tally t = {.context = context, .inner = sink, .tile = {pass.tile_rows, pass.tile_columns}};
     snprintf(t.done_path, sizeof t.done_path, "%stiles_done", state);
     snprintf(t.tile_path, sizeof t.tile_path, "%stile", state);
-    const int64_t *saved_tile = pt_records_data(context->records, t.tile_path, PT_INT64, 2);
-    if (saved_tile) memcpy(t.tile, saved_tile, sizeof t.tile);
-    pass.tile_rows = t.tile[0];
-    pass.tile_columns = t.tile[1];
 
     const pt_grid grid = pt_pass_grid(&pass);
     t.done_bytes = pt_ceil_div(pt_grid_down(&grid) * pt_grid_across(&grid), 8);

@@ -9,3 +9,6 @@
  * After the last tile everything under `state` is removed, and the caller merges the ranks' sums once more. */
 pt_status pt_run_resumably(const pt_context *context, const char *state, pt_pass pass, const pt_sink *sink,
                            pt_error *err);
+
+/* The pass in the tile size that pt_run_resumably() will use, for a sink that must know what tile numbers mean. */
+pt_pass pt_resumed_pass(const pt_context *context, const char *state, pt_pass pass);

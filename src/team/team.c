@@ -39,7 +39,7 @@ void pt_broadcast(const pt_team *team, int root, void *data, size_t bytes) {
 void pt_combine_all(const pt_team *team, void *data, int64_t count, MPI_Datatype type, MPI_Op operation) {
     int element_bytes;
     MPI_Type_size(type, &element_bytes);
-    const int64_t step = MESSAGE_BYTES / element_bytes;
+    const int64_t step = pt_max(1, MESSAGE_BYTES / element_bytes);
     for (int64_t first = 0; first < count; first += step)
         MPI_Allreduce(MPI_IN_PLACE, (char *)data + first * element_bytes, (int)pt_min(step, count - first), type,
                       operation, team->comm);

@@ -1,0 +1,60 @@
+/* Exact distances between items, on all of a rank's threads. */
+#include "analysis/sieve/exact.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+double pt_exact_distance(pt_ruler *ruler, int64_t row_item, int64_t column_item) {
+    const pt_pairing *pairing = ruler->pairing;
+    const pt_metric *metric = pairing->metric;
+    const size_t bytes = pairing->rows->record_bytes;
+    const void *a = pt_items_record(pairing->rows, row_item, ruler->records, &ruler->failure);
+    const void *b = pt_items_record(pairing->columns, column_item, ruler->records + bytes, &ruler->failure);
+    if (!a || !b) return 0;
+    /* Swapping the records can change the last bit. Were they ordered by index, two copies of one item on either side
+     * of a third would not tie. */
+    const int order = memcmp(a, b, bytes);
+    if (order == 0) return 0;
+    return order > 0 && pairing->rows == pairing->columns ? metric->exact(metric->self, b, a)
+                                                          : metric->exact(metric->self, a, b);
+}
+
+pt_status pt_exact_for_each(const pt_pairing *pairing, int64_t first, int64_t end, pt_exact_step step, void *self,
+                            pt_error *err) {
+    enum { CHUNKS_A_THREAD = 16 };
+    if (first == end) return err->status;
+    const int threads = pairing->context->device->threads;
+    const int64_t chunk = pt_ceil_div(end - first, threads * CHUNKS_A_THREAD);
+#pragma omp parallel num_threads(threads) if (end - first > 1)
+    {
+        pt_ruler ruler = {.pairing = pairing};
+        ruler.records = pt_alloc_buffer(2 * pairing->rows->record_bytes, &ruler.failure);
+#pragma omp for schedule(dynamic, chunk) nowait
+        for (int64_t i = first; i < end; i++)
+            if (!ruler.failure.status) step(self, &ruler, i);
+        free(ruler.records);
+        if (ruler.failure.status) {
+#pragma omp critical
+            *err = ruler.failure;
+        }
+    }
+    return err->status;
+}
+
+pt_status pt_exact_share_out(const pt_pairing *pairing, const char *label, int64_t count, pt_exact_step step,
+                             void *self, pt_error *err) {
+    enum { BLOCK = 4096 };
+    const pt_team *team = pairing->context->team;
+    const int64_t start = pt_share_start(count, team->rank, team->size);
+    const int64_t end = pt_share_start(count, team->rank + 1, team->size);
+    pt_progress progress = pt_progress_start(label, "items", 0, (double)count);
+    for (int64_t first = start; first < end && !err->status; first += BLOCK) {
+        pt_progress_update(&progress, (double)count * (double)(first - start) / (double)(end - start));
+        pt_exact_for_each(pairing, first, pt_min(first + BLOCK, end), step, self, err);
+    }
+    if (!pt_agree(team, err)) pt_progress_finish(&progress, (double)count);
+    return err->status;
+}
