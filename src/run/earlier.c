@@ -133,5 +133,6 @@ pt_status pt_read_reused(pt_running *run, pt_error *err) {
     const char *const unused[] = {"/neighbors/", "/clusters/", "/preview"};
     for (size_t i = 0; i < PT_COUNT_OF(unused); i++) pt_records_remove(&run->reused, unused[i]);
     run->context.reused = &run->reused;
+    if (pt_records_find(&run->reused, "/map/landmarks")) run->job.map.wanted = true; /* its map is taken over */
     return pt_agree(&run->team, err);
 }
