@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 enum {
-    ROW_MAJOR_WINDOW_BYTES = 128 << 10, /* stays in the L2 cache until it is converted */
-    SCATTERED_WINDOW_BYTES = 4 << 20,   /* costs a call a column, or a call into HDF5 */
+    ROW_MAJOR_WINDOW_BYTES = 128 << 10,  /* stays in the L2 cache until it is converted */
+    COLUMN_MAJOR_WINDOW_BYTES = 4 << 20, /* costs a read a column */
     LARGEST_WINDOW_BYTES = 64 << 20
 };
 
@@ -68,8 +68,7 @@ void pt_array_file_close(pt_array_file *file) {
 
 static int64_t window_rows(const pt_array_file *file) {
     const int64_t row_bytes = pt_max(1, file->row_elements * file->element.bytes);
-    const bool scattered = file->column_major || file->offset < 0;
-    int64_t rows = pt_max(1, (scattered ? SCATTERED_WINDOW_BYTES : ROW_MAJOR_WINDOW_BYTES) / row_bytes);
+    int64_t rows = pt_max(1, (file->column_major ? COLUMN_MAJOR_WINDOW_BYTES : ROW_MAJOR_WINDOW_BYTES) / row_bytes);
     if (file->offset < 0)
         rows = pt_min(pt_round_up(rows, file->chunk_rows), pt_max(1, LARGEST_WINDOW_BYTES / row_bytes));
     else if (file->column_major)

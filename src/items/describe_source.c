@@ -1,0 +1,130 @@
+/* A source on its own, outside a job: how it would be read, and the indices that it holds. */
+#include "base/memory.h"
+#include "items/describe.h"
+#include "items/tables/array_formats.h"
+#include "items/tables/format.h"
+#include "items/tables/list.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { NAMES_SHOWN = 32 };
+
+static void describe_array(const pt_array_file *array, cJSON *facts) {
+    static const char *const kinds[] = {"bool", "int", "uint", "float"};
+    const pt_element element = array->element;
+    char type[16] = "string";
+    if (pt_element_is_number(element))
+        snprintf(type, sizeof type, "%s%.0d", kinds[element.kind],
+                 element.kind == PT_ELEMENT_BOOL ? 0 : 8 * (int)element.bytes);
+    if (array->dataset) cJSON_AddStringToObject(facts, "dataset", array->dataset);
+    cJSON_AddStringToObject(facts, "type", type);
+    cJSON *shape = cJSON_AddArrayToObject(facts, "shape");
+    for (int axis = 0; axis < array->axes; axis++)
+        cJSON_AddItemToArray(shape, cJSON_CreateNumber((double)array->shape[axis]));
+}
+
+static void describe_delimited(const pt_table *table, cJSON *facts) {
+    cJSON_AddStringToObject(facts, "delimiter", (char[]){table->delimiter, 0});
+    cJSON_AddStringToObject(facts, "decimal", (char[]){table->survey.decimal, 0});
+    cJSON_AddBoolToObject(facts, "header", table->header_line > 0);
+    cJSON_AddNumberToObject(facts, "first_row_on_line", (double)table->start.number);
+    if (!table->names) return;
+    cJSON *names = cJSON_AddArrayToObject(facts, "names");
+    for (int64_t k = 0; k < pt_min(table->width, NAMES_SHOWN); k++)
+        cJSON_AddItemToArray(names, cJSON_CreateString(table->names[pt_table_column(table, k)]));
+    if (table->width > NAMES_SHOWN) cJSON_AddItemToArray(names, cJSON_CreateString("..."));
+}
+
+/* Reads every value, so that what a job would refuse as unreadable is found here. */
+static pt_status try_reading(const pt_table *table, pt_error *err) {
+    pt_cursor cursor = {.table = table};
+    for (int64_t row = 0; row < table->survey.rows && pt_cursor_read(&cursor, row, err);) row++;
+    pt_cursor_close(&cursor);
+    return err->status;
+}
+
+static void describe_stack(const pt_stack *stack, cJSON *facts) {
+    const pt_table *table = &stack->tables[0];
+    cJSON_AddStringToObject(facts, "format", pt_format_name(table->format));
+    cJSON_AddNumberToObject(facts, "rows", (double)stack->rows);
+    cJSON_AddNumberToObject(facts, "columns", (double)stack->width);
+    if (pt_format_is_array(table->format)) {
+        describe_array(&table->array, facts);
+        return;
+    }
+    cJSON_AddBoolToObject(facts, "gzip", table->compressed);
+    if (table->delimiter) describe_delimited(table, facts);
+    if (table->format == PT_FORMAT_LIBSVM) {
+        cJSON_AddNumberToObject(facts, "first_index", !table->survey.zero_based);
+        cJSON_AddBoolToObject(facts, "labels", !table->survey.unlabelled);
+    }
+    pt_error problem = {0};
+    if (try_reading(table, &problem)) cJSON_AddStringToObject(facts, "as_features", problem.message);
+    if (table->warning) cJSON_AddStringToObject(facts, "warning", table->warning);
+}
+
+/* Returns whether the file is one of several datasets, or an array that is no table of features. */
+static bool describe_other_array(const pt_shard *shard, pt_file_format format, cJSON *facts, pt_error *err) {
+    if (format == PT_FORMAT_HDF5 && !shard->dataset) {
+        cJSON *names = cJSON_CreateArray();
+        if (!pt_hdf5_list(shard->file, names, err) && cJSON_GetArraySize(names) > 1) {
+            cJSON_AddStringToObject(facts, "format", pt_format_name(format));
+            cJSON_AddItemToObject(facts, "datasets", names);
+            return true;
+        }
+        cJSON_Delete(names);
+    }
+    pt_array_file array;
+    const bool other =
+        !pt_array_file_open(&array, shard, err) && (array.axes > 2 || !pt_element_is_number(array.element));
+    if (other) {
+        cJSON_AddStringToObject(facts, "format", pt_format_name(format));
+        cJSON_AddNumberToObject(facts, "rows", (double)array.shape[0]);
+        describe_array(&array, facts);
+    }
+    pt_array_file_close(&array);
+    return other;
+}
+
+pt_status pt_source_describe(const pt_source *source, cJSON *facts, pt_error *err) {
+    pt_file_format format;
+    if (pt_format_detect(&source->shards[0], &format, err)) return err->status;
+    if (pt_format_is_array(format) && (describe_other_array(&source->shards[0], format, facts, err) || err->status))
+        return err->status;
+    pt_stack stack;
+    if (!pt_stack_prepare(&stack, source, PT_AS_FEATURES, err)) describe_stack(&stack, facts);
+    pt_stack_close(&stack);
+    return err->status;
+}
+
+static pt_status to_indices(const pt_stack *stack, const pt_array *numbers, int64_t limit, pt_array *indices,
+                            pt_error *err) {
+    const int64_t count = numbers->shape[0];
+    int64_t *values = pt_alloc(count, sizeof *values, err);
+    *indices = pt_vector_of(PT_INT64, count, values);
+    for (int64_t i = 0; values && i < count; i++) {
+        const double number = ((const double *)numbers->data)[i];
+        if (!(number >= 0 && number < (double)limit)) {
+            pt_array_free(indices);
+            return pt_fail(err, PT_EDATA, "%s: entry %lld (from 0) is %.0f, out of range; the %lld items count from 0",
+                           pt_stack_name(stack).text, (long long)i, number, (long long)limit);
+        }
+        values[i] = (int64_t)number;
+    }
+    return err->status;
+}
+
+pt_status pt_source_read_indices(const pt_source *source, int64_t limit, pt_array *indices, pt_error *err) {
+    pt_stack stack;
+    pt_list list = {0};
+    pt_array numbers = {0};
+    *indices = (pt_array){0};
+    if (!pt_stack_prepare(&stack, source, PT_AS_LIST, err) && !pt_list_count(&stack, &(int64_t){0}, err) &&
+        !pt_list_read(&stack, PT_LIST_INDICES, &list, err) && !pt_list_to_array(&list, PT_REAL64, &numbers, err))
+        to_indices(&stack, &numbers, limit, indices, err);
+    pt_array_free(&numbers);
+    free(list.text);
+    pt_stack_close(&stack);
+    return err->status;
+}

@@ -1,0 +1,22 @@
+/* The open sources of a kernel job, and the two things that are read from them. */
+#pragma once
+
+#include "items/features.h"
+#include "items/tables/stack.h"
+
+typedef enum { PT_TRAIN_SET, PT_TEST_SET, PT_SET_COUNT } pt_item_set;
+
+/* A pair of sources for each channel, and after them the pair of the labels. */
+typedef struct pt_feature_tables {
+    size_t channel_count;
+    pt_stack stacks[][PT_SET_COUNT];
+} pt_feature_tables;
+
+static inline pt_stack *pt_label_stacks(pt_feature_tables *tables) { return tables->stacks[tables->channel_count]; }
+
+/* Collective. Fills the records of one set. */
+pt_status pt_features_load_records(pt_features *features, pt_item_set set, const pt_job *job, const pt_team *team,
+                                   pt_space *space, pt_error *err);
+
+/* Collective. Sets the labels and the ids. */
+pt_status pt_features_load_lists(pt_features *features, const pt_team *team, pt_error *err);

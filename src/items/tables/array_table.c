@@ -1,0 +1,27 @@
+/* A .npy or HDF5 array of one or two axes as a table. */
+#include "items/tables/table.h"
+
+static pt_status open_array(pt_table *table, pt_error *err) {
+    const pt_array_file *array = &table->array;
+    if (pt_array_file_open(&table->array, table->shard, err)) return err->status;
+    table->name = array->name;
+    table->compressed = array->offset < 0;
+    table->survey.rows = array->shape[0];
+    table->survey.columns = array->row_elements;
+    if (array->axes > 2)
+        return pt_fail(err, PT_EDATA, "%s has %d axes (3-D or more); reshape it to two dimensions, items by bins",
+                       table->name, array->axes);
+    if (table->use == PT_AS_FEATURES && !pt_element_is_number(array->element))
+        return pt_fail(err, PT_EDATA, "%s holds strings; features must be numbers", table->name);
+    return pt_table_pick(table, err);
+}
+
+static pt_status read_row(pt_cursor *cursor, int64_t row, double *values, pt_error *err) {
+    return pt_array_file_read(&cursor->table->array, &cursor->array, row, 1, values, err);
+}
+
+static char *read_cell(pt_cursor *cursor, int64_t row, int64_t column, pt_error *err) {
+    return pt_array_file_text(&cursor->table->array, &cursor->array, row, column, err);
+}
+
+const pt_table_ops pt_array_table = {.open = open_array, .read = read_row, .cell = read_cell};

@@ -1,0 +1,208 @@
+/* Where a delimited table's title, header and rows lie. Nothing that could be an item is skipped without a word. */
+#include "base/memory.h"
+#include "items/tables/csv_sample.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { NO_HEADER = -1 };
+
+typedef struct {
+    const pt_sample *sample;
+    const pt_table *table;
+    int body;         /* the first row with as many numbers as most rows have */
+    int64_t width;    /* in cells, the margin included */
+    int header, data; /* rows of the sample */
+} layout;
+
+static const pt_sample_row *row_at(const layout *found, int i) { return &found->sample->rows[i]; }
+static long long line_of(const layout *found, int i) { return row_at(found, i)->line.position.number; }
+
+static bool is_word(const char *cell) {
+    return *cell && !pt_sample_number(cell, &(double){0}) && !pt_cell_is_missing(cell);
+}
+
+static int64_t usual_count_of_numbers(const pt_sample *sample) {
+    int64_t usual = 0;
+    for (int i = 0, most = 0; i < sample->count; i++) {
+        const int64_t numbers = sample->rows[i].numbers;
+        int alike = 0;
+        for (int j = 0; j < sample->count && numbers; j++) alike += sample->rows[j].numbers == numbers;
+        if (alike > most || (alike == most && numbers > usual)) most = alike, usual = numbers;
+    }
+    return usual;
+}
+
+/* Returns whether numbers tell the rows from a header. They do not in a list of words, even if some are numbers. */
+static bool find_body(layout *found) {
+    const pt_sample *sample = found->sample;
+    const int64_t usual = usual_count_of_numbers(sample);
+    while (sample->rows[found->body].numbers < usual) found->body++;
+    bool numeric = usual > 0;
+    for (int i = found->body; i < sample->count && found->table->use == PT_AS_LIST; i++)
+        numeric &= sample->rows[i].numbers > 0;
+    const int64_t last_width = sample->rows[sample->count - 1].cells.filled;
+    if (!numeric)
+        for (found->body = 0;
+             row_at(found, found->body)->comment || row_at(found, found->body)->cells.filled < last_width;)
+            found->body++;
+    found->width = row_at(found, found->body)->cells.filled;
+    found->data = found->body;
+    return numeric;
+}
+
+static int find_named_header(const layout *found) {
+    const pt_shard *shard = found->table->shard;
+    const char *const names[] = {shard->id, shard->columns.count ? shard->columns.values[0] : NULL};
+    for (size_t n = 0; n < PT_COUNT_OF(names) && shard->header != PT_NO; n++)
+        for (int i = 0; names[n] && is_word(names[n]) && i < found->sample->count; i++)
+            for (int64_t k = 0; k < row_at(found, i)->cells.filled; k++)
+                if (!strcmp(row_at(found, i)->cells.text[k], names[n])) return i;
+    return NO_HEADER;
+}
+
+/* The row's first word in a column that has none in the body, or −1. */
+static int64_t find_stray_word(const layout *found, const pt_sample_row *row) {
+    for (int64_t k = 0; k < row->cells.filled; k++) {
+        bool stray = is_word(row->cells.text[k]);
+        for (int i = found->body; stray && i < found->sample->count; i++)
+            stray = !is_word(pt_sample_cell(row_at(found, i), k));
+        if (stray) return k;
+    }
+    return -1;
+}
+
+static bool is_data(const layout *found, const pt_sample_row *row) {
+    if (row->comment) return false;
+    if (found->table->shard->header == PT_NO && row->cells.filled == found->width) return true;
+    if (row->numbers) return find_stray_word(found, row) < 0;
+    for (int64_t k = 0; k < row->cells.filled; k++)
+        if (is_word(row->cells.text[k])) return false;
+    return row->cells.count >= found->width; /* every value is missing */
+}
+
+/* R leaves out the name of its column of row names. A line with too many names shows that the rows are short. */
+static bool fits_as_header(const layout *found, const pt_sample_row *row) {
+    const int64_t filled = row->cells.filled;
+    if (filled == found->width) return true;
+    if (row->comment || row->numbers) return false;
+    return filled > found->width ? found->table->delimiter != ' ' : filled > 1 && filled == found->width - 1;
+}
+
+static bool counts_from(const pt_sample_row *row, int64_t first_cell, int64_t first_number) {
+    for (int64_t k = first_cell; k < row->cells.filled; k++) {
+        char number[24];
+        snprintf(number, sizeof number, "%lld", (long long)(first_number + k - first_cell));
+        if (strcmp(row->cells.text[k], number) != 0) return false;
+    }
+    return true;
+}
+
+static void take_header(layout *found) { found->header = found->data++; }
+
+/* pandas names columns 0, 1, 2, …, after an empty cell if it writes its index. */
+static pt_status check_numbered_header(layout *found, pt_error *err) {
+    if (found->data + 1 == found->sample->count) return PT_OK;
+    const pt_sample_row *row = row_at(found, found->data), *next = row + 1;
+    if (row->cells.filled != found->width) return PT_OK;
+    if (!*pt_sample_cell(row, 0) && *pt_sample_cell(next, 0) && counts_from(row, 1, 0))
+        take_header(found);
+    else if (found->width > 2 && counts_from(row, 0, 0) && !counts_from(next, 0, found->width))
+        return pt_fail(
+            err, PT_EDATA,
+            "%s: line %lld counts 0, 1, 2, ..., so it could be a header or an item; set \"header\" to true or false",
+            found->table->name, line_of(found, found->data));
+    return PT_OK;
+}
+
+static pt_status check_line_above(const layout *found, pt_error *err) {
+    const pt_table *table = found->table;
+    const pt_sample_row *above = row_at(found, found->data - 1);
+    const int64_t stray = find_stray_word(found, above);
+    if (above->numbers && stray >= 0 && (above->cells.filled == found->width || stray > 0))
+        return pt_fail(
+            err, PT_EDATA,
+            "%s: line %lld has numbers, but \"%.40s\" in column %lld (from 0) is not a number; mend that cell, "
+            "or set \"header\" to true if the line names the columns",
+            table->name, line_of(found, found->data - 1), above->cells.text[stray], (long long)stray);
+    bool one_column = table->delimiter == ',' && !table->shard->delimiter && !table->shard->decimal &&
+                      found->width == 2 && above->cells.count == 1 && !above->comment;
+    for (int i = found->data; one_column && i < found->sample->count; i++) {
+        const char *whole = pt_sample_cell(row_at(found, i), 0), *fraction = pt_sample_cell(row_at(found, i), 1);
+        one_column = !whole[strspn(whole, "-0123456789")] && !fraction[strspn(fraction, "0123456789")];
+    }
+    if (!one_column) return PT_OK;
+    return pt_fail(
+        err, PT_EDATA,
+        "%s: line %lld could be two columns, or one with a decimal comma; set \"delimiter\" or \"decimal\" to \",\"",
+        table->name, line_of(found, found->data));
+}
+
+static pt_status find_header_above_numbers(layout *found, pt_error *err) {
+    const pt_answer said = found->table->shard->header;
+    while (found->data > 0 && is_data(found, row_at(found, found->data - 1))) found->data--;
+    if (said == PT_NO) return PT_OK;
+    if (said == PT_UNSAID && found->data > 0 && check_line_above(found, err)) return err->status;
+    const pt_sample_row *above = found->data > 0 ? row_at(found, found->data - 1) : NULL;
+    if (above && fits_as_header(found, above))
+        found->header = found->data - 1;
+    else if (said == PT_YES)
+        take_header(found);
+    else
+        return check_numbered_header(found, err);
+    return PT_OK;
+}
+
+/* Returns whether the first row may yet turn out to be a header. A word that comes again is a label. */
+static bool find_header_above_words(layout *found) {
+    const pt_answer said = found->table->shard->header;
+    const pt_sample_row *first = row_at(found, found->data);
+    const int64_t last = pt_max(0, found->width - 1);
+    bool repeated = false;
+    for (int i = found->data + 1; i < found->sample->count; i++)
+        repeated |= !strcmp(pt_sample_cell(row_at(found, i), last), pt_sample_cell(first, last));
+    const bool evident =
+        found->table->use == PT_AS_FEATURES || (!repeated && pt_name_suggests_no_feature(pt_sample_cell(first, last)));
+    if (said == PT_YES || (said == PT_UNSAID && evident)) take_header(found);
+    return said == PT_UNSAID && !evident && !repeated;
+}
+
+static int64_t find_margin(const layout *found) {
+    int64_t margin = found->width;
+    for (int i = found->header == NO_HEADER ? found->data : found->header; i < found->sample->count; i++)
+        for (int64_t k = 0; k < margin; k++)
+            if (*pt_sample_cell(row_at(found, i), k)) margin = k;
+    return margin;
+}
+
+static pt_status copy_names(const layout *found, pt_table *table, pt_error *err) {
+    const pt_sample_row *header = row_at(found, found->header);
+    const int64_t unnamed = header->cells.count == found->width - 1;
+    table->header_line = header->line.position.number;
+    table->names = pt_alloc(table->survey.columns, sizeof *table->names, err);
+    for (int64_t column = 0; column < table->survey.columns && !err->status; column++) {
+        const int64_t k = table->margin + column - unnamed;
+        table->names[column] = pt_format(err, "%s", k < 0 ? "" : pt_sample_cell(header, k));
+    }
+    return err->status;
+}
+
+pt_status pt_sample_lay_out(const pt_sample *sample, pt_table *table, int *first_data, pt_error *err) {
+    layout found = {.sample = sample, .table = table};
+    const bool numeric = find_body(&found);
+    found.header = find_named_header(&found);
+    if (found.header != NO_HEADER) {
+        found.data = found.header + 1;
+        if (found.body < found.data && found.data < sample->count) found.width = sample->rows[found.data].cells.filled;
+    } else if (!numeric) {
+        table->may_have_header = find_header_above_words(&found);
+    } else if (find_header_above_numbers(&found, err)) {
+        return err->status;
+    }
+    if (found.header != NO_HEADER) found.width = pt_max(found.width, sample->rows[found.header].cells.filled);
+    *first_data = found.data;
+    table->start = found.data < sample->count ? sample->rows[found.data].line.position : sample->end;
+    table->margin = find_margin(&found);
+    table->survey.columns = found.width - table->margin;
+    return found.header == NO_HEADER ? PT_OK : copy_names(&found, table, err);
+}

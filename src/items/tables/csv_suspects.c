@@ -1,0 +1,73 @@
+/* Columns of a delimited table that are read as features but look like something else. */
+#include "base/memory.h"
+#include "items/tables/csv_sample.h"
+
+#include <math.h>
+#include <strings.h>
+
+enum { FEWEST_ROWS = 3 };
+
+typedef struct {
+    bool counts;   /* up by one from row to row */
+    bool whole;    /* has only integers */
+    bool all_zero; /* an empty bin, which says nothing */
+} column_traits;
+
+bool pt_name_suggests_no_feature(const char *name) {
+    static const char *const names[] = {"label", "labels", "class", "classes", "target",    "category",   "id",
+                                        "index", "idx",    "row",   "row_id",  "sample_id", "Unnamed: 0", ""};
+    for (size_t i = 0; i < PT_COUNT_OF(names); i++)
+        if (!strcasecmp(name, names[i])) return true;
+    return false;
+}
+
+static column_traits study(const pt_sample *sample, int first_data, int64_t cell) {
+    column_traits traits = {true, true, true};
+    double previous = NAN;
+    for (int i = first_data; i < sample->count; i++) {
+        double value;
+        if (!pt_sample_number(pt_sample_cell(&sample->rows[i], cell), &value)) return (column_traits){0};
+        traits.whole &= value == floor(value);
+        traits.counts &= i == first_data ? traits.whole : value == previous + 1;
+        traits.all_zero &= value == 0;
+        previous = value;
+    }
+    return traits;
+}
+
+/* Labels are the only integers in a table of fractions. */
+static bool is_only_whole_column(const pt_sample *sample, int first_data, const pt_table *table, int64_t column) {
+    bool fractions = false;
+    for (int64_t k = 0; k < table->width; k++) {
+        const int64_t other = pt_table_column(table, k);
+        const column_traits traits = study(sample, first_data, table->margin + other);
+        if ((traits.whole && !traits.all_zero) != (other == column)) return false;
+        fractions |= !traits.whole;
+    }
+    return fractions;
+}
+
+static const char *suspicion(const pt_sample *sample, int first_data, const pt_table *table, int64_t column) {
+    const bool at_edge = column == 0 || column == table->survey.columns - 1;
+    const bool enough_rows = sample->count - first_data >= FEWEST_ROWS;
+    if (table->names && pt_name_suggests_no_feature(table->names[column])) return "a row number, an id or a label";
+    if (!at_edge || !enough_rows) return NULL;
+    if (study(sample, first_data, table->margin + column).counts) return "a row number";
+    return is_only_whole_column(sample, first_data, table, column) ? "a label" : NULL;
+}
+
+pt_status pt_sample_suspect(const pt_sample *sample, int first_data, pt_table *table, pt_error *err) {
+    if (table->use != PT_AS_FEATURES || table->shard->columns.count || table->width < 2) return PT_OK;
+    for (int64_t k = 0; k < table->width && !table->warning && !err->status; k++) {
+        const int64_t column = pt_table_column(table, k);
+        const char *likeness = suspicion(sample, first_data, table, column);
+        const char *name = table->names ? table->names[column] : "";
+        if (likeness)
+            table->warning =
+                pt_format(err,
+                          "%s: column %lld (from 0%s%.60s%s) looks like %s, but is read as a feature; name it "
+                          "as \"id\", or choose the features with \"columns\"",
+                          table->name, (long long)column, *name ? "; \"" : "", name, *name ? "\"" : "", likeness);
+    }
+    return err->status;
+}

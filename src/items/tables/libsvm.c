@@ -1,0 +1,122 @@
+/* LIBSVM's sparse text: "LABEL [qid:N] INDEX:VALUE ... [# comment]", with the indices ascending. */
+#include "base/memory.h"
+#include "items/tables/number.h"
+#include "items/tables/text_rows.h"
+
+#include <string.h>
+
+enum { QUOTED_BYTES = 40 };
+
+static bool is_blank(char c) { return c == ' ' || c == '\t'; }
+static bool ends_word(char c) { return !c || c == '#' || is_blank(c); }
+static int word_length(const char *at) { return (int)strcspn(at, " \t#"); }
+static int quoted_length(const char *at) { return (int)pt_min(word_length(at), QUOTED_BYTES); }
+
+static const char *skip_blanks(const char *at) {
+    while (is_blank(*at)) at++;
+    return at;
+}
+
+static bool is_row(const pt_line *line) { return !ends_word(*skip_blanks(line->text)); }
+
+typedef struct {
+    const char *label, *pairs;
+    int label_length; /* 0: there is no label */
+} row_parts;
+
+static row_parts find_parts(const pt_line *line) {
+    row_parts parts = {.label = skip_blanks(line->text)};
+    if (!memchr(parts.label, ':', word_length(parts.label))) parts.label_length = word_length(parts.label);
+    parts.pairs = skip_blanks(parts.label + parts.label_length);
+    if (!strncmp(parts.pairs, "qid:", 4)) parts.pairs = skip_blanks(parts.pairs + word_length(parts.pairs));
+    return parts;
+}
+
+/* Returns where the value starts, or NULL. An index past the limit is given as just past it. */
+static const char *parse_index(const char *pair, int64_t *index) {
+    const char *at = pair;
+    for (*index = 0; (unsigned char)(*at - '0') < 10; at++)
+        *index = pt_min(10 * *index + (*at - '0'), PT_MAX_WIDTH + 1);
+    return at > pair && *at == ':' ? at + 1 : NULL;
+}
+
+static pt_status refuse_pair(const pt_table *table, const pt_line *line, const char *pair, pt_error *err) {
+    int64_t index;
+    if (parse_index(pair, &index) && index > PT_MAX_WIDTH)
+        return pt_fail(err, PT_EDATA,
+                       "%s: line %lld has \"%.*s\"; the limit is %d bins, so renumber or hash the indices", table->name,
+                       (long long)line->position.number, quoted_length(pair), pair, PT_MAX_WIDTH);
+    return pt_fail(err, PT_EDATA,
+                   "%s: line %lld has \"%.*s\" where LIBSVM's format has INDEX:VALUE; mend it, or give the file's "
+                   "\"format\"",
+                   table->name, (long long)line->position.number, quoted_length(pair), pair);
+}
+
+static pt_status open_libsvm(pt_table *table, pt_error *err) {
+    if (table->shard->id || (table->use == PT_AS_LIST && table->shard->columns.count))
+        return pt_fail(err, PT_EJOB, "%s is read as libsvm, to which \"%s\" does not apply here; leave that out",
+                       table->name, table->shard->id ? "id" : "columns");
+    pt_lines lines;
+    pt_lines_open(&lines, table->shard->file, false, err);
+    table->compressed = lines.gzipped;
+    table->start = lines.next;
+    pt_lines_close(&lines);
+    return err->status;
+}
+
+/* As the indices ascend, the first and the last tell all. A row in which they do not is refused when it is read. */
+static pt_status survey_row(void *context, const pt_line *line, pt_error *err) {
+    pt_table *table = context;
+    const row_parts parts = find_parts(line);
+    table->survey.unlabelled |= !parts.label_length;
+    if (ends_word(*parts.pairs)) return PT_OK;
+    const char *last = strchrnul(parts.pairs, '#');
+    while (is_blank(last[-1])) last--;
+    while (last > parts.pairs && !is_blank(last[-1])) last--;
+    const char *const ends[] = {parts.pairs, last};
+    for (size_t i = 0; i < PT_COUNT_OF(ends); i++) {
+        int64_t index;
+        if (!parse_index(ends[i], &index) || index > PT_MAX_WIDTH) return refuse_pair(table, line, ends[i], err);
+        table->survey.zero_based |= index == 0;
+        table->survey.columns = pt_max(table->survey.columns, index);
+    }
+    return PT_OK;
+}
+
+/* This leaves the largest index in survey.columns: the width follows once the files of a channel agree on a base. */
+static pt_status survey_libsvm(pt_table *table, pt_error *err) {
+    return pt_text_survey(table, is_row, survey_row, table, err);
+}
+
+static pt_status read_row(pt_cursor *cursor, int64_t row, double *values, pt_error *err) {
+    if (pt_text_read(cursor, row, is_row, err)) return err->status;
+    const pt_table *table = cursor->table;
+    const int64_t base = !table->survey.zero_based, columns = table->survey.columns;
+    memset(values, 0, columns * sizeof *values);
+    int64_t previous = base - 1;
+    for (const char *pair = find_parts(&cursor->line).pairs; !ends_word(*pair);) {
+        int64_t index;
+        double value;
+        const char *end = parse_index(pair, &index);
+        if (end) end = pt_number_parse(end, '.', &value);
+        if (!end || !ends_word(*end) || index > PT_MAX_WIDTH) return refuse_pair(table, &cursor->line, pair, err);
+        if (index <= previous || index - base >= columns)
+            return pt_fail(err, PT_EDATA,
+                           "%s has index %lld repeated or out of order; sort each line's indices, ascending",
+                           pt_cursor_place(cursor, row, PT_NO_COLUMN).text, (long long)index);
+        values[index - base] = value;
+        previous = index;
+        pair = skip_blanks(end);
+    }
+    return PT_OK;
+}
+
+static char *read_label(pt_cursor *cursor, int64_t row, int64_t column, pt_error *err) {
+    (void)column;
+    if (pt_text_read(cursor, row, is_row, err)) return NULL;
+    const row_parts parts = find_parts(&cursor->line);
+    return pt_format(err, "%.*s", parts.label_length, parts.label);
+}
+
+const pt_table_ops pt_libsvm_table = {
+    .open = open_libsvm, .survey = survey_libsvm, .read = read_row, .cell = read_label};

@@ -1,0 +1,123 @@
+/* Which of a table's columns are read: `columns` and `id`. */
+#include "base/memory.h"
+#include "items/tables/table.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    int64_t column;
+} heading;
+
+/* The header, sorted, so that a list of many names takes no quadratic time. */
+typedef struct {
+    const pt_table *table;
+    heading *headings;
+    size_t count;
+} header_index;
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(((const heading *)a)->name, ((const heading *)b)->name);
+}
+
+static pt_status index_header(header_index *index, const pt_table *table, pt_error *err) {
+    const bool needed = table->names && (table->shard->id || table->shard->columns.count);
+    *index = (header_index){.table = table, .count = needed ? table->survey.columns : 0};
+    index->headings = pt_alloc(index->count, sizeof(heading), err);
+    if (!index->headings) return PT_ENOMEM;
+    for (size_t i = 0; i < index->count; i++) index->headings[i] = (heading){table->names[i], (int64_t)i};
+    qsort(index->headings, index->count, sizeof(heading), by_name);
+    return PT_OK;
+}
+
+static const heading *find_heading(const header_index *index, const char *name) {
+    return bsearch(&(heading){.name = name}, index->headings, index->count, sizeof(heading), by_name);
+}
+
+static void refuse_name(const pt_table *table, const char *key, const char *name, pt_error *err) {
+    if (!table->names) {
+        pt_error_set(err, PT_EDATA,
+                     "%s has no column \"%s\" for \"%s\": it has no header, so give a number from 0 to %lld%s",
+                     table->name, name, key, (long long)table->survey.columns - 1,
+                     table->delimiter ? ", or set \"header\" to true" : "");
+        return;
+    }
+    char list[400];
+    size_t used = 0;
+    for (int64_t column = 0; column < table->survey.columns && used < sizeof list; column++)
+        used += snprintf(list + used, sizeof list - used, "%s\"%s\"", used ? ", " : "", table->names[column]);
+    pt_error_set(err, PT_EDATA, "%s has no column \"%s\" for \"%s\"; its header, on line %lld, has %s%s", table->name,
+                 name, key, (long long)table->header_line, list, used >= sizeof list ? "..." : "");
+}
+
+/* A name in the header, or else a column's number. */
+static int64_t find_column(const header_index *index, const char *key, const char *name, pt_error *err) {
+    const pt_table *table = index->table;
+    const heading *found = find_heading(index, name);
+    if (found) {
+        if ((found > index->headings && !by_name(found, found - 1)) ||
+            (found + 1 < index->headings + index->count && !by_name(found, found + 1)))
+            pt_error_set(err, PT_EDATA, "%s has several columns named \"%s\"; rename them, or give a number for \"%s\"",
+                         table->name, name, key);
+        return found->column;
+    }
+    char *end;
+    const long long number = strtoll(name, &end, 10), count = table->survey.columns;
+    if (end > name && !*end && number >= -count && number < count) return number < 0 ? number + count : number;
+    refuse_name(table, key, name, err);
+    return PT_NO_COLUMN;
+}
+
+static void pick_names(pt_table *table, const header_index *index, pt_error *err) {
+    const pt_strings names = table->shard->columns;
+    table->picked = pt_alloc(names.count, sizeof *table->picked, err);
+    for (size_t i = 0; i < names.count && !err->status; i++) {
+        const int64_t column = find_column(index, "columns", names.values[i], err);
+        if (column != table->id_column) table->picked[table->width++] = column;
+    }
+}
+
+static void pick_range(pt_table *table, pt_range range, pt_error *err) {
+    if (range.count == table->survey.columns && range.step == 1 && table->id_column == PT_NO_COLUMN) {
+        table->width = range.count;
+        return;
+    }
+    table->picked = pt_alloc(range.count, sizeof *table->picked, err);
+    for (int64_t i = 0; table->picked && i < range.count; i++) {
+        const int64_t column = range.first + i * range.step;
+        if (column != table->id_column) table->picked[table->width++] = column;
+    }
+}
+
+static void pick_columns(pt_table *table, const header_index *index, pt_error *err) {
+    const pt_strings names = table->shard->columns;
+    pt_slice slice = {.step = 1};
+    if (table->shard->id) table->id_column = find_column(index, "id", table->shard->id, err);
+    if (names.count == 0 || (names.count == 1 && strchr(names.values[0], ':') &&
+                             !find_heading(index, names.values[0]) && pt_slice_parse(names.values[0], &slice)))
+        pick_range(table, pt_slice_apply(slice, table->survey.columns), err);
+    else
+        pick_names(table, index, err);
+}
+
+static pt_status too_wide(const pt_table *table, pt_error *err) {
+    return pt_fail(err, PT_EDATA, "%s has %lld columns; the limit is %d bins a channel, so split it into channels",
+                   table->name, (long long)table->survey.columns, PT_MAX_WIDTH);
+}
+
+pt_status pt_table_pick(pt_table *table, pt_error *err) {
+    if (table->survey.columns > PT_MAX_COLUMNS) return too_wide(table, err);
+    header_index index;
+    if (!index_header(&index, table, err)) pick_columns(table, &index, err);
+    free(index.headings);
+    if (err->status) return err->status;
+    if (table->width > PT_MAX_WIDTH) return too_wide(table, err);
+    if (table->survey.columns == 0)
+        return pt_fail(err, PT_EDATA, "%s has no columns; an item needs at least one bin", table->name);
+    if (table->width == 0)
+        return pt_fail(err, PT_EDATA, "%s: \"columns\" and \"id\" leave none of its %lld columns; widen \"columns\"",
+                       table->name, (long long)table->survey.columns);
+    return PT_OK;
+}

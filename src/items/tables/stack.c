@@ -1,0 +1,118 @@
+/* A source's tables, one below the other. */
+#include "items/tables/stack.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#define EACH_TABLE(table, stacks, stack_count)                                                                         \
+    for (const pt_stack *stack_ = (stacks); stack_ < (stacks) + (stack_count); stack_++)                               \
+        for (pt_table * (table) = stack_->tables; (table) && (table) < stack_->tables + stack_->count; (table)++)
+
+pt_status pt_stack_open(pt_stack *stack, const pt_source *source, pt_table_use use, pt_error *err) {
+    *stack = (pt_stack){.tables = pt_alloc(source->count, sizeof(pt_table), err)};
+    for (; stack->count < source->count && !err->status; stack->count++)
+        pt_table_open(&stack->tables[stack->count], &source->shards[stack->count], use, err);
+    return err->status;
+}
+
+void pt_stack_close(pt_stack *stack) {
+    for (size_t i = 0; i < stack->count; i++) pt_table_close(&stack->tables[i]);
+    free(stack->tables);
+    *stack = (pt_stack){0};
+}
+
+pt_place pt_stack_name(const pt_stack *stack) {
+    pt_place name;
+    if (stack->count == 1)
+        snprintf(name.text, sizeof name.text, "%.300s", stack->tables[0].name);
+    else
+        snprintf(name.text, sizeof name.text, "%.300s (with %zu more files)", stack->tables[0].name, stack->count - 1);
+    return name;
+}
+
+/* A sparse file does not say how wide it is, nor, if its first bin is always empty, where its indices start. */
+static void widen_sparse_tables(pt_stack *stacks, size_t count) {
+    int64_t largest_index = 0, dense_width = 0;
+    bool zero_based = false;
+    EACH_TABLE(table, stacks, count) {
+        if (table->format != PT_FORMAT_LIBSVM) {
+            dense_width = table->width;
+            continue;
+        }
+        largest_index = pt_max(largest_index, table->survey.columns);
+        zero_based |= table->survey.zero_based;
+    }
+    EACH_TABLE(table, stacks, count) {
+        if (table->format != PT_FORMAT_LIBSVM) continue;
+        table->survey.zero_based = zero_based;
+        table->survey.columns = table->use == PT_AS_LIST ? 1 : pt_max(largest_index + zero_based, dense_width);
+    }
+}
+
+static const char *picked_name(const pt_table *table, int64_t k) { return table->names[pt_table_column(table, k)]; }
+
+static uint64_t hash_of_name_set(const pt_table *table) {
+    uint64_t sum = 0;
+    for (int64_t k = 0; k < table->width; k++) sum += XXH3_64bits(picked_name(table, k), strlen(picked_name(table, k)));
+    return sum;
+}
+
+static pt_status check_order(const pt_table *first, const pt_table *table, pt_error *err) {
+    int64_t k = 0;
+    while (k < table->width && !strcmp(picked_name(first, k), picked_name(table, k))) k++;
+    if (k == table->width || hash_of_name_set(first) != hash_of_name_set(table)) return PT_OK;
+    return pt_fail(
+        err, PT_EDATA,
+        "%s has the columns of %s in another order, with \"%.60s\" for \"%.60s\"; list their names in \"columns\"",
+        table->name, first->name, picked_name(table, k), picked_name(first, k));
+}
+
+static pt_status check_columns(const pt_stack *stacks, size_t count, pt_error *err) {
+    const pt_table *first = NULL, *first_named = NULL;
+    EACH_TABLE(table, stacks, count) {
+        if (table->use != PT_AS_FEATURES) continue;
+        if (!first) first = table;
+        if (table->width != first->width)
+            return pt_fail(err, PT_EDATA,
+                           "%s has %lld columns but %s has %lld; a channel's files must have the same bins, so check "
+                           "\"columns\" and \"transpose\"",
+                           table->name, (long long)table->width, first->name, (long long)first->width);
+        if (table->names && first_named && check_order(first_named, table, err)) return err->status;
+        if (table->names && !first_named) first_named = table;
+    }
+    return PT_OK;
+}
+
+static pt_status add_up(pt_stack *stack, pt_error *err) {
+    for (size_t i = 0; i < stack->count; i++) {
+        const pt_table *first = &stack->tables[0], *table = &stack->tables[i];
+        if (!table->shard->id != !first->shard->id)
+            return pt_fail(err, PT_EJOB, "only one of %s and %s has \"id\"; give it for all files of a list, or none",
+                           first->name, table->name);
+        stack->rows += table->survey.rows;
+        stack->width = table->width;
+    }
+    if (stack->rows <= PT_MAX_ITEMS) return PT_OK;
+    return pt_fail(err, PT_EDATA, "%s has %lld rows; the limit is %d items", pt_stack_name(stack).text,
+                   (long long)stack->rows, PT_MAX_ITEMS);
+}
+
+pt_status pt_stacks_settle(pt_stack *stacks, size_t count, pt_error *err) {
+    widen_sparse_tables(stacks, count);
+    EACH_TABLE(table, stacks, count) {
+        if (table->format == PT_FORMAT_LIBSVM && pt_table_pick(table, err)) return err->status;
+    }
+    if (check_columns(stacks, count, err)) return err->status;
+    for (size_t i = 0; i < count && !err->status; i++) add_up(&stacks[i], err);
+    return err->status;
+}
+
+pt_status pt_stack_prepare(pt_stack *stack, const pt_source *source, pt_table_use use, pt_error *err) {
+    pt_stack_open(stack, source, use, err);
+    for (size_t i = 0; i < stack->count && !err->status; i++) pt_table_survey(&stack->tables[i], err);
+    return err->status ? err->status : pt_stacks_settle(stack, 1, err);
+}

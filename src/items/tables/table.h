@@ -1,0 +1,102 @@
+/* One file of a source as rows and columns, whatever its format.
+ *
+ * pt_table_open() reads its first bytes, and pt_table_survey() passes over text once, to count its rows and mark where
+ * they lie. After that it keeps no file open, and any thread can read any rows through a cursor of its own. */
+#pragma once
+
+#include "base/sizes.h"
+#include "items/tables/array_file.h"
+#include "items/tables/cells.h"
+
+enum {
+    PT_MAX_COLUMNS = 2 * PT_MAX_WIDTH, /* in a file, picked or not */
+    PT_NO_COLUMN = -1
+};
+
+/* A list is one value an item: labels or indices. */
+typedef enum { PT_AS_FEATURES, PT_AS_LIST } pt_table_use;
+
+/* Plain data, so that one rank can find it out for all. */
+typedef struct {
+    int64_t rows, columns, mark_count;
+    char decimal;
+    bool zero_based, unlabelled; /* LIBSVM: some row has the index 0; some row has no label */
+} pt_survey;
+
+typedef struct {
+    pt_position position;
+    int64_t row;
+} pt_mark;
+
+typedef struct {
+    const pt_shard *shard;
+    const char *name; /* for messages */
+    pt_table_use use;
+    pt_file_format format;
+    const struct pt_table_ops *ops;
+    bool compressed; /* so that it is fast only when read in order */
+    pt_survey survey;
+
+    /* Set by pt_table_pick(). */
+    int64_t width, id_column;
+    int64_t *picked; /* [width], or NULL for every column in order */
+
+    pt_array_file array;
+
+    /* Text. */
+    pt_position start; /* of the first row */
+    pt_mark *marks;    /* [survey.mark_count] */
+
+    /* Delimited text. */
+    char delimiter;
+    int64_t margin;       /* empty columns on the left, which are not counted */
+    int64_t header_line;  /* or 0 */
+    char **names;         /* [survey.columns], or NULL */
+    bool may_have_header; /* a list of words, whose first row only their number can show to be a header */
+    char *warning;        /* or NULL */
+} pt_table;
+
+/* It starts as {.table = TABLE}. */
+typedef struct {
+    const pt_table *table;
+    pt_array_cursor array;
+    pt_lines lines;
+    pt_line line; /* the last row read */
+    int64_t next_row;
+    pt_cells cells;
+    double *values; /* every column, then the picked ones */
+} pt_cursor;
+
+typedef struct pt_table_ops {
+    pt_status (*open)(pt_table *table, pt_error *err);
+    pt_status (*survey)(pt_table *table, pt_error *err); /* NULL if `open` finds out all */
+
+    /* Fills at least the picked ones of survey.columns values. */
+    pt_status (*read)(pt_cursor *cursor, int64_t row, double *values, pt_error *err);
+
+    /* A cell's text, which the caller frees. A LIBSVM file has one such column: its labels. */
+    char *(*cell)(pt_cursor *cursor, int64_t row, int64_t column, pt_error *err);
+} pt_table_ops;
+
+extern const pt_table_ops pt_array_table, pt_csv_table, pt_libsvm_table;
+
+/* The shard must outlive the table. On failure too, close the table. */
+pt_status pt_table_open(pt_table *table, const pt_shard *shard, pt_table_use use, pt_error *err);
+pt_status pt_table_survey(pt_table *table, pt_error *err);
+void pt_table_close(pt_table *table);
+
+/* Applies `columns` and `id`. Opening does that, but for a sparse file, whose width depends on others. */
+pt_status pt_table_pick(pt_table *table, pt_error *err);
+
+/* The file's column for a picked one. */
+static inline int64_t pt_table_column(const pt_table *table, int64_t k) { return table->picked ? table->picked[k] : k; }
+
+/* A row's picked values, which the caller may change and the next row replaces. NULL on failure. */
+double *pt_cursor_read(pt_cursor *cursor, int64_t row, pt_error *err);
+void pt_cursor_close(pt_cursor *cursor);
+
+/* Names the last row read, and one of the file's columns unless that is PT_NO_COLUMN, for a message. */
+typedef struct {
+    char text[640];
+} pt_place;
+pt_place pt_cursor_place(const pt_cursor *cursor, int64_t row, int64_t column);
