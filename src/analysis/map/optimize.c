@@ -11,8 +11,7 @@
 
 enum { MOST_STEPS = 100 };
 static const double FIRST_DAMPING = 1e-2, LEAST_DAMPING = 1e-6, MOST_DAMPING = 1e8;
-/* Nearer pairs count as this far for their precision, which would otherwise be unbounded. */
-static const double LEAST_WEIGHED_TARGET = 1e-3;
+static const double MOST_PRECISION = 1e12; /* for pairs that all but coincide */
 
 typedef struct {
     pt_device_memory memory;
@@ -26,7 +25,7 @@ static const float *upload_precisions(optimizer *o, const pt_layout_goal *goal, 
     float *precisions = pt_alloc(factors, sizeof *precisions, err);
     if (!precisions) return NULL;
     for (int64_t i = 0; i < factors; i++)
-        precisions[i] = (float)pow(fmax(goal->targets[i], LEAST_WEIGHED_TARGET), -goal->weight_power);
+        precisions[i] = (float)fmin(pow(goal->targets[i], -goal->weight_power), MOST_PRECISION);
     const float *uploaded = pt_device_memory_add(&o->memory, precisions, factors * sizeof *precisions, err);
     free(precisions);
     return uploaded;
