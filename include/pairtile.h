@@ -50,14 +50,17 @@ typedef struct {
     bool overwrite, dry_run, quiet;
 } pt_run_options;
 
+/* Call it before MPI starts, so that a failed write ends in an error, not in a crash or a wrong result. For the whole
+ * process, it ignores SIGXFSZ, sets OMPI_MCA_fcoll=individual unless that is set (Open MPI's default can hide a full
+ * disk), and starts HDF5 without its clean-up at exit (which crashes on a file that could not be closed). */
+PT_API void pt_run_prepare(void);
+
 #ifndef PAIRTILE_NO_MPI
 /* Runs a job file on the ranks of `comm`. Collective; every rank returns the same status and message. `options` may
  * be NULL. MPI must have been started with MPI_THREAD_FUNNELED or more, and a process runs one job at a time.
  *
- * It installs no signal handler and sets no environment variable. So that a failed write is reported, the caller should
- * ignore SIGXFSZ and, with Open MPI, set OMPI_MCA_fcoll=individual before MPI starts: the default can hide a full disk.
- * If a collective write fails and leaves other ranks waiting inside HDF5, it prints the message and calls MPI_Abort().
- */
+ * It installs no signal handler and sets no environment variable; see pt_run_prepare(). If a collective write fails and
+ * leaves other ranks waiting inside HDF5, it prints the message and calls MPI_Abort(). */
 PT_API pt_status pt_run(MPI_Comm comm, const char *job_path, const pt_run_options *options, pt_error *err);
 #endif
 

@@ -240,5 +240,3 @@ pt_status pt_run(MPI_Comm comm, const char *job_path, const pt_run_options *opti
     pt_stop_reset();
     return err->status;
 }
-
-void pt_run_stop(void) { pt_stop_request(); }

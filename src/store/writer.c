@@ -117,19 +117,21 @@ static hid_t create_file(const char *path, blksize_t block_bytes, const pt_h5_re
 }
 
 /* Open MPI's collective write can hide a full disk, so the space is taken before any tile is written. */
-static void reserve_space(int descriptor, const pt_h5_report *report) {
+static void reserve_space(int descriptor, pt_h5_report report) {
+    report.status = PT_ECREATE;
     const off_t bytes = lseek(descriptor, 0, SEEK_END);
     do errno = posix_fallocate(descriptor, 0, bytes);
     while (errno == EINTR);
-    if (errno && errno != EOPNOTSUPP && errno != EINVAL) pt_h5_report_errno(report);
+    if (errno && errno != EOPNOTSUPP && errno != EINVAL) pt_h5_report_errno(&report);
 }
 
 pt_status pt_output_write_partial(const pt_output *output, const pt_records *records, bool reserve, pt_error *err) {
-    writer w = {.report = {output->partial, "write it", "make room, and run the job again", PT_ECREATE, err}};
+    writer w = {.report = {output->partial, "write it", "make room, and run the job again", PT_EIO, err}};
     if (reserve && output->hints != MPI_INFO_NULL) create_with_hints(output);
     const int descriptor = open(output->draft, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     struct stat facts;
     if (descriptor < 0 || fstat(descriptor, &facts)) {
+        w.report.status = PT_ECREATE;
         pt_h5_report_errno(&w.report);
         goto done;
     }
@@ -137,7 +139,7 @@ pt_status pt_output_write_partial(const pt_output *output, const pt_records *rec
     if (w.file < 0) goto done;
     write_contents(&w, output, records, reserve);
     pt_h5(&w.report, H5Fclose(w.file));
-    if (reserve && !err->status) reserve_space(descriptor, &w.report);
+    if (reserve && !err->status) reserve_space(descriptor, w.report);
     if (!err->status && (fsync(descriptor) || rename(output->draft, output->partial))) pt_h5_report_errno(&w.report);
 done:
     if (descriptor >= 0) close(descriptor);

@@ -1,0 +1,16 @@
+/* The few things that concern the whole process that runs a job. */
+#include "base/stop.h"
+#include "pairtile.h"
+
+#include <hdf5.h>
+#include <signal.h>
+#include <stdlib.h>
+
+void pt_run_prepare(void) {
+    signal(SIGXFSZ, SIG_IGN);
+    setenv("OMPI_MCA_fcoll", "individual", false);
+    H5dont_atexit();
+    H5open(); /* started after MPI, HDF5 would clean up in MPI_Finalize() instead */
+}
+
+void pt_run_stop(void) { pt_stop_request(); }
