@@ -10,7 +10,8 @@ packages=(build-essential ca-certificates cmake curl git ninja-build pkg-config 
     zlib1g-dev libcsv-dev libcairo2-dev fonts-dejavu-core dataset-fashion-mnist)
 requirements=scripts/requirements.txt
 if [[ ${1:-} == --tests ]]; then
-    packages+=(clang-format clang-tidy libomp-dev shellcheck hdf5-tools libsvm-tools locales time slurm-wlm munge)
+    packages+=(clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck
+        hdf5-tools libsvm-tools locales time slurm-wlm munge)
     requirements=tests/requirements.txt
 fi
 

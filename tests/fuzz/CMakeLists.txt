@@ -1,0 +1,12 @@
+# Each fuzz_*.c is a libFuzzer target, which run.sh builds and runs. Coverage is taken in the layers that parse.
+foreach(layer pt_job pt_items)
+  target_compile_options(${layer} PRIVATE -fsanitize=fuzzer-no-link)
+endforeach()
+
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source ${fuzz_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE pt_items)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+endforeach()

@@ -1,0 +1,88 @@
+/* Parsing decimal numbers, against the C library's correctly rounded strtod. */
+#include "tests/unit/check.h"
+
+#include "base/random.h"
+#include "base/sizes.h"
+#include "items/tables/number.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void assert_as_strtod(const char *text) {
+    double got = NAN;
+    const double want = strtod(text, NULL);
+    if (!pt_number_is(text, '.', &got) || got != want || signbit(got) != signbit(want))
+        fail_msg("%s gives %a, not %a", text, got, want);
+}
+
+static void reads_the_edges_of_the_range(void **state) {
+    (void)state;
+    const char *const texts[] = {"0",
+                                 "-0",
+                                 "+1",
+                                 ".5",
+                                 "5.",
+                                 "1E3",
+                                 "1e+22",
+                                 "1e23",
+                                 "1e-27",
+                                 "1e28",
+                                 "0e999",
+                                 "-inf",
+                                 "9007199254740993",
+                                 "18446744073709551615",
+                                 "18446744073709551616",
+                                 "1.7976931348623157e308",
+                                 "1.8e308",
+                                 "4.9e-324",
+                                 "2.4e-324",
+                                 "1e-99999999999999999999",
+                                 "0.000000000000000000000000000000123",
+                                 "Infinity"};
+    for (size_t i = 0; i < PT_COUNT_OF(texts); i++) assert_as_strtod(texts[i]);
+}
+
+static void reads_what_programs_print(void **state) {
+    (void)state;
+    pt_random random = {1};
+    for (int i = 0; i < 100000; i++) {
+        char text[128];
+        const double value = ldexp(pt_random_unit(&random) - 0.5, (int)pt_random_below(&random, 200) - 100);
+        snprintf(text, sizeof text, i % 2 ? "%.*e" : "%.*f", (int)pt_random_below(&random, 24), value);
+        assert_as_strtod(text);
+    }
+}
+
+/* Nineteen digits of a point halfway between two doubles often round to that point in 64 bits. */
+static void does_not_round_twice(void **state) {
+    (void)state;
+    pt_random random = {2};
+    for (int i = 0; i < 20000; i++) {
+        char text[64];
+        const double low = 100 * pt_random_unit(&random);
+        snprintf(text, sizeof text, "%.18Le", ((long double)low + nextafter(low, INFINITY)) / 2);
+        assert_as_strtod(text);
+    }
+}
+
+static void takes_only_the_given_mark(void **state) {
+    (void)state;
+    double value;
+    assert_true(pt_number_is("-1,25e2", ',', &value));
+    assert_near(value, -125, 0);
+    assert_true(pt_number_is("0,1234567890123456789012", ',', &value));
+    assert_near(value, 0.1234567890123456789012, 0);
+    assert_false(pt_number_is("1.5", ',', &value));
+    const char *const others[] = {"", "-", ".", "e5", "1e", "1e+", "1,5", "0x10", "1 ", "--1", "1.2.3", "info"};
+    for (size_t i = 0; i < PT_COUNT_OF(others); i++) assert_false(pt_number_is(others[i], '.', &value));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_the_edges_of_the_range),
+        cmocka_unit_test(reads_what_programs_print),
+        cmocka_unit_test(does_not_round_twice),
+        cmocka_unit_test(takes_only_the_given_mark),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
