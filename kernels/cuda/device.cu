@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "kernels/cuda/device.cuh"
+#include "kernels/variable.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -139,7 +140,9 @@ const pt_backend pt_cuda_backend = {
     .wait = wait,
     .transpose = pt_cuda_transpose,
     .symmetrize = pt_cuda_symmetrize,
+    .measure_rmsd = pt_cuda_measure_rmsd,
     .dense = &pt_cuda_dense,
     .sift = &pt_cuda_sift,
     .map = &pt_cuda_map,
+    .variable = &pt_cuda_variable,
 };

@@ -27,6 +27,7 @@ void pt_cuda_check(pt_cuda_device *gpu, cublasStatus_t result);
 void pt_cuda_transpose(pt_device *device, pt_precision precision, const void *in, int64_t rows, int64_t columns,
                        void *out);
 void pt_cuda_symmetrize(pt_device *device, pt_precision precision, void *values, int64_t side);
+pt_status pt_cuda_measure_rmsd(pt_device *device, const pt_rmsd_spec *spec, pt_measure **out, pt_error *err);
 
 extern const struct pt_dense_ops pt_cuda_dense;
 

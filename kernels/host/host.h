@@ -12,6 +12,7 @@ void pt_host_transpose(pt_device *device, pt_precision precision, const void *in
                        void *out);
 void pt_host_symmetrize(pt_device *device, pt_precision precision, void *values, int64_t side);
 
+pt_status pt_cpu_measure_rmsd(pt_device *device, const struct pt_rmsd_spec *spec, pt_measure **out, pt_error *err);
 pt_status pt_reference_measure_rmsd(pt_device *device, const struct pt_rmsd_spec *spec, pt_measure **out,
                                     pt_error *err);
 

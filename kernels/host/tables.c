@@ -1,6 +1,7 @@
 /* The tables of the reference and CPU back ends, and their devices. */
 #include "base/memory.h"
 #include "kernels/host/host.h"
+#include "kernels/variable.h"
 
 #include <cblas.h>
 #include <stdio.h>
@@ -72,7 +73,8 @@ static pt_status wait_for_nothing(pt_device *device, pt_error *err) {
 #define HOST_ENTRIES                                                                                                   \
     .on_host = true, .close = close_host, .allocate = allocate, .release = release, .allocate_pinned = allocate,       \
     .release_pinned = release, .copy = copy, .fill = fill, .wait = wait_for_nothing, .transpose = pt_host_transpose,   \
-    .symmetrize = pt_host_symmetrize, .map = &pt_host_map, .dense = &pt_host_dense, .sift = &pt_host_sift
+    .symmetrize = pt_host_symmetrize, .variable = &pt_host_variable, .map = &pt_host_map, .dense = &pt_host_dense,     \
+    .sift = &pt_host_sift
 
 const pt_backend pt_reference_backend = {
     HOST_ENTRIES,
@@ -85,5 +87,5 @@ const pt_backend pt_cpu_backend = {
     HOST_ENTRIES,
     .name = "cpu",
     .open = open_cpu,
-    .measure_rmsd = pt_reference_measure_rmsd,
+    .measure_rmsd = pt_cpu_measure_rmsd,
 };

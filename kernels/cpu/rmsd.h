@@ -1,0 +1,13 @@
+/* The CPU's RMSD measure: its slab layout, and the code that is compiled for each instruction set. */
+#pragma once
+
+#include "kernels/rmsd/entry.h"
+
+/* A panel is [slot][axis][frame], so one vector holds the same coordinate of several frames. */
+enum { PT_CPU_PANEL = 8 };
+
+static inline pt_steps pt_cpu_panel_steps(void) { return pt_steps_even(3 * PT_CPU_PANEL, PT_CPU_PANEL); }
+
+/* Computes the entries of the panel of rows that starts at `row` against the panel that starts at `column`. */
+typedef void pt_cpu_rmsd_panels(const pt_rmsd_tile *tile, int64_t row, int64_t column);
+pt_cpu_rmsd_panels pt_cpu_rmsd_panels_portable, pt_cpu_rmsd_panels_avx2, pt_cpu_rmsd_panels_avx512;
