@@ -195,7 +195,7 @@ static pt_status find_means(pt_adjustment *a, const pt_context *context, const p
         pt_records_put(context->records, path, pt_vector_of(PT_REAL64, rows, means), err);
     }
     free(means);
-    return pt_agree(context->team, err) ? err->status : context->save(context->saver, err);
+    return pt_agree(context->team, err);
 }
 
 static pt_status take_over_means(const pt_adjustment *a, const pt_context *context, pt_error *err) {

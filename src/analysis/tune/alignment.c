@@ -159,7 +159,7 @@ pt_status pt_alignment_score(pt_alignment *alignment, pt_classes classes, double
     build_target(alignment, classes, false);
     if (alignment->exponential) device->backend->dense->apply(device, kernel, PT_DENSE_EXP, -1);
 
-    double scale;
+    double scale = 1;
     findings f;
     if (center(alignment, kernel, true, &scale, &found(alignment)->kernel_flat, err) ||
         center(alignment, matrix(alignment, TARGET), true, &scale, &found(alignment)->target_flat, err) ||
@@ -194,7 +194,7 @@ pt_status pt_alignment_gradient(pt_alignment *alignment, pt_classes classes, con
     build_target(alignment, classes, true);
     const pt_dense kernel = combine(alignment, weights), centered = copy_to(alignment, CENTERED, kernel);
 
-    double scale;
+    double scale = 1;
     findings f;
     if (center(alignment, centered, false, &scale, &found(alignment)->kernel_flat, err) ||
         compare(alignment, centered, &f, err))

@@ -49,7 +49,7 @@ static pt_dense device_row(const tuner *t, int which) {
 }
 
 pt_status pt_tune_check(const pt_problem *problem, const pt_job *job, pt_error *err) {
-    if (!job->kernel.tune.wanted || problem->items->count >= LEAST_ITEMS) return PT_OK;
+    if (problem->items->count >= LEAST_ITEMS) return PT_OK;
     return pt_fail(err, PT_EDATA, "%s: \"tune\" needs %d or more training items, and there are %lld", job->path,
                    LEAST_ITEMS, (long long)problem->items->count);
 }
@@ -270,12 +270,12 @@ static pt_status publish(const tuner *t, pt_error *err) {
     put_by_channel(t, "/channels/weight", row(t, WEIGHT), err);
     put_by_channel(t, SCORE, row(t, OWN_SCORE), err);
     pt_records_put(context->records, "/tune/alignment", pt_vector_of(PT_REAL64, t->steps_done, t->history), err);
-    return pt_agree(context->team, err) ? err->status : context->save(context->saver, err);
+    return pt_agree(context->team, err);
 }
 
 pt_status pt_tune_run(const pt_task *task, pt_problem *problem, const pt_context *context, pt_error *err) {
     const pt_job_tune *settings = &context->job->kernel.tune;
-    if (!settings->wanted || pt_records_find(context->records, SCORE)) return PT_OK;
+    if (pt_records_find(context->records, SCORE)) return PT_OK;
     tuner t = {.context = context, .settings = settings, .leads = context->team->rank == 0};
     if (!create(&t, task, problem, err) && !climb(&t, err)) publish(&t, err);
     destroy(&t);

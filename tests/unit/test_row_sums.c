@@ -1,0 +1,61 @@
+/* Sums of rows are exact for whole numbers, however the matrix is cut and however often the pass stops. */
+#include "base/log.h"
+#include "tasks/row_sums.h"
+#include "tests/unit/noisy_metric.h"
+
+enum { COUNT = 150 };
+
+static int64_t columns;
+static double bound, sums[COUNT];
+
+static pt_status sum_rows(const pt_problem *problem, const pt_context *context, pt_error *err) {
+    const pt_view all = pt_items_view(problem->items);
+    pt_pass pass = pt_metric_pass(&problem->metric, all, pt_view_part(all, 0, columns), columns == COUNT);
+    pass.tile_rows = pass.tile_columns = context->job->tile;
+    return pt_row_sums(context, PT_STATE "/sums/", pass, bound, sums, err);
+}
+
+static void check(int64_t tile, bool stopping) {
+    const scene s = {.count = COUNT, .grid_side = 1000, .tile = tile, .stopping = stopping};
+    pt_records records = analyze(&s, (pt_job){0}, sum_rows);
+    for (int64_t i = 0; i < COUNT; i++) {
+        double want = 0;
+        for (int64_t j = 0; j < columns; j++) want += distance_of(i, j);
+        assert_near(sums[i], want, 0);
+    }
+    pt_records_free(&records);
+}
+
+static void sums_square_and_oblong_matrices(void **state) {
+    (void)state;
+    bound = 2000;
+    for (columns = COUNT / 3; columns <= COUNT; columns *= 3) {
+        check(COUNT, false);
+        check(7, false);
+        check(37, true);
+    }
+}
+
+/* A bound far too large leaves whole numbers to the last digit, and one too small fills the first. */
+static void needs_only_a_loose_bound(void **state) {
+    (void)state;
+    columns = COUNT;
+    bound = 0x1p70;
+    check(37, true);
+    bound = 0.01;
+    check(37, true);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sums_square_and_oblong_matrices),
+        cmocka_unit_test(needs_only_a_loose_bound),
+    };
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
+    team = pt_team_create(MPI_COMM_WORLD);
+    pt_log_set_level(PT_LOG_NOTHING);
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    pt_team_destroy(&team);
+    MPI_Finalize();
+    return failures != 0;
+}
