@@ -24,7 +24,8 @@ typedef struct pt_device {
 
 struct pt_backend {
     const char *name;
-    bool on_host; /* device memory is ordinary memory, and work is done when its call returns */
+    bool on_host;             /* device memory is ordinary memory, and work is done when its call returns */
+    unsigned feature_methods; /* a bit for each pt_method that it has; with none it computes by the definitions */
 
     /* Opens device number `ordinal` mod the number of devices. */
     pt_status (*open)(int ordinal, int threads, pt_device **device, pt_error *err);

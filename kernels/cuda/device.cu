@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "kernels/cuda/device.cuh"
+#include "kernels/features.h"
 #include "kernels/variable.h"
 
 #include <stdio.h>
@@ -129,6 +130,7 @@ static void fill(pt_device *device, void *to, int byte, size_t bytes) {
 const pt_backend pt_cuda_backend = {
     .name = "cuda",
     .on_host = false,
+    .feature_methods = (1 << (PT_SERIES + 1)) - 1,
     .open = open_gpu,
     .close = close_gpu,
     .allocate = allocate,
@@ -140,6 +142,7 @@ const pt_backend pt_cuda_backend = {
     .wait = wait,
     .transpose = pt_cuda_transpose,
     .symmetrize = pt_cuda_symmetrize,
+    .measure_features = pt_cuda_measure_features,
     .measure_rmsd = pt_cuda_measure_rmsd,
     .dense = &pt_cuda_dense,
     .sift = &pt_cuda_sift,

@@ -1,5 +1,6 @@
 /* The tables of the reference and CPU back ends, and their devices. */
 #include "base/memory.h"
+#include "kernels/features.h"
 #include "kernels/host/host.h"
 #include "kernels/variable.h"
 
@@ -80,6 +81,7 @@ const pt_backend pt_reference_backend = {
     HOST_ENTRIES,
     .name = "reference",
     .open = open_reference,
+    .measure_features = pt_reference_measure_features,
     .measure_rmsd = pt_reference_measure_rmsd,
 };
 
@@ -87,5 +89,7 @@ const pt_backend pt_cpu_backend = {
     HOST_ENTRIES,
     .name = "cpu",
     .open = open_cpu,
+    .feature_methods = 1 << PT_DIRECT | 1 << PT_HARMONIC | 1 << PT_GEMM,
+    .measure_features = pt_cpu_measure_features,
     .measure_rmsd = pt_cpu_measure_rmsd,
 };

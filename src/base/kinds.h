@@ -23,3 +23,6 @@ static inline const char *pt_kernel_name(pt_kernel kernel) {
                                         "intersection", "linear", "polynomial"};
     return names[kernel];
 }
+
+/* Whether doubling the values makes its sum over the bins four times as large, and not twice. */
+PT_SHARED bool pt_kernel_is_quadratic(pt_kernel kernel) { return kernel == PT_RBF || kernel >= PT_LINEAR; }

@@ -1,0 +1,58 @@
+/* The CPU's loops for one feature channel, and the slab layout that they work on.
+ *
+ * For PT_OP_DOT a channel's slab is its expanded rows, as BLAS takes them. For the other operations it is a run of
+ * panels, each of PANEL_BYTES' worth of items side by side, cut into chunks of bins that fit the L1 cache. A chunk is
+ * there twice: bin by bin, for when its items are a tile's columns, and as one list of (bin, value) an item, for when
+ * they are its rows. Where an empty bin adds nothing to the sum, the lists leave it out. */
+#pragma once
+
+#include "base/sizes.h"
+#include "kernels/expansion.h"
+
+enum {
+    PT_PANEL_BYTES = 256,
+    PT_CHUNK_BINS = 128, /* sums start afresh at each chunk, which keeps their rounding small */
+    PT_GROUP_BINS = 4,   /* lists are padded to whole groups, which share a division */
+    PT_PATCH_ROWS = 128, /* a thread computes a tile one patch at a time */
+    PT_PATCH_COLUMNS = 256
+};
+
+typedef struct {
+    int64_t panel_items, chunks, chunk_bins;
+    size_t list_values_at, list_bins_at, list_lengths_at, chunk_bytes; /* within a chunk, after its bin-major copy */
+    size_t panel_bytes;
+} pt_panel_layout;
+
+static inline pt_panel_layout pt_panel_layout_of(const pt_channel *channel, pt_precision work) {
+    pt_panel_layout layout = {.panel_items = PT_PANEL_BYTES / (int64_t)pt_real_bytes(work),
+                              .chunks = pt_ceil_div(channel->bins, PT_CHUNK_BINS)};
+    layout.chunk_bins = pt_round_up(pt_ceil_div(channel->bins, layout.chunks), PT_GROUP_BINS);
+    layout.list_values_at = layout.chunk_bins * PT_PANEL_BYTES;
+    layout.list_bins_at = 2 * layout.list_values_at;
+    layout.list_lengths_at = layout.list_bins_at + layout.chunk_bins * layout.panel_items;
+    layout.chunk_bytes = pt_round_up(layout.list_lengths_at + layout.panel_items, 64);
+    layout.panel_bytes =
+        channel->op == PT_OP_DOT ? (size_t)channel->bins * PT_PANEL_BYTES : layout.chunks * layout.chunk_bytes;
+    return layout;
+}
+
+/* A patch of a tile, for one channel. It starts on a panel, and its buffers' rows are PT_PATCH_COLUMNS apart. */
+typedef struct {
+    const char *row_panels, *column_panels;
+    const double *row_owns, *column_owns;
+    int64_t rows, columns;
+    int64_t diagonal; /* row i is the same item as column i + diagonal, and what lies left of that is not needed */
+} pt_patch;
+
+typedef struct {
+    /* One panel, from `count` records or fewer, and each of those items' own term. */
+    void (*prepare)(const pt_feature_spec *spec, const pt_channel *channel, const char *records, int64_t count,
+                    char *panel, double *owns);
+    /* Overwrites `part` with the channel's part of the patch. */
+    void (*compute)(const pt_feature_spec *spec, const pt_channel *channel, const pt_patch *patch, void *part);
+    /* Replaces each value by exp(−value). */
+    void (*decay)(void *values, int64_t count);
+} pt_feature_loops;
+
+/* Each is indexed by the precision of the work. */
+extern const pt_feature_loops pt_feature_loops_portable[2], pt_feature_loops_avx2[2], pt_feature_loops_avx512[2];

@@ -1,0 +1,37 @@
+/* The table LOOPS of feature_loops.h's functions in both precisions, with STRIP_BYTES of sums held in registers. */
+#include "kernels/cpu/feature_loops.h"
+
+#include <cblas.h>
+#include <string.h>
+#include <tgmath.h>
+
+/* exp(−t) for t ≥ 0, to 2 units in the last place, and 0 where that would be subnormal. Unlike expf() it vectorises:
+ * with n the whole number nearest −t / ln 2, it is 2^n times the Taylor series of exp(−t − n ln 2). */
+PT_SHARED float decay_of_float(float t) {
+    const float x = t < 87 ? -t : -87;
+    const int32_t n = (int32_t)(x * 1.44269504f - 0.5f);
+    const float r = x - (float)n * 0.693359375f + (float)n * 2.12194440e-4f; /* ln 2, as a short part and the rest */
+    const float series =
+        1 +
+        r * (1 + r * (1.f / 2 + r * (1.f / 6 + r * (1.f / 24 + r * (1.f / 120 + r * (1.f / 720 + r * (1.f / 5040)))))));
+    const union {
+        int32_t bits;
+        float value;
+    } power = {(n + 127) << 23};
+    return t < 87 ? series * power.value : 0;
+}
+
+#define REAL float
+#define NAMED(name) name##32
+#define GEMM cblas_sgemm
+#define DECAY(t) decay_of_float(t)
+#include "kernels/cpu/feature_loops.inc"
+
+#define REAL double
+#define NAMED(name) name##64
+#define GEMM cblas_dgemm
+#define DECAY(t) exp(-(t))
+#include "kernels/cpu/feature_loops.inc" /* NOLINT(readability-duplicate-include) */
+
+const pt_feature_loops LOOPS[2] = {
+    [PT_FLOAT32] = {prepare32, compute32, decay32}, [PT_FLOAT64] = {prepare64, compute64, decay64}};

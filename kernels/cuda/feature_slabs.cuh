@@ -1,0 +1,102 @@
+/* Preparing a feature channel's slab on the GPU: its items' own terms, and then its expanded values. */
+#pragma once
+
+#include "kernels/cuda/feature_pairs.cuh"
+
+#include <cub/block/block_reduce.cuh>
+#include <cuda_fp16.h>
+
+/* PT_OP_DOT takes its expanded rows one after another, as cuBLAS does; the other operations take panels. Tensor cores
+ * run at full speed only on aligned rows, so counts and widths are padded, with zeros. */
+struct slab_layout {
+    int64_t items, bins, width; /* padded; a row holds `rank` runs of `bins` */
+    size_t values_at, bytes;
+};
+
+inline slab_layout slab_layout_of(const pt_channel &channel, pt_precision work, int64_t count) {
+    const bool product = channel.op == PT_OP_DOT;
+    slab_layout layout;
+    layout.items = pt_round_up(count, product ? 16 : work == PT_FLOAT64 ? PANEL<double> : PANEL<float>);
+    layout.bins = pt_round_up(channel.bins, product ? 16 : STAGE_BINS);
+    layout.width = layout.bins * channel.rank;
+    layout.values_at = pt_round_up(layout.items * sizeof(double), 256);
+    const size_t value_bytes = channel.method >= PT_HALF_GEMM ? sizeof(__half) : pt_real_bytes(work);
+    layout.bytes = layout.values_at + pt_round_up(layout.items * layout.width * value_bytes, 256);
+    return layout;
+}
+
+/* One channel's values in a run of records. Past their ends it reads 0. */
+struct channel_values {
+    const char *records;
+    size_t record_bytes;
+    pt_precision precision;
+    int64_t count, offset, bins;
+
+    __device__ bool has(int64_t item, int64_t bin) const { return item < count && bin < bins; }
+    __device__ double at(int64_t item, int64_t bin) const {
+        return has(item, bin) ? pt_real_get(precision, records + item * record_bytes, offset + bin) : 0;
+    }
+};
+
+constexpr int ITEM_THREADS = 256;
+
+/* owns[item] = Σ term(item, bin), one block an item, in a fixed order. */
+template <typename Term>
+__global__ void __launch_bounds__(ITEM_THREADS) own_kernel(int64_t bins, double *owns, Term term) {
+    using reduction = cub::BlockReduce<double, ITEM_THREADS>;
+    __shared__ typename reduction::TempStorage storage;
+    double own = 0;
+    for (int64_t bin = threadIdx.x; bin < bins; bin += ITEM_THREADS) own += term(blockIdx.x, bin);
+    own = reduction(storage).Sum(own);
+    if (threadIdx.x == 0) owns[blockIdx.x] = own;
+}
+
+template <typename Real>
+void prepare_panels(pt_cuda_device *gpu, pt_channel channel, channel_values in, slab_layout layout, char *slab) {
+    Real *panels = (Real *)(slab + layout.values_at);
+    pt_for_each(gpu, layout.items * layout.bins, [=] __device__(int64_t at) {
+        const int64_t line = at / PANEL<Real>, item = line / layout.bins * PANEL<Real> + at % PANEL<Real>;
+        panels[at] = (Real)pt_expand(&channel, in.at(item, line % layout.bins));
+    });
+    const bool harmonic = channel.op == PT_OP_HARMONIC;
+    own_kernel<<<in.count, ITEM_THREADS, 0, gpu->stream>>>(
+        harmonic ? channel.bins : 0, (double *)slab,
+        [=] __device__(int64_t item, int64_t bin) { return in.at(item, bin) * channel.scale; });
+}
+
+/* A distance's own term is the squared length of the row as it was rounded, so that equal rows come out 0 apart. */
+template <typename Factor>
+void prepare_rows(pt_cuda_device *gpu, pt_channel channel, channel_values in, slab_layout layout, char *slab) {
+    Factor *rows = (Factor *)(slab + layout.values_at);
+    own_kernel<<<layout.items, ITEM_THREADS, 0, gpu->stream>>>(
+        layout.bins, (double *)slab, [=] __device__(int64_t item, int64_t bin) {
+            const double centre = channel.centre && in.has(item, bin) ? channel.centre[bin] : 0;
+            const Factor factor = (Factor)(pt_expand(&channel, in.at(item, bin)) - centre);
+            rows[item * layout.width + bin] = factor;
+            return pt_kernel_has_distance(channel.kernel) ? (double)factor * (double)factor : 0.0;
+        });
+}
+
+struct knot_roots {
+    float twice[PT_MAX_RANK];
+};
+
+inline void prepare_series(pt_cuda_device *gpu, pt_channel channel, channel_values in, slab_layout layout, char *slab) {
+    __half *rows = (__half *)(slab + layout.values_at);
+    knot_roots roots;
+    for (int q = 0; q < channel.rank; q++) roots.twice[q] = 2 * sqrtf(channel.knots[q]);
+    own_kernel<<<layout.items, ITEM_THREADS, 0, gpu->stream>>>(
+        layout.bins, (double *)slab, [=] __device__(int64_t item, int64_t bin) {
+            const float x = (float)(in.at(item, bin) * channel.scale);
+            float rest = x, own = 0;
+#pragma unroll
+            for (int q = 0; q < PT_MAX_RANK; q++) {
+                if (q >= channel.rank) break;
+                const float centre = in.has(item, bin) ? channel.centre[q * channel.bins + bin] : 0;
+                const __half factor = __float2half(pt_series_step(x, channel.knots[q], roots.twice[q], &rest) - centre);
+                rows[item * layout.width + q * layout.bins + bin] = factor;
+                own = fmaf(__half2float(factor), __half2float(factor), own);
+            }
+            return (double)own;
+        });
+}

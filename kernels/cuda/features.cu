@@ -1,0 +1,154 @@
+/* The GPU's measure of feature channels. Each channel's part of a tile comes from its own kernel or from a cuBLAS
+ * product, and is added into the tile by axpy. A slab holds each channel's in turn. */
+#include "kernels/cuda/feature_slabs.cuh"
+
+namespace {
+
+size_t slab_bytes(const pt_measure *measure, int64_t count) {
+    const pt_feature_spec *spec = pt_spec_of(measure);
+    size_t bytes = 0;
+    for (size_t c = 0; c < spec->count; c++) bytes += slab_layout_of(spec->channels[c], spec->work, count).bytes;
+    return bytes;
+}
+
+/* Up to three matrices: cuBLAS's padded product, a channel's part, and a total of another type than the tile's. */
+struct scratch_layout {
+    size_t part_at, total_at, bytes;
+};
+
+scratch_layout scratch_layout_of(const pt_feature_spec *spec, int64_t rows, int64_t columns) {
+    const size_t matrix = pt_round_up(rows, 16) * pt_round_up(columns, 16) * pt_real_bytes(spec->work);
+    scratch_layout layout = {};
+    for (size_t c = 0; c < spec->count; c++)
+        if (spec->channels[c].op == PT_OP_DOT) layout.part_at = matrix;
+    layout.total_at = layout.part_at + (pt_spec_is_single(spec) ? 0 : matrix);
+    layout.bytes = layout.total_at + (spec->work == spec->values ? 0 : matrix);
+    return layout;
+}
+
+size_t scratch_bytes(const pt_measure *measure, int64_t rows, int64_t columns) {
+    return scratch_layout_of(pt_spec_of(measure), rows, columns).bytes;
+}
+
+void prepare(const pt_measure *measure, const void *records, int64_t count, void *slab) {
+    pt_cuda_device *gpu = pt_cuda_enter(measure->device);
+    const pt_feature_spec *spec = pt_spec_of(measure);
+    const bool wide = spec->work == PT_FLOAT64;
+    char *part = (char *)slab;
+    for (size_t c = 0; c < spec->count; c++) {
+        const pt_channel &channel = spec->channels[c];
+        const slab_layout layout = slab_layout_of(channel, spec->work, count);
+        auto *expand = wide ? prepare_panels<double> : prepare_panels<float>;
+        if (channel.op == PT_OP_DOT) expand = wide ? prepare_rows<double> : prepare_rows<float>;
+        if (channel.method == PT_HALF_GEMM) expand = prepare_rows<__half>;
+        if (channel.method == PT_SERIES) expand = prepare_series;
+        expand(gpu, channel,
+               {(const char *)records, spec->record_bytes, spec->records, count, channel.offset, channel.bins}, layout,
+               part);
+        part += layout.bytes;
+    }
+}
+
+/* One channel's slab of a tile's rows or columns. */
+struct side {
+    const char *slab;
+    slab_layout layout;
+    const char *values() const { return slab + layout.values_at; }
+};
+
+template <pt_op OP, typename Real>
+void launch_pairs(pt_cuda_device *gpu, side rows, side columns, const pair_problem<Real> &problem) {
+    auto kernel = pair_kernel < OP, Real, 2, OP == PT_OP_HARMONIC ? 1 : 4 > ;
+    // VARIANTS
+    pt_cuda_check(gpu,
+                  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(pair_memory<Real>)));
+    const dim3 grid(columns.layout.items / PANEL<Real>, rows.layout.items / PANEL<Real>);
+    kernel<<<grid, PAIR_THREADS, sizeof(pair_memory<Real>), gpu->stream>>>(
+        (const Real *)rows.values(), (const Real *)columns.values(), rows.layout.bins / STAGE_BINS, problem);
+}
+
+template <typename Real>
+void launch_product(pt_cuda_device *gpu, const pt_channel &channel, side rows, side columns, Real *products,
+                    const pair_problem<Real> &problem) {
+    const bool half = channel.method >= PT_HALF_GEMM, wide = sizeof(Real) == 8;
+    const cudaDataType sums = wide ? CUDA_R_64F : CUDA_R_32F, factors = half ? CUDA_R_16F : sums;
+    const int64_t width = rows.layout.width, step = half ? width : (int64_t)PT_GEMM_BINS, stride = columns.layout.items;
+    for (int64_t k = 0; k < width; k += step) { /* cuBLAS is column-major, so it computes the transpose */
+        const Real one = 1, keep = k > 0;
+        pt_cuda_check(gpu, cublasGemmEx(pt_cuda_blas(gpu), CUBLAS_OP_T, CUBLAS_OP_N, stride, rows.layout.items,
+                                        pt_min(step, width - k), &one, columns.values() + k * sizeof(Real), factors,
+                                        width, rows.values() + k * sizeof(Real), factors, width, &keep, products, sums,
+                                        stride, wide ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+    }
+    pt_for_each(gpu, problem.rows * problem.columns, [=] __device__(int64_t at) {
+        const uint32_t i = (uint32_t)at / (uint32_t)problem.columns, j = (uint32_t)at % (uint32_t)problem.columns;
+        problem.put(i, j, products[i * stride + j]);
+    });
+}
+
+template <typename Real>
+void launch_channel(pt_cuda_device *gpu, const pt_channel &channel, side rows, side columns, Real *products,
+                    const pair_problem<Real> &problem) {
+    switch (channel.op) {
+    case PT_OP_CHI2: return launch_pairs<PT_OP_CHI2>(gpu, rows, columns, problem);
+    case PT_OP_HARMONIC: return launch_pairs<PT_OP_HARMONIC>(gpu, rows, columns, problem);
+    case PT_OP_SQUARE: return launch_pairs<PT_OP_SQUARE>(gpu, rows, columns, problem);
+    case PT_OP_ROOT: return launch_pairs<PT_OP_ROOT>(gpu, rows, columns, problem);
+    case PT_OP_ABSOLUTE: return launch_pairs<PT_OP_ABSOLUTE>(gpu, rows, columns, problem);
+    case PT_OP_MIN: return launch_pairs<PT_OP_MIN>(gpu, rows, columns, problem);
+    case PT_OP_DOT: return launch_product(gpu, channel, rows, columns, products, problem);
+    }
+}
+
+void add_part(pt_cuda_device *gpu, int count, float share, const float *part, float *total) {
+    pt_cuda_check(gpu, cublasSaxpy(pt_cuda_blas(gpu), count, &share, part, 1, total, 1));
+}
+
+void add_part(pt_cuda_device *gpu, int count, double share, const double *part, double *total) {
+    pt_cuda_check(gpu, cublasDaxpy(pt_cuda_blas(gpu), count, &share, part, 1, total, 1));
+}
+
+template <typename Real>
+void compute_as(const pt_measure *measure, const pt_block *block) {
+    pt_cuda_device *gpu = pt_cuda_enter(measure->device);
+    const pt_feature_spec *spec = pt_spec_of(measure);
+    const int64_t entries = block->rows * block->columns;
+    const scratch_layout scratch = scratch_layout_of(spec, block->rows, block->columns);
+    const bool single = pt_spec_is_single(spec);
+    void *values = block->planes[PT_VALUES];
+    Real *total = (Real *)(spec->work == spec->values ? values : (char *)block->scratch + scratch.total_at);
+    Real *part = single ? total : (Real *)((char *)block->scratch + scratch.part_at);
+    if (!single) pt_cuda_check(gpu, cudaMemsetAsync(total, 0, entries * sizeof(Real), gpu->stream));
+
+    side rows = {(const char *)block->row_slab}, columns = {(const char *)block->column_slab};
+    for (size_t c = 0; c < spec->count; c++) {
+        const pt_channel &channel = spec->channels[c];
+        rows.layout = slab_layout_of(channel, spec->work, block->rows);
+        columns.layout = slab_layout_of(channel, spec->work, block->columns);
+        launch_channel(gpu, channel, rows, columns, (Real *)block->scratch,
+                       pair_problem<Real>{(const double *)rows.slab, (const double *)columns.slab, block->rows,
+                                          block->columns, block->diagonal, pt_link_of(spec, &channel), part});
+        if (!single) add_part(gpu, entries, (Real)channel.share, part, total);
+        rows.slab += rows.layout.bytes;
+        columns.slab += columns.layout.bytes;
+    }
+    const bool exponential = !single && spec->combine == PT_PRODUCT;
+    const pt_precision precision = spec->values;
+    if (exponential || total != values)
+        pt_for_each(gpu, entries, [=] __device__(int64_t at) {
+            pt_real_set(precision, values, at, exponential ? exp(-total[at]) : total[at]);
+        });
+}
+
+} // namespace
+
+pt_status pt_cuda_measure_features(pt_device *device, const pt_feature_spec *spec, pt_measure **measure,
+                                   pt_error *err) {
+    *measure = pt_feature_measure_create(device, spec, err);
+    if (!*measure) return PT_ENOMEM;
+    (*measure)->slab_bytes = slab_bytes;
+    (*measure)->scratch_bytes = scratch_bytes;
+    (*measure)->prepare = prepare;
+    (*measure)->compute = spec->work == PT_FLOAT64 ? compute_as<double> : compute_as<float>;
+    return PT_OK;
+}

@@ -1,0 +1,93 @@
+/* What a measure of feature channels computes. A record is every channel's bins in turn.
+ *
+ * A channel gives a pair of items a sum S over its bins: its distance D, Σ min(x, y), or x·y. Every fast method
+ * expands each value once, when a slab is prepared, and then needs one operation a term:
+ *
+ *     S = unscale × (own(x) + own(y) + cross × Σ op(expanded x, expanded y)).
+ *
+ * Values are scaled by a power of two first, which is exact, so that nothing leaves the range of the type. */
+#pragma once
+
+#include "base/kinds.h"
+#include "kernels/backend.h"
+
+PT_BEGIN_C
+
+typedef enum {
+    PT_DIRECT,    /* the definition, term by term; it keeps its relative accuracy however small S is */
+    PT_HARMONIC,  /* chi2 as Σx + Σy − 4 Σ 1/(1/x + 1/y), several terms a division */
+    PT_GEMM,      /* a matrix product; for a distance, |a|² + |b|² − 2 a·b of centred rows */
+    PT_HALF_GEMM, /* the same with float16 factors, on tensor cores */
+    PT_SERIES     /* chi2 as the squared distance of rows expanded `rank`-fold, by PT_HALF_GEMM's product */
+} pt_method;
+
+typedef enum { PT_OP_CHI2, PT_OP_HARMONIC, PT_OP_SQUARE, PT_OP_ROOT, PT_OP_ABSOLUTE, PT_OP_MIN, PT_OP_DOT } pt_op;
+
+enum {
+    PT_MAX_RANK = 12,
+    PT_GEMM_BINS = 1024 /* PT_GEMM sums this many bins at a time, which bounds its rounding */
+};
+
+typedef struct {
+    pt_kernel kernel;
+    int64_t offset, bins; /* in a record, counted in values */
+    double share;         /* its weight over the sum of the weights */
+    double gamma, coef0;  /* gamma is 1 for a kernel that has none */
+    int degree;
+
+    /* Set by pt_channel_set_method(). */
+    pt_method method;
+    pt_op op;
+    double scale, unscale, cross;
+    double least; /* scaled values are raised to this where `op` divides by them */
+
+    int rank;                 /* expanded values a bin: 1 but for PT_SERIES */
+    float knots[PT_MAX_RANK]; /* PT_SERIES, in scaled units */
+    const float *centre;      /* [rank][bins], taken from the expanded rows of a distance by PT_OP_DOT; else NULL */
+} pt_channel;
+
+typedef struct pt_feature_spec {
+    const pt_channel *channels;
+    size_t count;
+    pt_combine combine; /* PT_DISTANCE gives Σ share γ S, whatever the kernels */
+    size_t record_bytes;
+    pt_precision records, work, values; /* the types of the input, the arithmetic and the result */
+} pt_feature_spec;
+
+/* No value of the channel is larger in size than `largest`, which is 0 or within 10^±250 (10^±120 where S is
+ * quadratic). The half-precision methods go with float32 `work`. */
+void pt_channel_set_method(pt_channel *channel, pt_method method, pt_precision work, double largest);
+const char *pt_method_name(pt_method method);
+
+/* ---- In plain float64, from the definitions, with the same bits on every machine. Thread-safe. ---- */
+
+/* S of two whole records. */
+double pt_channel_sum(const pt_channel *channel, pt_precision records, const void *a, const void *b);
+
+/* The entry of the matrix. */
+double pt_features_pair(const pt_feature_spec *spec, const void *a, const void *b);
+
+/* K(a, a) + K(b, b) − 2 K(a, b) for PT_SUM, in a form that does not cancel. */
+double pt_features_gap(const pt_feature_spec *spec, const void *a, const void *b);
+
+/* ---- The back ends' measures ---- */
+
+pt_status pt_reference_measure_features(pt_device *device, const pt_feature_spec *spec, pt_measure **measure,
+                                        pt_error *err);
+pt_status pt_cpu_measure_features(pt_device *device, const pt_feature_spec *spec, pt_measure **measure, pt_error *err);
+pt_status pt_cuda_measure_features(pt_device *device, const pt_feature_spec *spec, pt_measure **measure, pt_error *err);
+
+/* What each of them starts from: a measure with its own copy of the channels, and of their centres
+ * in device memory. Channels of no weight are left out. */
+typedef struct {
+    pt_measure base;
+    pt_feature_spec spec;
+} pt_feature_measure;
+
+pt_measure *pt_feature_measure_create(pt_device *device, const pt_feature_spec *spec, pt_error *err);
+
+static inline const pt_feature_spec *pt_spec_of(const pt_measure *measure) {
+    return &((const pt_feature_measure *)measure)->spec;
+}
+
+PT_END_C

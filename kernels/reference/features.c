@@ -1,0 +1,151 @@
+/* Feature kernels in plain float64, from their definitions. */
+#include "kernels/features.h"
+
+#include "base/sizes.h"
+#include "kernels/expansion.h"
+#include "kernels/host/host.h"
+
+#include <string.h>
+
+PT_SHARED double term(pt_kernel kernel, double x, double y) {
+    const double d = x - y;
+    switch (kernel) {
+    case PT_CHI2: return d * (d / (x + y > 0 ? x + y : 1));
+    case PT_RBF: return d * d;
+    case PT_LAPLACIAN: return fabs(d);
+    case PT_HELLINGER: {
+        const double root_gap = d / (x + y > 0 ? sqrt(x) + sqrt(y) : 1); /* √x − √y, without the cancellation */
+        return root_gap * root_gap;
+    }
+    case PT_INTERSECTION: return x < y ? x : y;
+    default: return x * y;
+    }
+}
+
+/* The lanes are spelt out, so that a compiler can use vectors without changing the order of the additions. */
+PT_SHARED double sum_terms(pt_kernel kernel, pt_precision records, const void *a, const void *b, int64_t first,
+                           int64_t end) {
+    enum { LANES = 16, BLOCK = 4096 };
+    double total = 0;
+    for (; first < end; first += BLOCK) {
+        const int64_t stop = pt_min(first + BLOCK, end);
+        double lanes[LANES] = {0}, sum = 0;
+        int64_t k = first;
+        for (; k + LANES <= stop; k += LANES) {
+#pragma omp simd
+            for (int lane = 0; lane < LANES; lane++)
+                lanes[lane] += term(kernel, pt_real_get(records, a, k + lane), pt_real_get(records, b, k + lane));
+        }
+        for (; k < stop; k++) sum += term(kernel, pt_real_get(records, a, k), pt_real_get(records, b, k));
+        for (int lane = 0; lane < LANES; lane++) sum += lanes[lane];
+        total += sum;
+    }
+    return total;
+}
+
+PT_VECTORIZED static double sum_as(pt_kernel kernel, const pt_channel *channel, pt_precision records, const void *a,
+                                   const void *b) {
+    const int64_t first = channel->offset, end = first + channel->bins;
+#define SUM_TERMS(kernel)                                                                                              \
+    (records == PT_FLOAT64 ? sum_terms(kernel, PT_FLOAT64, a, b, first, end)                                           \
+                           : sum_terms(kernel, PT_FLOAT32, a, b, first, end))
+    switch (kernel) {
+    case PT_CHI2: return SUM_TERMS(PT_CHI2);
+    case PT_RBF: return SUM_TERMS(PT_RBF);
+    case PT_LAPLACIAN: return SUM_TERMS(PT_LAPLACIAN);
+    case PT_HELLINGER: return SUM_TERMS(PT_HELLINGER);
+    case PT_INTERSECTION: return SUM_TERMS(PT_INTERSECTION);
+    default: return SUM_TERMS(PT_LINEAR);
+    }
+}
+
+double pt_channel_sum(const pt_channel *channel, pt_precision records, const void *a, const void *b) {
+    return sum_as(channel->kernel, channel, records, a, b);
+}
+
+static double channel_kernel(const pt_channel *channel, pt_precision records, const void *a, const void *b) {
+    const double s = channel->gamma * pt_channel_sum(channel, records, a, b);
+    if (pt_kernel_has_distance(channel->kernel)) return exp(-s);
+    return channel->kernel == PT_POLYNOMIAL ? pt_power(s + channel->coef0, channel->degree) : s;
+}
+
+double pt_features_pair(const pt_feature_spec *spec, const void *a, const void *b) {
+    double total = 0;
+    for (const pt_channel *channel = spec->channels; channel < spec->channels + spec->count; channel++) {
+        if (channel->share == 0) continue;
+        total +=
+            channel->share * (spec->combine == PT_SUM ? channel_kernel(channel, spec->records, a, b)
+                                                      : channel->gamma * pt_channel_sum(channel, spec->records, a, b));
+    }
+    return spec->combine == PT_PRODUCT ? exp(-total) : total;
+}
+
+/* With p = γ a·a + c, q = γ b·b + c and m = γ a·b + c, this is p^n + q^n − 2 m^n. Writing p = m + u and q = m + v,
+ * g_n = g_{n−1} m + u p^{n−1} + v q^{n−1}, and u p^k + v q^k = (u + v) q^k + u (p^k − q^k), in which u + v = γ |a − b|²
+ * and p − q = u − v. So every term is of second order in a − b, and nothing of order 1 cancels. */
+static double polynomial_gap(const pt_channel *channel, pt_precision records, const void *a, const void *b) {
+    double u = 0, v = 0;
+    for (int64_t k = channel->offset; k < channel->offset + channel->bins; k++) {
+        const double x = pt_real_get(records, a, k), y = pt_real_get(records, b, k);
+        u += x * (x - y);
+        v += y * (y - x);
+    }
+    u *= channel->gamma, v *= channel->gamma;
+    const double m = channel->gamma * pt_channel_sum(channel, records, a, b) + channel->coef0;
+    const double apart = channel->gamma * sum_as(PT_RBF, channel, records, a, b);
+    double gap = 0, q_power = 1, power_gap = 0; /* q^k, and p^k − q^k */
+    for (int k = 0; k < channel->degree; k++) {
+        gap = gap * m + apart * q_power + u * power_gap;
+        power_gap = power_gap * (m + u) + (u - v) * q_power;
+        q_power *= m + v;
+    }
+    return gap;
+}
+
+static double channel_gap(const pt_channel *channel, pt_precision records, const void *a, const void *b) {
+    switch (channel->kernel) {
+    case PT_INTERSECTION: return sum_as(PT_LAPLACIAN, channel, records, a, b);
+    case PT_LINEAR: return sum_as(PT_RBF, channel, records, a, b);
+    case PT_POLYNOMIAL: return polynomial_gap(channel, records, a, b);
+    default: return -2 * expm1(-channel->gamma * pt_channel_sum(channel, records, a, b));
+    }
+}
+
+double pt_features_gap(const pt_feature_spec *spec, const void *a, const void *b) {
+    double total = 0;
+    for (const pt_channel *channel = spec->channels; channel < spec->channels + spec->count; channel++)
+        if (channel->share > 0) total += channel->share * channel_gap(channel, spec->records, a, b);
+    return total > 0 ? total : 0;
+}
+
+static size_t slab_bytes(const pt_measure *measure, int64_t count) { return count * measure->record_bytes; }
+
+static size_t scratch_bytes(const pt_measure *measure, int64_t rows, int64_t columns) {
+    (void)measure, (void)rows, (void)columns;
+    return 0;
+}
+
+static void prepare(const pt_measure *measure, const void *records, int64_t count, void *slab) {
+    memcpy(slab, records, slab_bytes(measure, count));
+}
+
+static void compute(const pt_measure *measure, const pt_block *block) {
+    const char *rows = block->row_slab, *columns = block->column_slab;
+#pragma omp parallel for num_threads(measure->device->threads) schedule(dynamic)
+    for (int64_t i = 0; i < block->rows; i++)
+        for (int64_t j = block->diagonal ? i : 0; j < block->columns; j++)
+            pt_real_set(measure->precision, block->planes[PT_VALUES], i * block->columns + j,
+                        pt_features_pair(pt_spec_of(measure), rows + i * measure->record_bytes,
+                                         columns + j * measure->record_bytes));
+}
+
+pt_status pt_reference_measure_features(pt_device *device, const pt_feature_spec *spec, pt_measure **measure,
+                                        pt_error *err) {
+    *measure = pt_feature_measure_create(device, spec, err);
+    if (!*measure) return PT_ENOMEM;
+    (*measure)->slab_bytes = slab_bytes;
+    (*measure)->scratch_bytes = scratch_bytes;
+    (*measure)->prepare = prepare;
+    (*measure)->compute = compute;
+    return PT_OK;
+}
