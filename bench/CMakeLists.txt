@@ -5,3 +5,8 @@ foreach(source ${bench_sources})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE pt_run pt_warnings)
 endforeach()
+
+if(PAIRTILE_CUDA)
+  add_executable(bench_variable cuda/bench_variable.c)
+  target_link_libraries(bench_variable PRIVATE pt_run pt_warnings CUDA::cudart_static)
+endif()

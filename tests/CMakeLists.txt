@@ -22,6 +22,14 @@ foreach(source ${unit_sources})
   endif()
 endforeach()
 
+# This one calls CUDA itself, as a simulation would.
+if(PAIRTILE_CUDA)
+  add_executable(test_variable_graph cuda/test_variable_graph.c)
+  target_link_libraries(test_variable_graph PRIVATE pt_run PkgConfig::cmocka CUDA::cudart_static)
+  add_test(NAME test_variable_graph.cuda COMMAND test_variable_graph)
+  set_tests_properties(test_variable_graph.cuda PROPERTIES SKIP_RETURN_CODE 77 LABELS unit)
+endif()
+
 # Each e2e/test_*.py runs the program as its users do.
 find_package(Python3 COMPONENTS Interpreter)
 file(GLOB e2e_sources CONFIGURE_DEPENDS e2e/test_*.py)

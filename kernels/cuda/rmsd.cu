@@ -8,7 +8,7 @@ namespace {
 /* A panel is [group of 4 slots][axis][frame % 8][slot % 4][frame / 8], the order in which the tensor cores deal an
  * operand to a warp's lanes. So each lane fetches its share with one 16-byte load, and the warp 512 bytes in a row. */
 constexpr int PANEL = 16, HALF = PANEL / 2, WARP = 32, GROUP_DOUBLES = PT_SLOT_GROUP * 3 * PANEL;
-constexpr int WARPS = 8, AHEAD = 2, PREPARE_THREADS = 128;
+constexpr int WARPS = 8, AHEAD = 1, PREPARE_THREADS = 128;
 
 __device__ pt_steps panel_steps() { return {GROUP_DOUBLES, 2, PT_SLOT_GROUP * PANEL}; }
 __device__ int frame_offset(int frame) { return frame % HALF * 2 * PT_SLOT_GROUP + frame / HALF; }
@@ -78,14 +78,18 @@ __device__ __forceinline__ void pt_batch_multiply(const pt_batch *batch, int32_t
     operands ring[AHEAD + 1];
 #pragma unroll
     for (int k = 0; k < AHEAD; k++) ring[k] = fetch(batch, start, partners, min(k, groups - 1));
+    int group = 0;
 #pragma unroll 1
-    for (int group = 0; group < groups; group += AHEAD + 1) {
+    for (; group + AHEAD < groups; group += AHEAD + 1) {
 #pragma unroll
         for (int k = 0; k <= AHEAD; k++) {
             ring[(k + AHEAD) % (AHEAD + 1)] = fetch(batch, start, partners, min(group + k + AHEAD, groups - 1));
-            if (group + k < groups) accumulate(ring[k], sums);
+            accumulate(ring[k], sums);
         }
     }
+#pragma unroll
+    for (int k = 0; k < AHEAD; k++)
+        if (group + k < groups) accumulate(ring[k], sums);
 }
 
 } // namespace

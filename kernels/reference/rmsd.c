@@ -135,7 +135,7 @@ double pt_rmsd_pair(const pt_rmsd_spec *spec, const double *row, const double *c
         best = lay;
         if (best_permutation) *best_permutation = p;
     }
-    if (best.rmsd <= noise) return 0;
+    if (best.rmsd < noise) return 0;
     if (gradient) differentiate(&pair, &best, gradient);
     return best.rmsd;
 }

@@ -56,7 +56,7 @@ PT_SHARED pt_overlay pt_overlay_try(const pt_rmsd_plan *plan, pt_crew crew, cons
     }
     pt_crew_sum(crew, &sum, 1);
     /* What is only rounding becomes 0, or its gradient would be noise. */
-    lay.rmsd = sqrt(sum) <= pt_rmsd_noise(pair->squares) ? 0 : sqrt(sum);
+    lay.rmsd = sqrt(sum) < pt_rmsd_noise(pair->squares) ? 0 : sqrt(sum);
     return lay;
 }
 
