@@ -27,7 +27,7 @@ void pt_atlas_free(pt_atlas *atlas) {
     *atlas = (pt_atlas){0};
 }
 
-double pt_mean_distance(const double *distances, int64_t count) {
+double pt_pairwise_mean(const double *distances, int64_t count) {
     double sum = 0;
     for (int64_t i = 0; i < count * count; i++) sum += distances[i];
     return sum / (double)(count * (count - 1));
@@ -41,7 +41,7 @@ static pt_status make(const pt_problem *problem, const pt_context *context, pt_a
         pt_landmarks_measure(problem, threads, atlas, err))
         return err->status;
     const int64_t g = atlas->count;
-    if (g < PT_LEAST_LANDMARKS || pt_mean_distance(atlas->distances, g) == 0)
+    if (g < PT_LEAST_LANDMARKS || pt_pairwise_mean(atlas->distances, g) == 0)
         return pt_fail(err, PT_EDATA,
                        "%s: a map needs at least %d items that differ, and these %" PRId64
                        " have fewer; check the inputs, or remove \"map\"",
@@ -59,7 +59,7 @@ static void put_scalar(pt_records *records, const char *path, pt_type type, cons
 
 /* The distances are not kept, but measured again. Their mean shows whether a later job measures the same thing. */
 static pt_status store(const pt_atlas *atlas, pt_records *records, pt_error *err) {
-    const double mean_distance = pt_mean_distance(atlas->distances, atlas->count);
+    const double mean_distance = pt_pairwise_mean(atlas->distances, atlas->count);
     pt_records_put(records, ITEMS, pt_vector_of(PT_INT64, atlas->count, atlas->items), err);
     pt_records_put(records, PLACES, pt_matrix_of(PT_REAL64, atlas->count, 2, atlas->xy), err);
     put_scalar(records, PLACES "@k", PT_INT64, &atlas->k, err);
@@ -102,7 +102,7 @@ static pt_status load(const pt_problem *problem, const pt_context *context, cons
                        file);
     if (pt_landmarks_measure(problem, context->device->threads, atlas, err)) return err->status;
     const double then = stored_real(records, PLACES "@mean_distance");
-    const double now = pt_mean_distance(atlas->distances, atlas->count);
+    const double now = pt_pairwise_mean(atlas->distances, atlas->count);
     if (!(fabs(now - then) <= 1e-9 * then))
         return pt_fail(err, PT_EJOB,
                        "%s: its map was made with another distance (the landmarks were %.9g apart on average, and are "

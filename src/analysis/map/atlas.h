@@ -20,7 +20,7 @@ pt_status pt_atlas_allocate(pt_atlas *atlas, int64_t count, pt_error *err);
 void pt_atlas_free(pt_atlas *atlas);
 
 /* Of a symmetric matrix with a zero diagonal, over the other entries. */
-double pt_mean_distance(const double *distances, int64_t count);
+double pt_pairwise_mean(const double *distances, int64_t count);
 
 /* Sets `items`: the pinned ones, then others by k-means++. Lowers `count` if the items that differ run out. */
 pt_status pt_landmarks_draw(const pt_problem *problem, const pt_job_map *settings, int threads, pt_atlas *atlas,

@@ -18,7 +18,7 @@ static double set_targets(const pt_atlas *atlas, pt_layout layout, int threads, 
         pt_layout_geodesics(atlas->distances, g, threads, targets, err);
     else
         memcpy(targets, atlas->distances, g * g * sizeof *targets);
-    const double unit = pt_mean_distance(targets, g);
+    const double unit = pt_pairwise_mean(targets, g);
     for (int64_t i = 0; i < g * g; i++) targets[i] /= unit;
     return unit;
 }
