@@ -71,6 +71,19 @@ def run(folder, job, *flags, ranks=1, **options):
     return read_result(output) | {"stderr": done.stderr}
 
 
+def run_with_stops(folder, job):
+    """Runs a job that is stopped at every chance, on two ranks and one in turn. Returns its result, and a list of what
+    each stop saved."""
+    path, saved = write_job(folder, job), []
+    while True:
+        stopping = command("run", path, "--time-limit", "0.001", ranks=2 - len(saved) % 2)
+        done = subprocess.run(stopping, capture_output=True, text=True, timeout=TIMEOUT_S)
+        if done.returncode == 0:
+            return read_result(folder / "result.h5"), saved
+        assert done.returncode == 75 and len(saved) < 30, done.stderr
+        saved.append(read_result(folder / "result.h5.partial"))
+
+
 def error_of(done):
     """The one error message of a failed command."""
     errors = [line for line in done.stderr.splitlines() if line.startswith("pairtile: error: ")]

@@ -82,7 +82,7 @@ static void keeps_the_nearest_of_rows_and_of_columns(void **state) { on_every_ti
 static void check_band(pt_device *device, const pt_distances *tile, bool by_row, int64_t capacity) {
     static pt_hit got[MOST_ENTRIES + 1];
     static bool unlisted[MOST_ENTRIES];
-    double highs[MOST_SIDE];
+    double highs[MOST_SIDE] = {0};
     int64_t want = 0, found = 0;
     for (int64_t i = 0; i < tile->rows; i++) highs[i] = by_row ? (double)((i + 20) % VALUES) : 12;
     for (int64_t i = 0; i < tile->rows * tile->columns; i++)

@@ -219,10 +219,9 @@ pt_status pt_search_nearest(pt_search *search, pt_error *err) {
                 .metric = search->sieve.pairing.metric,
                 .candidates = {.rows = rows, .length = pt_min(k + k / 8 + SPARE_CANDIDATES, choices(search))},
                 .nearest = {.rows = rows, .length = k}};
-    if (!check_memory(&f, err)) {
-        f.in_doubt = pt_alloc(rows, sizeof *f.in_doubt, err);
+    f.in_doubt = pt_alloc(rows, sizeof *f.in_doubt, err);
+    if (!check_memory(&f, err))
         pt_lists_create(&f.nearest, context->records, pt_search_state(search, "second/lists").text, err);
-    }
     if (pt_agree(context->team, err)) goto done;
 
     const uint8_t *saved =

@@ -131,11 +131,12 @@ pt_status pt_search_within(pt_search *search, pt_error *err) {
     const pt_context *context = search->context;
     const pt_pass *pass = &search->pass;
     const size_t pair_bytes = pt_search_entry_bytes(search) * (1 + pass->symmetric);
-    finder f = {
-        .search = search,
-        .context = context,
-        .pairs = {context->job->neighbors.cutoff, pass->symmetric, (int64_t)(context->memory_bytes / pair_bytes)},
-        .counts = pt_alloc(pass->columns.count, sizeof *f.counts, err)};
+    finder f = {.search = search,
+                .context = context,
+                .pairs = {.cutoff = context->job->neighbors.cutoff,
+                          .symmetric = pass->symmetric,
+                          .most = (int64_t)(context->memory_bytes / pair_bytes)},
+                .counts = pt_alloc(pass->columns.count, sizeof *f.counts, err)};
     if (f.counts && !pt_tally_create(&f.tally, context->device, pass->columns.count, err)) restore(&f, err);
     if (pt_agree(context->team, err)) goto done;
 

@@ -24,15 +24,13 @@ double pt_exact_distance(pt_ruler *ruler, int64_t row_item, int64_t column_item)
 
 pt_status pt_exact_for_each(const pt_pairing *pairing, int64_t first, int64_t end, pt_exact_step step, void *self,
                             pt_error *err) {
-    enum { CHUNKS_A_THREAD = 16 };
+    enum { CHUNKS = 512 };
     if (first == end) return err->status;
-    const int threads = pairing->context->device->threads;
-    const int64_t chunk = pt_ceil_div(end - first, threads * CHUNKS_A_THREAD);
-#pragma omp parallel num_threads(threads) if (end - first > 1)
+#pragma omp parallel num_threads(pairing->context->device->threads) if (end - first > 1)
     {
         pt_ruler ruler = {.pairing = pairing};
         ruler.records = pt_alloc_buffer(2 * pairing->rows->record_bytes, &ruler.failure);
-#pragma omp for schedule(dynamic, chunk) nowait
+#pragma omp for schedule(dynamic, pt_ceil_div(end - first, CHUNKS)) nowait
         for (int64_t i = first; i < end; i++)
             if (!ruler.failure.status) step(self, &ruler, i);
         free(ruler.records);
