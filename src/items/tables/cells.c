@@ -9,6 +9,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { FORMATTED_BYTES = 64 }; /* room for any number that a spreadsheet formats */
+
 static const char digits[] = "0123456789";
 
 typedef struct {
@@ -98,22 +100,43 @@ bool pt_cell_may_be_grouped(const char *cell, char mark) {
 
 static bool parse_grouped(const char *cell, char mark, char decimal, double *value) {
     const char *end = end_of_groups(cell, mark);
-    char plain[128];
-    if (!end || strlen(cell) >= sizeof plain) return false;
-    size_t count = 0;
+    if (!end) return false;
+    char plain[FORMATTED_BYTES], *out = plain;
     for (const char *at = cell; *at; at++)
-        if (at >= end || *at != mark) plain[count++] = *at;
-    plain[count] = 0;
+        if (at >= end || *at != mark) *out++ = *at;
+    *out = 0;
     return pt_number_is(plain, decimal, value);
+}
+
+/* Some locales write a number with a true minus sign and no-break spaces. */
+static void to_ascii(const char *cell, char *out) {
+    static const struct {
+        const char *utf8;
+        char ascii;
+    } signs[] = {{"\u2212", '-'}, {"\u00a0", ' '}, {"\u202f", ' '}};
+    while (*cell) {
+        size_t i = 0;
+        while (i < PT_COUNT_OF(signs) && strncmp(cell, signs[i].utf8, strlen(signs[i].utf8)) != 0) i++;
+        if (i < PT_COUNT_OF(signs))
+            *out++ = signs[i].ascii, cell += strlen(signs[i].utf8);
+        else
+            *out++ = *cell++;
+    }
+    *out = 0;
 }
 
 bool pt_cell_number(const char *cell, char decimal, bool decimal_is_given, double *value) {
     if (pt_number_is(cell, decimal, value)) return true;
     *value = !strcasecmp(cell, "true");
     if (*value == 1 || !strcasecmp(cell, "false")) return true;
-    if (parse_grouped(cell, ' ', decimal, value) || parse_grouped(cell, '\'', decimal, value)) return true;
-    return (decimal_is_given || strchr(cell, decimal)) &&
-           parse_grouped(cell, decimal == '.' ? ',' : '.', decimal, value);
+    char text[FORMATTED_BYTES];
+    if (strlen(cell) >= sizeof text) return false;
+    to_ascii(cell, text);
+    if (pt_number_is(text, decimal, value) || parse_grouped(text, ' ', decimal, value) ||
+        parse_grouped(text, '\'', decimal, value))
+        return true;
+    return (decimal_is_given || strchr(text, decimal)) &&
+           parse_grouped(text, decimal == '.' ? ',' : '.', decimal, value);
 }
 
 bool pt_cell_is_missing(const char *cell) {

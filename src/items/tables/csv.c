@@ -4,9 +4,11 @@
 #include "items/tables/number.h"
 #include "items/tables/text_rows.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static bool is_row(const pt_line *line) { return !pt_line_is_empty(line) && !pt_line_is_comment(line); }
 
@@ -20,69 +22,79 @@ static pt_status open_csv(pt_table *table, pt_error *err) {
     return err->status;
 }
 
-/* The first cell that can be read in only one way settles the decimal mark. 1,234 and 1.234 settle nothing. */
 typedef struct {
     const pt_table *table;
     pt_cells cells;
     char decimal;
-    char doubt[32]; /* the first such cell that could well be a thousand and more */
+    char doubt[32]; /* the first cell whose mark could well be setting thousands apart */
     int64_t doubt_line;
-} decimal_search;
+    int64_t total_line; /* of the last row so far, if that looks like a spreadsheet's totals */
+} findings;
 
-static void weigh_cell(decimal_search *search, const char *cell, int64_t line) {
+/* The first cell that can be read in only one way settles the decimal mark. 1,234 and 1.234 settle nothing. */
+static void weigh_cell(findings *found, const char *cell, int64_t line) {
     for (const char *mark = ".,"; *mark; mark++) {
         if (!strchr(cell, *mark) || !pt_cell_number(cell, *mark, false, &(double){0})) continue;
         if (!pt_cell_may_be_grouped(cell, *mark)) {
-            search->decimal = *mark;
-        } else if (!search->doubt_line && (*mark == ',' || search->table->delimiter == ';')) {
-            snprintf(search->doubt, sizeof search->doubt, "%s", cell);
-            search->doubt_line = line;
+            found->decimal = *mark;
+        } else if (!found->doubt_line && (*mark == ',' || found->table->delimiter == ';')) {
+            snprintf(found->doubt, sizeof found->doubt, "%s", cell);
+            found->doubt_line = line;
         }
     }
 }
 
-static pt_status look_for_decimal(void *context, const pt_line *line, pt_error *err) {
-    decimal_search *search = context;
-    const pt_table *table = search->table;
-    if (search->decimal || !strpbrk(line->text, table->delimiter == ',' ? "\"" : ".,")) return PT_OK;
-    if (pt_cells_split(&search->cells, line, table->delimiter, table->name, err)) return err->status;
-    for (int64_t k = 0; k < table->width && !search->decimal; k++) {
+static bool starts_with_total(const pt_line *line, char delimiter) {
+    const char *text = line->text + (line->text[0] == '"');
+    return !strncasecmp(text, "total", 5) && text[5 + (text[5] == '"')] == delimiter;
+}
+
+static pt_status survey_row(void *context, const pt_line *line, pt_error *err) {
+    findings *found = context;
+    const pt_table *table = found->table;
+    found->total_line = starts_with_total(line, table->delimiter) ? line->position.number : 0;
+    if (found->decimal || !strpbrk(line->text, table->delimiter == ',' ? "\"" : ".,")) return PT_OK;
+    if (pt_cells_split(&found->cells, line, table->delimiter, table->name, err)) return err->status;
+    for (int64_t k = 0; k < table->width && !found->decimal; k++) {
         const int64_t cell = table->margin + pt_table_column(table, k);
-        if (cell < search->cells.count) weigh_cell(search, search->cells.text[cell], line->position.number);
+        if (cell < found->cells.count) weigh_cell(found, found->cells.text[cell], line->position.number);
     }
     return PT_OK;
 }
 
 static pt_status survey_csv(pt_table *table, pt_error *err) {
-    decimal_search search = {.table = table, .decimal = table->shard->decimal};
-    pt_text_survey(table, is_row, look_for_decimal, &search, err);
-    free(search.cells.text);
-    if (search.decimal)
-        table->survey.decimal = search.decimal;
-    else if (search.doubt_line)
+    findings found = {.table = table, .decimal = table->shard->decimal};
+    pt_text_survey(table, is_row, survey_row, &found, err);
+    free(found.cells.text);
+    if (found.total_line)
+        pt_error_set(err, PT_EDATA,
+                     "%s: its last row, on line %lld, looks like totals; delete it, or rename it if it is an item",
+                     table->name, (long long)found.total_line);
+    if (found.decimal)
+        table->survey.decimal = found.decimal;
+    else if (found.doubt_line)
         pt_error_set(
             err, PT_EDATA,
             "%s: line %lld has %s, which could have a decimal mark or a thousands separator; set \"decimal\" to "
             "\".\" or \",\"",
-            table->name, (long long)search.doubt_line, search.doubt);
+            table->name, (long long)found.doubt_line, found.doubt);
     return err->status;
 }
 
-/* Returns the row's cells from the margin on. Asking again for the same row costs nothing. */
+/* Cuts the row just read, and returns its cells from the margin on. */
 static char **split_row(pt_cursor *cursor, int64_t row, pt_error *err) {
     const pt_table *table = cursor->table;
     pt_cells *cells = &cursor->cells;
-    if (row + 1 != cursor->next_row && (pt_text_read(cursor, row, is_row, err) ||
-                                        pt_cells_split(cells, &cursor->line, table->delimiter, table->name, err)))
-        return NULL;
+    if (pt_cells_split(cells, &cursor->line, table->delimiter, table->name, err)) return NULL;
     const int64_t wanted = table->margin + table->survey.columns;
     int64_t margin = 0;
     while (margin < table->margin && margin < cells->count && !*cells->text[margin]) margin++;
     if (cells->count >= wanted && cells->filled <= wanted && margin == table->margin) return cells->text + margin;
-    pt_error_set(err, PT_EDATA,
-                 "%s has %lld columns, but the table has %lld; mend that line, or set \"delimiter\" and \"decimal\"",
-                 pt_cursor_place(cursor, row, PT_NO_COLUMN).text, (long long)(cells->filled - margin),
-                 (long long)table->survey.columns);
+    pt_error_set(
+        err, PT_EDATA,
+        "%s has a column count of %lld, but the table has %lld; mend that line, or set \"delimiter\" and \"decimal\"",
+        pt_cursor_place(cursor, row, PT_NO_COLUMN).text, (long long)(cells->filled - margin),
+        (long long)table->survey.columns);
     return NULL;
 }
 
@@ -105,23 +117,52 @@ static pt_status refuse_cell(const pt_cursor *cursor, int64_t row, int64_t colum
         place.text, cell);
 }
 
+/* Returns where the cell ends, or NULL if it takes more than a glance to tell. What is no plain number becomes NaN. */
+static inline const char *sweep_cell(const char *at, char delimiter, char decimal, double *value) {
+    const bool quoted = *at == '"';
+    const char *end = pt_number_parse(at + quoted, decimal, value);
+    if (end && (quoted ? *end == '"' : *end == delimiter || !*end)) return end + quoted;
+    *value = NAN;
+    end = strchrnul(at + quoted, quoted ? '"' : delimiter);
+    if (quoted) return *end ? end + 1 : NULL;
+    return memchr(at, '"', end - at) || (end == at && delimiter == ' ') ? NULL : end;
+}
+
+/* Reads the usual row in one sweep, nearly twice as fast. Any other is left as it is, to be split. */
+static bool read_plain_row(const pt_table *table, const pt_line *line, double *values) {
+    const char delimiter = table->delimiter, decimal = table->survey.decimal;
+    if (table->margin || delimiter == decimal || (delimiter == ' ' && strchr(line->text, '\t'))) return false;
+    const char *at = line->text;
+    for (int64_t column = 0; column < table->survey.columns; column++) {
+        if (column && *at++ != delimiter) return false;
+        while (*at == ' ') at++;
+        at = sweep_cell(at, delimiter, decimal, &values[column]);
+        if (!at) return false;
+    }
+    for (int64_t k = 0; k < table->width; k++)
+        if (isnan(values[pt_table_column(table, k)])) return false;
+    return !at[strspn(at, (char[]){' ', delimiter, 0})];
+}
+
 static pt_status read_row(pt_cursor *cursor, int64_t row, double *values, pt_error *err) {
+    if (pt_text_read(cursor, row, is_row, err) || read_plain_row(cursor->table, &cursor->line, values))
+        return err->status;
     char **cells = split_row(cursor, row, err);
     if (!cells) return err->status;
     const pt_table *table = cursor->table;
     const char decimal = table->survey.decimal;
     for (int64_t k = 0; k < table->width; k++) {
         const int64_t column = pt_table_column(table, k);
-        if (!pt_number_is(cells[column], decimal, &values[column]) &&
-            !pt_cell_number(cells[column], decimal, table->shard->decimal, &values[column]))
+        if (!pt_cell_number(cells[column], decimal, table->shard->decimal, &values[column]))
             return refuse_cell(cursor, row, column, cells[column], err);
     }
     return PT_OK;
 }
 
 static char *read_cell(pt_cursor *cursor, int64_t row, int64_t column, pt_error *err) {
-    char **cells = split_row(cursor, row, err);
-    return cells ? pt_format(err, "%s", cells[column]) : NULL;
+    const bool is_split = row + 1 == cursor->next_row;
+    if (!is_split && (pt_text_read(cursor, row, is_row, err) || !split_row(cursor, row, err))) return NULL;
+    return pt_format(err, "%s", cursor->cells.text[cursor->table->margin + column]);
 }
 
 const pt_table_ops pt_csv_table = {.open = open_csv, .survey = survey_csv, .read = read_row, .cell = read_cell};

@@ -4,8 +4,9 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
-enum { NO_HEADER = -1 };
+enum { NO_HEADER = -1, MOST_TITLE_LINES = 3 };
 
 typedef struct {
     const pt_sample *sample;
@@ -51,13 +52,23 @@ static bool find_body(layout *found) {
     return numeric;
 }
 
+static bool has_name(const pt_sample_row *row, const char *name) {
+    if (!name || !is_word(name)) return false;
+    for (int64_t k = 0; k < row->cells.filled; k++)
+        if (!strcasecmp(row->cells.text[k], name)) return true;
+    return false;
+}
+
+/* It may lie a little below what was taken for the body, if a title has numbers. */
 static int find_named_header(const layout *found) {
     const pt_shard *shard = found->table->shard;
-    const char *const names[] = {shard->id, shard->columns.count ? shard->columns.values[0] : NULL};
-    for (size_t n = 0; n < PT_COUNT_OF(names) && shard->header != PT_NO; n++)
-        for (int i = 0; names[n] && is_word(names[n]) && i < found->sample->count; i++)
-            for (int64_t k = 0; k < row_at(found, i)->cells.filled; k++)
-                if (!strcmp(row_at(found, i)->cells.text[k], names[n])) return i;
+    const int64_t end = shard->header == PT_NO ? 0 : pt_min(found->sample->count, found->body + 1 + MOST_TITLE_LINES);
+    for (int i = 0; i < end; i++) {
+        const pt_sample_row *row = row_at(found, i);
+        if (row->cells.filled < found->width - 1 || (i > found->body && row->numbers)) continue;
+        if (shard->columns.count && has_name(row, shard->columns.values[0])) return i;
+        if (has_name(row, shard->id)) return i;
+    }
     return NO_HEADER;
 }
 
@@ -153,18 +164,31 @@ static pt_status find_header_above_numbers(layout *found, pt_error *err) {
     return PT_OK;
 }
 
-/* Returns whether the first row may yet turn out to be a header. A word that comes again is a label. */
+static const char *last_cell(const layout *found, int i) {
+    return pt_sample_cell(row_at(found, i), pt_max(0, found->width - 1));
+}
+
+/* A word that comes again is a label, and no header. */
+static bool comes_again(const layout *found, int row) {
+    for (int i = row + 1; i < found->sample->count; i++)
+        if (!strcmp(last_cell(found, i), last_cell(found, row))) return true;
+    return false;
+}
+
+/* Returns whether the first row may yet turn out to be a header. */
 static bool find_header_above_words(layout *found) {
     const pt_answer said = found->table->shard->header;
-    const pt_sample_row *first = row_at(found, found->data);
-    const int64_t last = pt_max(0, found->width - 1);
-    bool repeated = false;
-    for (int i = found->data + 1; i < found->sample->count; i++)
-        repeated |= !strcmp(pt_sample_cell(row_at(found, i), last), pt_sample_cell(first, last));
-    const bool evident =
-        found->table->use == PT_AS_FEATURES || (!repeated && pt_name_suggests_no_feature(pt_sample_cell(first, last)));
-    if (said == PT_YES || (said == PT_UNSAID && evident)) take_header(found);
-    return said == PT_UNSAID && !evident && !repeated;
+    if (said == PT_NO) return false;
+    for (int i = found->data; i < found->sample->count && i <= found->body + MOST_TITLE_LINES && !comes_again(found, i);
+         i++)
+        if (*last_cell(found, i) && pt_name_suggests_no_feature(last_cell(found, i))) {
+            found->data = i;
+            take_header(found);
+            return false;
+        }
+    if (said == PT_UNSAID && found->table->use == PT_AS_LIST) return !comes_again(found, found->data);
+    take_header(found);
+    return false;
 }
 
 static int64_t find_margin(const layout *found) {

@@ -74,6 +74,8 @@ typedef struct {
     pt_list_kind kind;
     iconv_t decoder;
     pt_cursor cursor;
+    bool has_numbers, has_words;
+    pt_place missing; /* the first word such as NA, which among words is a label like any other */
 } collector;
 
 static const char *find_fault(const collector *from, char *text, pt_type type) {
@@ -84,6 +86,12 @@ static const char *find_fault(const collector *from, char *text, pt_type type) {
     if (from->kind == PT_LIST_INDICES && (type == PT_STRING || value != floor(value)))
         return "is not a whole number; give indices from 0";
     return type != PT_STRING || is_utf8(from->decoder, text) ? NULL : "is not UTF-8 text; save the file as UTF-8";
+}
+
+static pt_place place_of(const collector *from, int64_t row, int64_t column) {
+    const pt_table *table = from->cursor.table;
+    const bool needs_column = table->survey.columns > 1 && table->format != PT_FORMAT_LIBSVM;
+    return pt_cursor_place(&from->cursor, row, needs_column ? column : PT_NO_COLUMN);
 }
 
 static pt_status add_cell(collector *from, int64_t row, int64_t column, pt_error *err) {
@@ -97,9 +105,12 @@ static pt_status add_cell(collector *from, int64_t row, int64_t column, pt_error
     if (comma) *comma = '.';
     const char *fault = is_string && !*text ? NULL : find_fault(from, text, type);
     const size_t bytes = strlen(text) + 1;
+    if (type != PT_STRING || !pt_cell_is_missing(text))
+        *(type == PT_STRING ? &from->has_words : &from->has_numbers) = true;
+    else if (!*from->missing.text)
+        from->missing = place_of(from, row, column);
     if (fault) {
-        const int64_t shown = table->survey.columns == 1 || table->format == PT_FORMAT_LIBSVM ? PT_NO_COLUMN : column;
-        pt_error_set(err, PT_EDATA, "%s %s", pt_cursor_place(&from->cursor, row, shown).text, fault);
+        pt_error_set(err, PT_EDATA, "%s %s", place_of(from, row, column).text, fault);
     } else if (!pt_grow(&list->text, &list->capacity, list->bytes + bytes, 1, err)) {
         memcpy(list->text + list->bytes, text, bytes);
         list->bytes += bytes;
@@ -130,6 +141,8 @@ pt_status pt_list_read(const pt_stack *stack, pt_list_kind kind, pt_list *list, 
     if (from.decoder == (iconv_t)-1) return pt_fail(err, PT_ENOMEM, "cannot decode UTF-8: %s", strerror(errno));
     for (size_t i = 0; i < stack->count && !err->status; i++) add_table(&from, &stack->tables[i], err);
     iconv_close(from.decoder);
+    if (*from.missing.text && from.has_numbers && !from.has_words)
+        pt_error_set(err, PT_EDATA, "%s is a missing value; fill it in, or drop the row", from.missing.text);
     return err->status;
 }
 

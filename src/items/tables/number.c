@@ -29,13 +29,14 @@ static const long double long_powers[] = {POWERS_TO_22, 1e23L, 1e24L, 1e25L, 1e2
 static bool is_digit(char c) { return (unsigned char)(c - '0') < 10; }
 
 static bool scale_exactly(uint64_t digits, int64_t exponent, double *value) {
-    if (digits <= (uint64_t)1 << DBL_MANT_DIG && llabs(exponent) <= DOUBLE_POWERS) {
+    const uint64_t power = llabs(exponent);
+    if (digits <= (uint64_t)1 << DBL_MANT_DIG && power <= DOUBLE_POWERS) {
         *value = (double)(int64_t)digits;
-        if (exponent) *value = exponent < 0 ? *value / powers[-exponent] : *value * powers[exponent];
+        if (power) *value = exponent < 0 ? *value / powers[power] : *value * powers[power];
         return true;
     }
-    if (LDBL_MANT_DIG < 64 || llabs(exponent) > LONG_DOUBLE_POWERS) return false;
-    const long double wide = exponent < 0 ? digits / long_powers[-exponent] : digits * long_powers[exponent];
+    if (LDBL_MANT_DIG < 64 || power > LONG_DOUBLE_POWERS) return false;
+    const long double wide = exponent < 0 ? digits / long_powers[power] : digits * long_powers[power];
     *value = (double)wide;
     /* Rounding twice goes wrong only from exactly halfway, where the mirror image of the result is a double too. */
     const long double mirror = wide + (wide - *value);

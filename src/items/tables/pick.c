@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct {
     const char *name;
@@ -18,8 +19,14 @@ typedef struct {
     size_t count;
 } header_index;
 
+static int by_letters(const void *a, const void *b) {
+    return strcasecmp(((const heading *)a)->name, ((const heading *)b)->name);
+}
+
+/* This refines the order of by_letters(), so both can search the same index. */
 static int by_name(const void *a, const void *b) {
-    return strcmp(((const heading *)a)->name, ((const heading *)b)->name);
+    const int order = by_letters(a, b);
+    return order ? order : strcmp(((const heading *)a)->name, ((const heading *)b)->name);
 }
 
 static pt_status index_header(header_index *index, const pt_table *table, pt_error *err) {
@@ -32,8 +39,18 @@ static pt_status index_header(header_index *index, const pt_table *table, pt_err
     return PT_OK;
 }
 
-static const heading *find_heading(const header_index *index, const char *name) {
-    return bsearch(&(heading){.name = name}, index->headings, index->count, sizeof(heading), by_name);
+/* A name in another letter case serves if there is no exact one. */
+static const heading *find_heading(const header_index *index, const char *name, bool *repeated) {
+    int (*const orders[])(const void *, const void *) = {by_name, by_letters};
+    for (size_t i = 0; i < PT_COUNT_OF(orders); i++) {
+        const heading *found =
+            bsearch(&(heading){.name = name}, index->headings, index->count, sizeof *found, orders[i]);
+        if (!found) continue;
+        *repeated = (found > index->headings && !orders[i](found, found - 1)) ||
+                    (found + 1 < index->headings + index->count && !orders[i](found, found + 1));
+        return found;
+    }
+    return NULL;
 }
 
 static void refuse_name(const pt_table *table, const char *key, const char *name, pt_error *err) {
@@ -55,10 +72,10 @@ static void refuse_name(const pt_table *table, const char *key, const char *name
 /* A name in the header, or else a column's number. */
 static int64_t find_column(const header_index *index, const char *key, const char *name, pt_error *err) {
     const pt_table *table = index->table;
-    const heading *found = find_heading(index, name);
+    bool repeated;
+    const heading *found = find_heading(index, name, &repeated);
     if (found) {
-        if ((found > index->headings && !by_name(found, found - 1)) ||
-            (found + 1 < index->headings + index->count && !by_name(found, found + 1)))
+        if (repeated)
             pt_error_set(err, PT_EDATA, "%s has several columns named \"%s\"; rename them, or give a number for \"%s\"",
                          table->name, name, key);
         return found->column;
@@ -95,8 +112,9 @@ static void pick_columns(pt_table *table, const header_index *index, pt_error *e
     const pt_strings names = table->shard->columns;
     pt_slice slice = {.step = 1};
     if (table->shard->id) table->id_column = find_column(index, "id", table->shard->id, err);
-    if (names.count == 0 || (names.count == 1 && strchr(names.values[0], ':') &&
-                             !find_heading(index, names.values[0]) && pt_slice_parse(names.values[0], &slice)))
+    if (names.count == 0 ||
+        (names.count == 1 && strchr(names.values[0], ':') && !find_heading(index, names.values[0], &(bool){0}) &&
+         pt_slice_parse(names.values[0], &slice)))
         pick_range(table, pt_slice_apply(slice, table->survey.columns), err);
     else
         pick_names(table, index, err);

@@ -56,7 +56,7 @@ typedef struct {
     char *warning;        /* or NULL */
 } pt_table;
 
-/* It starts as {.table = TABLE}. */
+/* It starts as {.table = TABLE}, and serves either for rows or for cells. */
 typedef struct {
     const pt_table *table;
     pt_array_cursor array;
