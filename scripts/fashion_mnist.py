@@ -6,7 +6,8 @@ hog_coarse  the same on 7-pixel cells
 lbp         uniform local binary patterns on 7-pixel cells
 grey        8 grey levels on 4-pixel cells
 
-Each is a float32 dataset with one image a row, and each row sums to 1. The classes are in the dataset `labels`.
+Each is a float32 dataset with one image a row, and each row sums to 1. The classes are in the dataset `labels`,
+and their names in `names`.
 """
 
 import argparse
@@ -24,6 +25,7 @@ SIDE = 28
 DIRECTIONS = 12
 NOISE_BINS = (16, 32, 64, 128)
 CHUNK = 250  # images that a process takes at once
+CLASSES = ("T-shirt", "trouser", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "ankle boot")
 FILE_PREFIX = {"train": "train", "test": "t10k"}
 
 Bytes = NDArray[np.uint8]
@@ -93,6 +95,7 @@ def write_part(part: str, count: int, arguments: argparse.Namespace) -> None:
     path = arguments.output / f"{part}.h5"
     with multiprocessing.Pool(len(os.sched_getaffinity(0))) as pool, h5py.File(path, "w") as file:
         file["labels"] = labels
+        file["names"] = np.array(CLASSES, "S")[labels]
         for i, channels in enumerate(pool.imap(functools.partial(channels_of, pixels=arguments.pixels), chunks)):
             for name, rows in channels.items():
                 file.require_dataset(name, (len(labels), rows.shape[1]), np.float32)[i * CHUNK : (i + 1) * CHUNK] = rows

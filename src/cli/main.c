@@ -9,6 +9,7 @@
 
 const pt_command *const pt_commands[] = {
     &pt_run_command,
+    &pt_plot_command,
     &pt_schema_command,
     NULL,
 };

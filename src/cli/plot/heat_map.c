@@ -1,0 +1,122 @@
+/* A matrix as a heat map. */
+#include "cli/plot/mosaic.h"
+#include "cli/plot/plot.h"
+#include "cli/plot/ruler.h"
+
+#include <cjson/cJSON.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *name, *quantity, *row_noun, *column_noun;
+} matrix_kind;
+
+static const matrix_kind kinds[] = {
+    {"train", "kernel entry", "training item", "training item"},
+    {"test", "kernel entry", "test item", "training item"},
+    {"rmsd", "RMSD (Å)", "frame", "frame"},
+    {"best_permutation", "best relabelling", "frame", "frame"},
+};
+
+static void draw_cells(cairo_t *figure, const pt_mosaic *m, double low, double high) {
+    for (int y = 0; y < PT_PLOT_SIDE; y++)
+        for (int x = 0; x < PT_PLOT_SIDE; x++) {
+            const double value = m->cells[y * m->down / PT_PLOT_SIDE * m->across + x * m->across / PT_PLOT_SIDE];
+            *pt_figure_pixel(figure, x, y) = pt_color_of_value(value, low, high);
+        }
+}
+
+static void draw_rulers(cairo_t *figure, pt_side rows, pt_side columns) {
+    const pt_ruler down = pt_ruler_of(rows), across = pt_ruler_of(columns);
+    for (int i = 0; i < down.seam_count; i++)
+        pt_figure_box(figure, PT_PLOT_LEFT, PT_PLOT_TOP + down.seams[i] * PT_PLOT_SIDE - 1, PT_PLOT_SIDE, 2, PT_WHITE);
+    for (int i = 0; i < across.seam_count; i++)
+        pt_figure_box(figure, PT_PLOT_LEFT + across.seams[i] * PT_PLOT_SIDE - 1, PT_PLOT_TOP, 2, PT_PLOT_SIDE,
+                      PT_WHITE);
+    pt_figure_axes(figure, &across.axis, &down.axis);
+}
+
+/* What the result knows about the matrix that is asked for. */
+typedef struct {
+    const matrix_kind *kind;
+    const pt_stored *stored; /* one of these two */
+    const pt_array *preview;
+    bool has_reference;
+    pt_timeline timeline;
+    pt_records records;
+} subject;
+
+static bool job_has_reference(const pt_records *records) {
+    cJSON *job = cJSON_Parse(pt_records_text(records, "/@job"));
+    const cJSON *reference = cJSON_GetObjectItemCaseSensitive(job, "reference");
+    const bool has_reference = cJSON_IsObject(reference) || cJSON_IsString(reference);
+    cJSON_Delete(job);
+    return has_reference;
+}
+
+static const pt_array *find_preview(const pt_records *records) {
+    const pt_array *preview = pt_records_find(records, "/preview");
+    const bool usable = preview && preview->axes == 2 && pt_array_count(preview) > 0 &&
+                        (preview->type == PT_REAL32 || preview->type == PT_REAL64);
+    return usable ? preview : NULL;
+}
+
+/* A preview is of the job's first matrix, and answers to that one's name too. */
+static pt_status find_subject(const pt_result_file *file, const char *name, subject *s, pt_error *err) {
+    const char *const needed[] = {"/@job", "/preview", "/test_columns", "/map/landmarks"};
+    for (size_t i = 0; i < PT_COUNT_OF(needed); i++)
+        if (pt_result_file_records(file, needed[i], &s->records, err)) return err->status;
+    if (pt_timeline_read(file, &s->records, &s->timeline, err)) return err->status;
+    s->has_reference = job_has_reference(&s->records);
+    const pt_array *preview = find_preview(&s->records);
+    const char *previewed = s->timeline.frames ? "rmsd" : "train";
+    if (preview && !strcmp(name, "preview")) name = previewed;
+
+    char choices[128] = "", *end = choices;
+    for (const matrix_kind *kind = kinds; kind < kinds + PT_COUNT_OF(kinds); kind++) {
+        s->kind = kind;
+        s->stored = pt_result_file_find(file, kind->name);
+        s->preview = !s->stored && !strcmp(kind->name, previewed) ? preview : NULL;
+        if (!s->stored && !s->preview) continue;
+        if (!strcmp(kind->name, name)) return PT_OK;
+        end = stpcpy(stpcpy(end, ", "), kind->name);
+    }
+    if (pt_records_find(&s->records, "/map/landmarks")) stpcpy(end, ", map");
+    return pt_fail(err, PT_EUSAGE, "%s has no matrix \"%s\" to plot; ask for one of: %s", file->path, name,
+                   *choices ? choices + 2 : "(nothing)");
+}
+
+static void draw(const pt_plot_request *request, const subject *s, const pt_mosaic *m, cairo_t *figure) {
+    const pt_timeline *timeline = s->timeline.frames ? &s->timeline : NULL;
+    pt_side rows = {m->rows, NULL, timeline, s->kind->row_noun};
+    pt_side columns = {m->columns, NULL, timeline, s->kind->column_noun};
+    if (s->preview) {
+        rows.items = pt_records_numbers(&s->records, "/preview_rows", m->rows, 1);
+        columns.items = pt_records_numbers(&s->records, "/preview_columns", m->columns, 1);
+    }
+    if (s->has_reference) columns.timeline = NULL, columns.noun = "reference frame";
+    if (!strcmp(s->kind->name, "test") && pt_records_find(&s->records, "/test_columns"))
+        columns.noun = "place in test_columns";
+
+    double low, high;
+    pt_value_range(m->cells, m->down * m->across, &low, &high);
+    draw_cells(figure, m, low, high);
+    char detail[128];
+    snprintf(detail, sizeof detail, "%s /%s, %" PRId64 " × %" PRId64 "%s", s->preview ? "preview of" : "",
+             s->kind->name, m->rows, m->columns, m->down < m->rows || m->across < m->columns ? ", averaged" : "");
+    pt_figure_title(figure, request->name, detail);
+    draw_rulers(figure, rows, columns);
+    pt_figure_color_bar(figure, s->kind->quantity, low, high);
+}
+
+pt_status pt_plot_matrix(const pt_plot_request *request, const char *matrix, cairo_t *figure, pt_error *err) {
+    subject s = {0};
+    pt_mosaic m = {0};
+    if (!find_subject(request->file, matrix, &s, err) &&
+        !(s.stored ? pt_mosaic_of_stored(request->file, s.stored, &m, err) : pt_mosaic_of_array(s.preview, &m, err)))
+        draw(request, &s, &m, figure);
+    free(m.cells);
+    pt_records_free(&s.records);
+    return err->status;
+}
