@@ -122,7 +122,7 @@ static void pick_finalists(election *e, int64_t cluster, int64_t *medoids) {
 static bool repeats_a_finalist(const election *e, pt_ruler *ruler, int64_t finalist) {
     const int64_t item = e->finalists[finalist].item;
     for (int64_t i = finalist - 1; i >= 0 && label_of(e, e->finalists[i].item) == label_of(e, item); i--)
-        if (pt_exact_distance(ruler, e->finalists[i].item, item) == 0) return true;
+        if (pt_exact_copies(ruler, e->finalists[i].item, item)) return true;
     return false;
 }
 

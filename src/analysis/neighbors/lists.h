@@ -19,7 +19,7 @@ static inline size_t pt_lists_bytes(const pt_lists *lists) { return lists->rows 
 pt_status pt_lists_create(pt_lists *lists, const pt_records *records, const char *path, pt_error *err);
 pt_status pt_lists_put(const pt_lists *lists, pt_records *records, const char *path, pt_error *err);
 
-/* Collective. Every rank gets the nearest of all ranks' entries. No two ranks may hold the same entry, so: */
+/* Collective. Every rank gets the nearest of all ranks' entries, of which no two ranks may hold the same. */
 void pt_lists_merge(pt_lists *lists, const pt_team *team);
 
 /* Before ranks that hold the same lists add to them, all but the first keep only the bar that an entry must pass. */

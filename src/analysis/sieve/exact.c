@@ -7,19 +7,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Fetches the two records and compares their bytes. After a failure they count as equal. */
+static int fetch(pt_ruler *ruler, int64_t row_item, int64_t column_item, const void *records[2]) {
+    const pt_pairing *pairing = ruler->pairing;
+    const size_t bytes = pairing->rows->record_bytes;
+    records[0] = pt_items_record(pairing->rows, row_item, ruler->records, &ruler->failure);
+    records[1] = pt_items_record(pairing->columns, column_item, ruler->records + bytes, &ruler->failure);
+    return records[0] && records[1] ? memcmp(records[0], records[1], bytes) : 0;
+}
+
+bool pt_exact_copies(pt_ruler *ruler, int64_t row_item, int64_t column_item) {
+    return fetch(ruler, row_item, column_item, (const void *[2]){0}) == 0;
+}
+
 double pt_exact_distance(pt_ruler *ruler, int64_t row_item, int64_t column_item) {
     const pt_pairing *pairing = ruler->pairing;
-    const pt_metric *metric = pairing->metric;
-    const size_t bytes = pairing->rows->record_bytes;
-    const void *a = pt_items_record(pairing->rows, row_item, ruler->records, &ruler->failure);
-    const void *b = pt_items_record(pairing->columns, column_item, ruler->records + bytes, &ruler->failure);
-    if (!a || !b) return 0;
+    const void *records[2];
+    const int order = fetch(ruler, row_item, column_item, records);
+    if (order == 0) return 0;
     /* Swapping the records can change the last bit. Were they ordered by index, two copies of one item on either side
      * of a third would not tie. */
-    const int order = memcmp(a, b, bytes);
-    if (order == 0) return 0;
-    return order > 0 && pairing->rows == pairing->columns ? metric->exact(metric->self, b, a)
-                                                          : metric->exact(metric->self, a, b);
+    const bool swap = order > 0 && pairing->rows == pairing->columns;
+    return pairing->metric->exact(pairing->metric->self, records[swap], records[!swap]);
 }
 
 pt_status pt_exact_for_each(const pt_pairing *pairing, int64_t first, int64_t end, pt_exact_step step, void *self,

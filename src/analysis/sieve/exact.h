@@ -38,6 +38,8 @@ typedef struct {
 /* Its bits depend on the two records alone: not on their indices nor, within one set, on their order. */
 double pt_exact_distance(pt_ruler *ruler, int64_t row_item, int64_t column_item);
 
+bool pt_exact_copies(pt_ruler *ruler, int64_t row_item, int64_t column_item);
+
 typedef void (*pt_exact_step)(void *self, pt_ruler *ruler, int64_t i);
 
 /* Runs steps first … end − 1 on this rank's threads. */

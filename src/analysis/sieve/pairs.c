@@ -12,7 +12,7 @@ void pt_pairs_free(pt_pairs *pairs) {
     pairs->count = pairs->capacity = pairs->shared = 0;
 }
 
-/* False if there is none to be had. */
+/* False if the list has overflowed, or memory has run out. */
 static bool make_room(pt_pairs *pairs, int64_t count, pt_error *err) {
     pairs->overflowed |= count > pairs->most;
     if (pairs->overflowed) pt_pairs_free(pairs);

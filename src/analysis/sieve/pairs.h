@@ -12,8 +12,8 @@ typedef struct {
 typedef struct {
     double cutoff;
     bool symmetric;
-    int64_t most;    /* pairs; past that many the list is given up: */
-    bool overflowed; /* it is then empty, and stays so */
+    int64_t most;
+    bool overflowed; /* there were more pairs than `most`, so the list is empty and stays so */
     pt_pair *list;
     size_t count, capacity;
     size_t shared; /* the first so many are on every rank */
