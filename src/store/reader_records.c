@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 4 }; /* of groups; it also ends the walk where a user has linked a group into itself */
+enum { MAX_DEPTH = 5 }; /* of groups; it also ends the walk where a user has linked a group into itself */
 
 typedef struct {
     const pt_result_file *file;
