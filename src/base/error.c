@@ -1,6 +1,8 @@
 /* Reporting a failure. */
 #include "base/error.h"
 
+#include "base/utf8.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -10,5 +12,6 @@ void pt_error_set(pt_error *err, pt_status status, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(err->message, sizeof err->message, format, arguments);
     va_end(arguments);
+    pt_utf8_mend(err->message); /* it may quote a file, or end inside a character */
     err->status = status;
 }

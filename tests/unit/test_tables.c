@@ -138,6 +138,7 @@ static void no_faulty_row_is_skipped(void **state) {
         {"1,2\n3,4\nTotal,6\n", "on line 3, looks like totals"},
         {"1,2\n\"3\"x,4\n", "row 1 (from 0; line 2)"},
         {"1,2\n\"3,4\n5,6\n", "line 2 opens a quote"},
+        {"caf\xe9,\u00e9\n1,2\n3\xb0,4\n", "\"caf?\" on line 3) is \"3?\""},
         {"a,b\n", "has no rows"},
         {"\n\n", "has no rows"},
         {"1 1:1 3:1 2:1 4:1\n", "index 2 repeated or out of order"},

@@ -1,5 +1,6 @@
 /* Where a delimited table's title, header and rows lie. Nothing that could be an item is skipped without a word. */
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "items/tables/csv_sample.h"
 
 #include <stdio.h>
@@ -207,6 +208,7 @@ static pt_status copy_names(const layout *found, pt_table *table, pt_error *err)
     for (int64_t column = 0; column < table->survey.columns && !err->status; column++) {
         const int64_t k = table->margin + column - unnamed;
         table->names[column] = pt_format(err, "%s", k < 0 ? "" : pt_sample_cell(header, k));
+        if (table->names[column]) pt_utf8_mend(table->names[column]);
     }
     return err->status;
 }

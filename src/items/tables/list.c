@@ -2,11 +2,11 @@
 #include "items/tables/list.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "items/tables/format.h"
 #include "items/tables/number.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,18 +61,9 @@ static pt_type type_of(const char *text, pt_list_kind kind, char decimal) {
     return pt_number_is(text, decimal, &(double){0}) ? PT_REAL64 : PT_STRING;
 }
 
-static bool is_utf8(iconv_t decoder, char *text) {
-    char wide[256];
-    for (size_t left = strlen(text); left > 0;)
-        if (iconv(decoder, &text, &left, &(char *){wide}, &(size_t){sizeof wide}) == (size_t)-1 && errno != E2BIG)
-            return false;
-    return true;
-}
-
 typedef struct {
     pt_list *list;
     pt_list_kind kind;
-    iconv_t decoder;
     pt_cursor cursor;
     bool has_numbers, has_words;
     pt_place missing; /* the first word such as NA, which among words is a label like any other */
@@ -85,7 +76,7 @@ static const char *find_fault(const collector *from, char *text, pt_type type) {
     if (!isfinite(value)) return "is NaN or infinite; fill in a finite value";
     if (from->kind == PT_LIST_INDICES && (type == PT_STRING || value != floor(value)))
         return "is not a whole number; give indices from 0";
-    return type != PT_STRING || is_utf8(from->decoder, text) ? NULL : "is not UTF-8 text; save the file as UTF-8";
+    return pt_utf8_mend(text) ? "is not UTF-8 text; save the file as UTF-8" : NULL;
 }
 
 static pt_place place_of(const collector *from, int64_t row, int64_t column) {
@@ -137,10 +128,8 @@ static void add_table(collector *from, const pt_table *table, pt_error *err) {
 
 pt_status pt_list_read(const pt_stack *stack, pt_list_kind kind, pt_list *list, pt_error *err) {
     *list = (pt_list){.type = PT_INT64};
-    collector from = {.list = list, .kind = kind, .decoder = iconv_open("WCHAR_T", "UTF-8")};
-    if (from.decoder == (iconv_t)-1) return pt_fail(err, PT_ENOMEM, "cannot decode UTF-8: %s", strerror(errno));
+    collector from = {.list = list, .kind = kind};
     for (size_t i = 0; i < stack->count && !err->status; i++) add_table(&from, &stack->tables[i], err);
-    iconv_close(from.decoder);
     if (*from.missing.text && from.has_numbers && !from.has_words)
         pt_error_set(err, PT_EDATA, "%s is a missing value; fill it in, or drop the row", from.missing.text);
     return err->status;
