@@ -142,7 +142,7 @@ done:
 
 /* ---- The key ---- */
 
-enum { ROW_HEIGHT = 28, SWATCH = 16, KEY_RIGHT = PT_FIGURE_WIDTH - 12 };
+enum { ROW_HEIGHT = 28, SWATCH = 16, KEY_RIGHT = PT_KEY_LEFT + PT_LEGEND_ROOM - 16 };
 
 static void draw_legend_row(cairo_t *figure, int row, pt_color color, const char *name, int64_t size) {
     const double y = PT_PLOT_TOP + (row + 1.4) * ROW_HEIGHT, x = PT_KEY_LEFT + SWATCH + 8;

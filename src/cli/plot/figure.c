@@ -10,10 +10,11 @@ enum { TICK_LENGTH = 6, LINE_HEIGHT = 20, BAR_WIDTH = 24, BOTTOM = PT_PLOT_TOP +
 static const pt_text_style label_style = {.size = 17, .anchor = 0.5},
                            upright_label_style = {.size = 17, .anchor = 0.5, .upright = true};
 
-pt_status pt_figure_create(cairo_t **figure, pt_error *err) {
-    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, PT_FIGURE_WIDTH, PT_FIGURE_HEIGHT);
+pt_status pt_figure_create(int key_room, cairo_t **figure, pt_error *err) {
+    const int width = PT_KEY_LEFT + key_room;
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, PT_FIGURE_HEIGHT);
     *figure = cairo_create(surface);
-    pt_figure_box(*figure, 0, 0, PT_FIGURE_WIDTH, PT_FIGURE_HEIGHT, PT_WHITE);
+    pt_figure_box(*figure, 0, 0, width, PT_FIGURE_HEIGHT, PT_WHITE);
     cairo_surface_flush(surface);
     cairo_surface_destroy(surface);
     return cairo_status(*figure) ? pt_fail(err, PT_ENOMEM, "out of memory for the picture") : PT_OK;

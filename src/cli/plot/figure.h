@@ -9,16 +9,17 @@
 
 enum {
     PT_PLOT_SIDE = 800,
-    PT_PLOT_LEFT = 100,
+    PT_PLOT_LEFT = 120,
     PT_PLOT_TOP = 60,
     PT_KEY_LEFT = PT_PLOT_LEFT + PT_PLOT_SIDE + 30,
-    PT_FIGURE_WIDTH = PT_KEY_LEFT + 190,
+    PT_COLOR_BAR_ROOM = 140,
+    PT_LEGEND_ROOM = 250,
     PT_FIGURE_HEIGHT = PT_PLOT_TOP + PT_PLOT_SIDE + 70,
     PT_MOST_TICKS = 48
 };
 
 /* A white picture, which the caller destroys, on failure too. Cairo keeps later failures until it is written. */
-pt_status pt_figure_create(cairo_t **figure, pt_error *err);
+pt_status pt_figure_create(int key_room, cairo_t **figure, pt_error *err);
 pt_status pt_figure_write(cairo_t *figure, FILE *stream, const char *path, pt_error *err);
 
 /* Pixel (x, y) of the square, from its top left corner. */

@@ -5,7 +5,7 @@
 
 typedef uint32_t pt_color; /* 0xRRGGBB, as in a cairo image */
 
-enum { PT_WHITE = 0xffffff, PT_INK = 0x222222, PT_FAINT = 0xd9d9d9, PT_CATEGORY_COLORS = 10 };
+enum { PT_WHITE = 0xffffff, PT_INK = 0x222222, PT_FAINT = 0xcccccc, PT_CATEGORY_COLORS = 10 };
 
 /* For 0 … PT_CATEGORY_COLORS − 1. */
 pt_color pt_color_of_category(int category);

@@ -29,7 +29,9 @@ static pt_status plot(const pt_arguments *arguments, pt_error *err) {
                                      .test_items = pt_option_value(arguments, "--test")};
     if (check_arguments(&request, is_map, out_path, err) || pt_result_file_open(path, &file, err)) goto done;
     if (!file.complete) pt_error_set(err, PT_EDATA, "%s: this result is partial; run its job again to finish it", path);
-    if (err->status || pt_out_file_open(&out, out_path, path, err) || pt_figure_create(&figure, err)) goto done;
+    if (err->status || pt_out_file_open(&out, out_path, path, err) ||
+        pt_figure_create(is_map ? PT_LEGEND_ROOM : PT_COLOR_BAR_ROOM, &figure, err))
+        goto done;
     if (!(is_map ? pt_plot_map(&request, figure, err) : pt_plot_matrix(&request, what, figure, err)))
         pt_figure_write(figure, out.stream, out.path, err);
 done:

@@ -13,7 +13,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PIXELS = PT_PLOT_SIDE * PT_PLOT_SIDE, DISTRICTS = 10 /* along a side */ };
+enum { PIXELS = PT_PLOT_SIDE * PT_PLOT_SIDE };
 
 typedef struct {
     double x, y;
@@ -101,26 +101,28 @@ static void draw_points(cairo_t *figure, window w, const pt_array *xy, const pt_
         const double radius = fmin(fmax(42 / cbrt((double)count), 0.9), 5);
         for (int64_t i = 0; i < count; i++)
             stamp(layer, pixel_of(w, xy, order[i]), radius, colors ? colors[order[i]] : PT_FAINT);
-        blend_onto(figure, layer, fmin(fmax(radius / 2.5, 0.4), 1));
+        blend_onto(figure, layer, fmin(fmax(radius / 2.5, 0.5), 1));
     }
     free(layer);
     free(order);
 }
 
-/* The mean position of the points of one colour, in the district that has most of them. */
+/* Where the points of one colour crowd: their mean, then the mean of those near it, in an ever smaller circle. */
 static position heart_of(window w, const pt_array *xy, const pt_color *colors, pt_color color) {
-    struct {
-        position sum;
-        double count;
-    } districts[DISTRICTS * DISTRICTS] = {0}, *fullest = districts;
-    for (int64_t i = 0; i < xy->shape[0]; i++) {
-        if (colors[i] != color) continue;
-        const position p = pixel_of(w, xy, i);
-        const int d = (int)p.y * DISTRICTS / PT_PLOT_SIDE * DISTRICTS + (int)p.x * DISTRICTS / PT_PLOT_SIDE;
-        districts[d].sum = (position){districts[d].sum.x + p.x, districts[d].sum.y + p.y};
-        if (++districts[d].count > fullest->count) fullest = &districts[d];
+    position heart = {0, 0};
+    for (int radius = 2 * PT_PLOT_SIDE; radius > PT_PLOT_SIDE / 20; radius = radius * 2 / 3) {
+        position sum = {0, 0}, nearest = heart;
+        double count = 0, least = INFINITY;
+        for (int64_t i = 0; i < xy->shape[0]; i++) {
+            if (colors[i] != color) continue;
+            const position p = pixel_of(w, xy, i);
+            const double squared = (p.x - heart.x) * (p.x - heart.x) + (p.y - heart.y) * (p.y - heart.y);
+            if (squared < least) least = squared, nearest = p;
+            if (squared < radius * radius) sum.x += p.x, sum.y += p.y, count++;
+        }
+        heart = count > 0 ? (position){sum.x / count, sum.y / count} : nearest;
     }
-    return (position){fullest->sum.x / fullest->count, fullest->sum.y / fullest->count};
+    return heart;
 }
 
 /* Writes each category's name on it, where there is room, so that colour is not the only clue. */
