@@ -8,10 +8,7 @@
 #include <string.h>
 
 const pt_command *const pt_commands[] = {
-    &pt_run_command,
-    &pt_plot_command,
-    &pt_schema_command,
-    NULL,
+    &pt_run_command, &pt_plot_command, &pt_verify_command, &pt_schema_command, NULL,
 };
 
 static const pt_command *find_command(const char *name, pt_error *err) {

@@ -25,9 +25,11 @@ pt_status pt_record_job(pt_running *run, pt_error *err) {
     return err->status;
 }
 
+/* The set's name tells a kernel's items from frames. */
 static uint64_t hash_items(const pt_items *items) {
     if (!items) return 0;
-    const uint64_t parts[] = {items->count, items->record_bytes, items->hash};
+    const uint64_t parts[] = {XXH3_64bits(items->name, strlen(items->name)), items->count, items->record_bytes,
+                              items->hash};
     return XXH3_64bits(parts, sizeof parts);
 }
 

@@ -11,7 +11,6 @@
 #include <hdf5.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     WORTH_SAVING_S = 2,            /* work that took less is not worth a file and a sync between steps */
@@ -180,27 +179,13 @@ static pt_status compute_records(pt_running *run, pt_error *err) {
     return err->status;
 }
 
-/* A stop always leaves a partial file, even one that came too early to have any work to save. */
-static void report_stop(pt_running *run, pt_error *err) {
-    pt_error failure = {0};
-    int absent = run->team.rank == 0 && access(run->output.partial, F_OK);
-    pt_combine_all(&run->team, &absent, 1, MPI_INT, MPI_MAX);
-    if (absent) {
-        if (!pt_records_find(&run->records, PT_STEP)) pt_records_put_text(&run->records, PT_STEP, "reading", &failure);
-        pt_save_records(run, &failure);
-    }
-    *err = failure;
-    pt_error_set(err, PT_STOPPED, "stopped in good order, with the work so far in %s; run the job again to resume it",
-                 run->output.partial);
-}
-
 static void carry_out(pt_running *run, pt_error *err) {
     bool complete = false;
     if (!set_up(run, &complete, err) && complete)
         pt_note("%s is already complete, so there is nothing to do; --overwrite computes it again", run->output.path);
     else if (!err->status && !compute_records(run, err) && !pt_store_result(run, err))
         pt_note_times(run);
-    if (err->status == PT_STOPPED) report_stop(run, err);
+    if (err->status == PT_STOPPED) pt_report_stop(run, err);
 }
 
 static void clean_up(pt_running *run) {

@@ -84,7 +84,10 @@ pt_status pt_record_devices(pt_running *run, pt_error *err); /* collective */
 /* ---- saving.c. Collective. ---- */
 
 /* The context's `save`. */
-pt_status pt_save_records(void *run, pt_error *err);
+pt_status pt_save_records(void *self, pt_error *err);
+
+/* Makes sure that a stopped job leaves a partial file, even one with no work in it, and words the stop's message. */
+void pt_report_stop(pt_running *run, pt_error *err);
 
 /* Lays out the file, stores the matrices, and gives the file its name. */
 pt_status pt_store_result(pt_running *run, pt_error *err);

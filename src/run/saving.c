@@ -5,6 +5,8 @@
 #include "base/clock.h"
 #include "run/running.h"
 
+#include <unistd.h>
+
 static pt_status replace_partial(pt_running *run, pt_saved what, pt_error *err) {
     if (pt_record_times(run, err)) return err->status;
     const bool reserve = what == PT_SAVED_LAYOUT && run->output.stored_count > 0;
@@ -18,6 +20,19 @@ static pt_status replace_partial(pt_running *run, pt_saved what, pt_error *err) 
 pt_status pt_save_records(void *self, pt_error *err) {
     pt_running *run = self;
     return run->saved == PT_SAVED_LAYOUT ? PT_OK : replace_partial(run, PT_SAVED_RECORDS, err);
+}
+
+void pt_report_stop(pt_running *run, pt_error *err) {
+    pt_error failure = {0};
+    int absent = run->team.rank == 0 && access(run->output.partial, F_OK);
+    pt_combine_all(&run->team, &absent, 1, MPI_INT, MPI_MAX);
+    if (absent) {
+        if (!pt_records_find(&run->records, PT_STEP)) pt_records_put_text(&run->records, PT_STEP, "reading", &failure);
+        pt_save_records(run, &failure);
+    }
+    *err = failure;
+    pt_error_set(err, PT_STOPPED, "stopped in good order, with the work so far in %s; run the job again to resume it",
+                 run->output.partial);
 }
 
 /* Counts the time since `start_s` as writing, and starts the count again. */

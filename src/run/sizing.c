@@ -120,6 +120,11 @@ pt_status pt_share_budget(const pt_running *run, size_t *items_bytes, pt_error *
     return PT_OK;
 }
 
+static void print_items(const pt_items *items) {
+    printf("items:   %s, %" PRId64 " of %s each\n", items->name, items->count,
+           pt_show_bytes((double)items->record_bytes).text);
+}
+
 /* Returns how many tiles the engine computes for the matrix. */
 static int64_t print_matrix(const pt_running *run, size_t matrix) {
     const pt_matrix *m = &run->problem->matrices[matrix];
@@ -134,10 +139,8 @@ static int64_t print_matrix(const pt_running *run, size_t matrix) {
 }
 
 void pt_print_dry_run(const pt_running *run) {
-    const pt_items *const sets[] = {run->problem->items, run->problem->others};
-    for (size_t i = 0; i < PT_COUNT_OF(sets) && sets[i]; i++)
-        printf("items:   %s, %" PRId64 " of %s each\n", sets[i]->name, sets[i]->count,
-               pt_show_bytes((double)sets[i]->record_bytes).text);
+    print_items(run->problem->items);
+    if (run->problem->others) print_items(run->problem->others);
     printf("tile:    %" PRId64 " rows a side\n", run->context.tile);
     int64_t most_tiles = 0;
     for (size_t i = 0; i < run->problem->matrix_count; i++) most_tiles = pt_max(most_tiles, print_matrix(run, i));

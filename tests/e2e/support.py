@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -36,6 +37,13 @@ def pairtile(*arguments, ranks=1, code=0, **options):
     )
     assert done.returncode == code, f"exit code {done.returncode}, not {code}:\n{done.stderr}"
     return done
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIMEOUT_S
+    while not condition():
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.02)
 
 
 def write_job(folder, job, name="job.json"):

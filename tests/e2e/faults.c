@@ -1,0 +1,63 @@
+/* A library to preload, which makes the writes to one file go wrong in a chosen way.
+ *
+ * FAULT_FILE is the end of the file's name. After FAULT_AFTER writes to it, on rank FAULT_RANK or else on every rank,
+ * FAULT takes effect: "full" fails each write with ENOSPC, "slow" delays each, and a number is a signal to raise once.
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value ? value : "";
+}
+
+static bool is_target(int descriptor) {
+    const char *rank = variable("FAULT_RANK"), *ending = variable("FAULT_FILE");
+    char link[64], path[PATH_MAX];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    const ssize_t length = readlink(link, path, sizeof path), ending_length = (ssize_t)strlen(ending);
+    return (!*rank || !strcmp(rank, variable("OMPI_COMM_WORLD_RANK"))) && length >= ending_length &&
+           !memcmp(path + length - ending_length, ending, ending_length);
+}
+
+static bool refused(int descriptor) {
+    static long writes;
+    const long after = strtol(variable("FAULT_AFTER"), NULL, 10);
+    if (!is_target(descriptor) || writes++ < after) return false;
+    if (!strcmp(variable("FAULT"), "full")) {
+        errno = ENOSPC;
+        return true;
+    }
+    if (!strcmp(variable("FAULT"), "slow"))
+        usleep(100000);
+    else if (writes == after + 1)
+        raise((int)strtol(variable("FAULT"), NULL, 10));
+    return false;
+}
+
+ssize_t pwrite(int descriptor, const void *data, size_t bytes, off_t offset) {
+    ssize_t (*const next)(int, const void *, size_t, off_t) = dlsym(RTLD_NEXT, "pwrite");
+    return refused(descriptor) ? -1 : next(descriptor, data, bytes, offset);
+}
+
+ssize_t pwrite64(int descriptor, const void *data, size_t bytes, off64_t offset) {
+    return pwrite(descriptor, data, bytes, offset);
+}
+
+ssize_t writev(int descriptor, const struct iovec *parts, int count) {
+    ssize_t (*const next)(int, const struct iovec *, int) = dlsym(RTLD_NEXT, "writev");
+    return refused(descriptor) ? -1 : next(descriptor, parts, count);
+}
+
+ssize_t pwritev(int descriptor, const struct iovec *parts, int count, off_t offset) {
+    ssize_t (*const next)(int, const struct iovec *, int, off_t) = dlsym(RTLD_NEXT, "pwritev");
+    return refused(descriptor) ? -1 : next(descriptor, parts, count, offset);
+}
