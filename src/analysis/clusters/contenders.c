@@ -8,8 +8,9 @@
 
 #include <stdlib.h>
 
-/* Large clusters get few contenders, as those would mostly be members of the first. */
-enum { MOST_CONTENDERS = 512, MOST_LISTED = 1 << 15 };
+/* A contender that does not become a centre has cost a row for nothing. So large clusters get few, which would mostly
+ * be members of the first, and a round gets at most twice as many as the last one labelled items. */
+enum { FEW_CONTENDERS = 16, MOST_CONTENDERS = 512, MOST_LISTED = 1 << 15 };
 
 typedef struct {
     pt_gromos *gromos;
@@ -31,7 +32,8 @@ static void pick_contenders(contest *t) {
             pt_shortlist_offer(t->ranks, PT_COUNT_OF(t->ranks), (pt_neighbor){-g->counts[item], item});
     }
     pt_shortlist_sort(t->ranks, PT_COUNT_OF(t->ranks));
-    for (double listed = 0; t->count < MOST_CONTENDERS && listed < MOST_LISTED; t->count++) {
+    const int64_t most = pt_min(MOST_CONTENDERS, pt_max(FEW_CONTENDERS, 2 * g->last_labelled));
+    for (double listed = 0; t->count < most && listed < MOST_LISTED; t->count++) {
         if (t->ranks[t->count].item == nobody.item) break;
         t->items[t->count] = t->ranks[t->count].item;
         listed -= t->ranks[t->count].distance;
@@ -95,6 +97,7 @@ pt_status pt_gromos_choose(pt_gromos *gromos, pt_error *err) {
     pick_contenders(&t);
     if (!list_neighbors(&t, err))
         for (int64_t contender = 0; contender >= 0; contender = next_center(&t)) form_cluster(&t, contender);
+    gromos->last_labelled = gromos->leaving_count;
     pt_pairs_free(&t.pairs);
     free(t.neighbors.starts);
     free(t.neighbors.columns);

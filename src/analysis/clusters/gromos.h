@@ -15,6 +15,7 @@ typedef struct {
     int64_t *remaining, remaining_count;
     /* Labelled, but not yet taken out of their neighbours' counts. */
     int64_t *leaving, leaving_count;
+    int64_t last_labelled; /* how many items the last round labelled */
 } pt_gromos;
 
 /* An item with no neighbour left but itself can only be a singleton, and is nobody's neighbour. */

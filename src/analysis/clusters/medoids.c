@@ -80,6 +80,22 @@ static pt_status save(void *self, pt_error *err) {
     return pt_records_put(c->context->records, STATE "sum", pt_vector_of(PT_REAL64, c->items.count, e->sums), err);
 }
 
+/* Tiles much larger than the clusters would hold mostly pairs that are not needed. */
+static pt_pass members_pass(const election *e) {
+    enum { LEAST_SIDE = 256, MOST_TILES_A_SIDE = 256 };
+    const pt_clustering *c = e->clustering;
+    const pt_view members = pt_view_select(c->items, e->members, e->count);
+    pt_pass pass = pt_metric_pass(c->metric, members, members, true);
+    pass.label = "medoids";
+    pt_engine_choose_tile(c->context->engine, &pass, c->context->job->tile);
+    int64_t pairs = 0;
+    for (int64_t cluster = 0; cluster < c->count; cluster++) pairs += e->sizes[cluster] * e->sizes[cluster];
+    const int64_t side =
+        pt_round_up(pt_max(pairs / e->count / 2, pt_ceil_div(e->count, MOST_TILES_A_SIDE)), LEAST_SIDE);
+    pass.tile_rows = pass.tile_columns = pt_min(pass.tile_rows, side);
+    return pt_resumed_pass(c->context, STATE, pass);
+}
+
 static pt_status sum_fast(election *e, pt_error *err) {
     const pt_clustering *c = e->clustering;
     const pt_context *context = c->context;
@@ -88,14 +104,10 @@ static pt_status sum_fast(election *e, pt_error *err) {
     if (!upload_labels(e, err)) pt_tally_create(&e->tally, context->device, e->count, err);
     if (pt_agree(context->team, err)) return err->status;
 
-    const pt_view members = pt_view_select(c->items, e->members, e->count);
-    pt_pass pass = pt_metric_pass(c->metric, members, members, true);
-    pass.label = "medoids";
-    pt_engine_choose_tile(context->engine, &pass, context->job->tile);
-    pass = pt_resumed_pass(context, STATE, pass);
+    const pt_pass pass = members_pass(e);
     e->grid = pt_pass_grid(&pass);
     pt_engine_forget(context->engine);
-    pt_tally_start(&e->tally, members);
+    pt_tally_start(&e->tally, pass.columns);
     const pt_sink sink = {.self = e, .wanted = shares_a_cluster, .reduce = sum_tile, .checkpoint = save};
     if (!pt_run_resumably(context, STATE, pass, &sink, err)) pt_tally_flush(&e->tally, context->team, 1, e->sums, err);
     pt_engine_forget(context->engine);
