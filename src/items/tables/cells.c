@@ -22,12 +22,17 @@ typedef struct {
 
 static bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
-static inline void add_cell(const splitter *split, char *start, char *end) {
-    pt_cells *cells = split->cells;
+char *pt_cell_trim(char *start, char *end) {
     while (start < end && is_blank(*start)) start++;
     while (start < end && is_blank(end[-1])) end--;
     *end = 0;
-    if ((start == end && split->delimiter == ' ') || cells->count > PT_MAX_COLUMNS) return;
+    return start;
+}
+
+static inline void add_cell(const splitter *split, char *start, char *end) {
+    pt_cells *cells = split->cells;
+    start = pt_cell_trim(start, end);
+    if ((!*start && split->delimiter == ' ') || cells->count > PT_MAX_COLUMNS) return;
     if ((size_t)cells->count == cells->capacity &&
         pt_grow(&cells->text, &cells->capacity, cells->count + 1, sizeof *cells->text, split->err))
         return;

@@ -14,6 +14,9 @@ typedef struct {
 /* Cuts the line in place. The delimiter ' ' stands for any run of blanks. */
 pt_status pt_cells_split(pt_cells *cells, const pt_line *line, char delimiter, const char *path, pt_error *err);
 
+/* Ends a cell in place, and returns it without the blanks around it. */
+char *pt_cell_trim(char *start, char *end);
+
 /* Whether the line has only blanks, quotes and delimiters, or is a comment: "#" and then a blank or nothing. */
 bool pt_line_is_empty(const pt_line *line);
 bool pt_line_is_comment(const pt_line *line);

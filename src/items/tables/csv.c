@@ -159,10 +159,27 @@ static pt_status read_row(pt_cursor *cursor, int64_t row, double *values, pt_err
     return PT_OK;
 }
 
+/* Ids and labels lie at the edges of a wide row, so a plain one is cut only there. NULL for any other row. */
+static char *cut_plain_cell(const pt_table *table, const pt_line *line, int64_t column) {
+    const char delimiter = table->delimiter;
+    const int64_t last = table->survey.columns - 1;
+    if (table->margin || delimiter == ' ' || memchr(line->text, '"', line->length)) return NULL;
+    uint32_t delimiters = 0;
+    for (size_t i = 0; i < line->length; i++) delimiters += line->text[i] == delimiter;
+    if (delimiters != last || (column != 0 && column != last) || last == 0) return NULL;
+    char *start = column ? strrchr(line->text, delimiter) + 1 : line->text;
+    return pt_cell_trim(start, strchrnul(start, delimiter));
+}
+
 static char *read_cell(pt_cursor *cursor, int64_t row, int64_t column, pt_error *err) {
-    const bool is_split = row + 1 == cursor->next_row;
-    if (!is_split && (pt_text_read(cursor, row, is_row, err) || !split_row(cursor, row, err))) return NULL;
-    return pt_format(err, "%s", cursor->cells.text[cursor->table->margin + column]);
+    const pt_table *table = cursor->table;
+    if (row + 1 != cursor->next_row) { /* only a table of one row is asked for several of a row's cells */
+        if (pt_text_read(cursor, row, is_row, err)) return NULL;
+        const char *cell = table->survey.rows > 1 ? cut_plain_cell(table, &cursor->line, column) : NULL;
+        if (cell) return pt_format(err, "%s", cell);
+        if (!split_row(cursor, row, err)) return NULL;
+    }
+    return pt_format(err, "%s", cursor->cells.text[table->margin + column]);
 }
 
 const pt_table_ops pt_csv_table = {.open = open_csv, .survey = survey_csv, .read = read_row, .cell = read_cell};
