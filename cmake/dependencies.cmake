@@ -10,7 +10,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(cjson REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
-pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
+pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo fontconfig)
 
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)

@@ -2,6 +2,7 @@
 #include "cli/plot/figure.h"
 
 #include <errno.h>
+#include <fontconfig/fontconfig.h>
 #include <math.h>
 #include <string.h>
 
@@ -18,6 +19,13 @@ pt_status pt_figure_create(int key_room, cairo_t **figure, pt_error *err) {
     cairo_surface_flush(surface);
     cairo_surface_destroy(surface);
     return cairo_status(*figure) ? pt_fail(err, PT_ENOMEM, "out of memory for the picture") : PT_OK;
+}
+
+/* The libraries' font caches go too, or a leak checker reports them. */
+void pt_figure_destroy(cairo_t *figure) {
+    cairo_destroy(figure);
+    cairo_debug_reset_static_data();
+    FcFini();
 }
 
 static cairo_status_t write_bytes(void *stream, const unsigned char *data, unsigned int bytes) {

@@ -20,6 +20,7 @@ enum {
 
 /* A white picture, which the caller destroys, on failure too. Cairo keeps later failures until it is written. */
 pt_status pt_figure_create(int key_room, cairo_t **figure, pt_error *err);
+void pt_figure_destroy(cairo_t *figure); /* one exists at a time; NULL is fine */
 pt_status pt_figure_write(cairo_t *figure, FILE *stream, const char *path, pt_error *err);
 
 /* Pixel (x, y) of the square, from its top left corner. */

@@ -35,7 +35,7 @@ static pt_status plot(const pt_arguments *arguments, pt_error *err) {
     if (!(is_map ? pt_plot_map(&request, figure, err) : pt_plot_matrix(&request, what, figure, err)))
         pt_figure_write(figure, out.stream, out.path, err);
 done:
-    cairo_destroy(figure);
+    pt_figure_destroy(figure);
     pt_result_file_close(&file);
     return pt_out_file_close(&out, err);
 }
