@@ -16,6 +16,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
@@ -27,7 +28,7 @@ from sklearn.manifold import TSNE, trustworthiness
 from sklearn.neighbors import NearestNeighbors
 
 ROOT = Path(__file__).resolve().parents[1]
-Reals = NDArray[np.float32]
+Reals = NDArray[np.floating[Any]]
 
 
 def pairtile_map(program: Path, settings: dict[str, object], pixels: Reals) -> Reals:

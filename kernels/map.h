@@ -75,11 +75,11 @@ typedef struct {
 
 typedef struct {
     int64_t count;
-    pt_precision precision; /* of `distances` and `xy` */
+    pt_precision precision; /* of `distances` */
     const void *distances;  /* count × landmarks */
     bool squared;
     pt_anchor *anchors; /* work space: count × (k + 1) */
-    void *xy;           /* the result: count × 2 */
+    pt_point *xy;       /* the result: count */
 } pt_projection;
 
 typedef struct pt_map_ops {

@@ -80,7 +80,5 @@ PT_SHARED void pt_item_project(const pt_chart *chart, const pt_projection *items
     pt_anchor *anchors = items->anchors + item * m;
     pt_anchors_find(chart, items, item, anchors, m);
     pt_anchors_score(chart, anchors, m);
-    const pt_point y = pt_anchors_locate(chart, anchors);
-    pt_real_set(items->precision, items->xy, 2 * item, y.x);
-    pt_real_set(items->precision, items->xy, 2 * item + 1, y.y);
+    items->xy[item] = pt_anchors_locate(chart, anchors);
 }

@@ -23,7 +23,7 @@ static double distance(const double *a, const double *b) { return hypot(hypot(a[
 /* `items` is count × 3. */
 static void project(pt_device *device, const scene *s, const double *items, int64_t count, pt_precision precision,
                     bool squared, pt_point *places) {
-    static double among[MOST_LANDMARKS * MOST_LANDMARKS], tile[MOST_ITEMS * MOST_LANDMARKS], got[2 * MOST_ITEMS];
+    static double among[MOST_LANDMARKS * MOST_LANDMARKS], tile[MOST_ITEMS * MOST_LANDMARKS];
     const int64_t g = s->count;
     for (int64_t i = 0; i < g * g; i++) among[i] = distance(s->space[i / g], s->space[i % g]);
     for (int64_t i = 0; i < count * g; i++)
@@ -31,13 +31,11 @@ static void project(pt_device *device, const scene *s, const double *items, int6
     void *memory[] = {to_device(device, among, sizeof among), to_device(device, s->xy, sizeof s->xy),
                       to_device(device, tile, sizeof tile),
                       to_device(device, NULL, count * (s->k + 1) * sizeof(pt_anchor)),
-                      to_device(device, NULL, sizeof got)};
+                      to_device(device, NULL, count * sizeof *places)};
     const pt_chart chart = {g, s->k, memory[0], memory[1], s->scale, .boost = exp(-1), .adjust = 1};
     device->backend->map->project(device, &chart,
                                   &(pt_projection){count, precision, memory[2], squared, memory[3], memory[4]});
-    from_device(device, got, memory[4], sizeof got);
-    for (int64_t i = 0; i < count; i++)
-        places[i] = (pt_point){pt_real_get(precision, got, 2 * i), pt_real_get(precision, got, 2 * i + 1)};
+    from_device(device, places, memory[4], count * sizeof *places);
     for (size_t i = 0; i < sizeof memory / sizeof *memory; i++) device->backend->release(device, memory[i]);
 }
 

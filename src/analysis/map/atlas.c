@@ -50,7 +50,7 @@ static pt_status make(const pt_problem *problem, const pt_context *context, pt_a
     atlas->k = pt_min(g, settings->k ? settings->k : pt_max(PT_LEAST_LANDMARKS, 1 + (int64_t)sqrt((double)g)));
     atlas->boost = settings->boost;
     atlas->adjust = settings->adjust;
-    return pt_landmarks_lay_out(context->device, settings, atlas, err);
+    return pt_landmarks_lay_out(context->device, context->job, atlas, err);
 }
 
 static void put_scalar(pt_records *records, const char *path, pt_type type, const void *value, pt_error *err) {

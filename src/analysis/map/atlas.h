@@ -30,7 +30,7 @@ pt_status pt_landmarks_draw(const pt_problem *problem, const pt_job_map *setting
 pt_status pt_landmarks_measure(const pt_problem *problem, int threads, pt_atlas *atlas, pt_error *err);
 
 /* Sets `xy` and `scale`. */
-pt_status pt_landmarks_lay_out(pt_device *device, const pt_job_map *settings, pt_atlas *atlas, pt_error *err);
+pt_status pt_landmarks_lay_out(pt_device *device, const pt_job *job, pt_atlas *atlas, pt_error *err);
 
 /* Collective. Takes the atlas from the records or from the reused result, or else makes it, and leaves it on every
  * rank and in the records. */

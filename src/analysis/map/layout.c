@@ -10,6 +10,7 @@
 #include <string.h>
 
 static const double TOLERANCE = 1e-5;
+static const double FARTHEST_PIN = 1e9; /* past this, float64 cannot resolve the layout */
 
 /* Returns the unit. */
 static double set_targets(const pt_atlas *atlas, pt_layout layout, int threads, double *targets, pt_error *err) {
@@ -21,6 +22,18 @@ static double set_targets(const pt_atlas *atlas, pt_layout layout, int threads, 
     const double unit = pt_pairwise_mean(targets, g);
     for (int64_t i = 0; i < g * g; i++) targets[i] /= unit;
     return unit;
+}
+
+static pt_status set_pins(const pt_job *job, double unit, pt_point *pins, pt_error *err) {
+    for (size_t a = 0; a < job->map.pin_count; a++) {
+        pins[a] = pt_point_at(job->map.pins[a].x / unit, job->map.pins[a].y / unit);
+        if (!(hypot(pins[a].x, pins[a].y) <= FARTHEST_PIN))
+            return pt_fail(err, PT_EJOB,
+                           "%s: \"map.pins.%zu\" is too far out for landmarks that are about %.3g apart; give pins in "
+                           "the distance's units",
+                           job->path, a, unit);
+    }
+    return PT_OK;
 }
 
 /* What takes the points to the RMS radius of a square grid of as many, one apart. */
@@ -46,14 +59,14 @@ static void set_final_units(pt_atlas *atlas, const pt_job_map *settings, double 
     atlas->scale = settings->pin_count ? scale / unit : 1;
 }
 
-pt_status pt_landmarks_lay_out(pt_device *device, const pt_job_map *settings, pt_atlas *atlas, pt_error *err) {
+pt_status pt_landmarks_lay_out(pt_device *device, const pt_job *job, pt_atlas *atlas, pt_error *err) {
+    const pt_job_map *settings = &job->map;
     const int64_t g = atlas->count, pinned = (int64_t)settings->pin_count;
     double *targets = pt_alloc(g * g, sizeof *targets, err), cost;
     pt_point *pins = pt_alloc(pinned, sizeof *pins, err);
     if (!targets || !pins) goto done;
     const double unit = set_targets(atlas, settings->layout, device->threads, targets, err);
-    if (err->status || pt_layout_start(targets, g, atlas->xy, err)) goto done;
-    for (int64_t a = 0; a < pinned; a++) pins[a] = pt_point_at(settings->pins[a].x / unit, settings->pins[a].y / unit);
+    if (err->status || set_pins(job, unit, pins, err) || pt_layout_start(targets, g, atlas->xy, err)) goto done;
     if (pinned) pt_layout_pin(atlas->xy, g, pins, pinned);
     const pt_layout_goal goal = {g, pinned, targets, settings->loss, settings->weight_power, TOLERANCE};
     if (!pt_layout_optimize(device, &goal, atlas->xy, &cost, err)) set_final_units(atlas, settings, unit);

@@ -17,7 +17,7 @@ typedef struct {
     bool squared;
 
     /* Every item's place, on the device and on the host. One that this rank does not know is all zero bits. */
-    char *xy;
+    pt_point *xy;
     pt_array merged;
     size_t xy_bytes;
     char state[64], saved_path[80];
@@ -33,7 +33,7 @@ static pt_status reduce(void *self, const pt_tile *tile, pt_error *err) {
                                  .distances = tile->planes[PT_VALUES],
                                  .squared = p->squared,
                                  .anchors = p->anchors.memory,
-                                 .xy = p->xy + tile->place.row_first * 2 * pt_real_bytes(tile->precision)};
+                                 .xy = p->xy + tile->place.row_first};
     device->backend->map->project(device, &p->chart, &items);
     return PT_OK;
 }
@@ -59,12 +59,11 @@ static int64_t tile_rows(const pt_atlas *atlas, const pt_context *context, const
     return pt_min(pt_min(context->tile, items->count), pt_max(1, TILE_BYTES / row_bytes));
 }
 
-static pt_status set_up(projector *p, const pt_atlas *atlas, const pt_pass *pass, pt_error *err) {
-    const int64_t g = atlas->count, n = pass->rows.count;
-    const pt_type type = pass->measure->precision == PT_FLOAT64 ? PT_REAL64 : PT_REAL32;
-    p->xy_bytes = 2 * n * pt_type_bytes(type);
-    p->merged = pt_matrix_of(type, n, 2, pt_alloc(p->xy_bytes, 1, err));
-    const void *saved = pt_records_data(p->context->records, p->saved_path, type, 2 * n);
+static pt_status set_up(projector *p, const pt_atlas *atlas, int64_t n, pt_error *err) {
+    const int64_t g = atlas->count;
+    p->xy_bytes = n * sizeof(pt_point);
+    p->merged = pt_matrix_of(PT_REAL64, n, 2, pt_alloc(p->xy_bytes, 1, err));
+    const void *saved = pt_records_data(p->context->records, p->saved_path, PT_REAL64, 2 * n);
     p->xy = pt_device_memory_add(&p->memory, saved, p->xy_bytes, err);
     p->chart =
         (pt_chart){.count = g, .k = atlas->k, .scale = atlas->scale, .boost = atlas->boost, .adjust = atlas->adjust};
@@ -86,7 +85,8 @@ pt_status pt_atlas_project(const pt_atlas *atlas, const pt_problem *problem, con
     snprintf(p.state, sizeof p.state, PT_STATE "%s/", path);
     snprintf(p.saved_path, sizeof p.saved_path, "%splaces", p.state);
     const pt_sink sink = {.self = &p, .reduce = reduce, .checkpoint = checkpoint};
-    if (!set_up(&p, atlas, &pass, err) && !pt_run_resumably(context, p.state, pass, &sink, err) && !merge(&p, err))
+    if (!set_up(&p, atlas, items->count, err) && !pt_run_resumably(context, p.state, pass, &sink, err) &&
+        !merge(&p, err))
         pt_records_adopt(context->records, path, &p.merged, err);
     pt_engine_forget(context->engine);
     pt_device_memory_release(&p.memory);

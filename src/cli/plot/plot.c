@@ -47,6 +47,6 @@ const pt_command pt_plot_command = {
     .details = "WHAT is `map`, or a matrix: train, test, rmsd or best_permutation. A large\n"
                "matrix is averaged down, and a result that stores none is drawn from its\n"
                "preview. A map is coloured by the first of the choices below that it has.\n",
-    .options = {{"--color", "BY", "Colour a map by label, cluster, time, trajectory or none"},
-                {"--test", NULL, "Draw a map's test items, over the training items in grey"}},
+    .options = {{.name = "--color", .value = "BY", .help = "Colour a map by label, cluster, time, trajectory or none"},
+                {.name = "--test", .help = "Draw a map's test items, over the training items in grey"}},
     .perform = plot};
