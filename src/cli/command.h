@@ -24,7 +24,8 @@ typedef struct {
     pt_status (*perform)(const pt_arguments *arguments, pt_error *err);
 } pt_command;
 
-extern const pt_command pt_run_command, pt_plot_command, pt_verify_command, pt_schema_command;
+extern const pt_command pt_run_command, pt_info_command, pt_export_command, pt_verify_command, pt_compare_command,
+    pt_plot_command, pt_schema_command;
 
 extern const pt_command *const pt_commands[]; /* ended by NULL */
 

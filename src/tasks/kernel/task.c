@@ -90,6 +90,9 @@ static pt_status load(pt_problem *base, pt_space *space, pt_records *given, pt_e
                                  {"/test_columns", features->test_columns}};
     for (size_t i = 0; i < PT_COUNT_OF(records); i++)
         if (records[i].array.data) pt_records_put(given, records[i].path, records[i].array, err);
+    if (features->test_columns.data) /* the full width, to which `export` pads */
+        pt_records_put(given, "/test_columns@training_items",
+                       (pt_array){.type = PT_INT64, .data = &(int64_t){features->train.count}}, err);
     const char *names[PT_MAX_CHANNELS];
     for (size_t c = 0; c < problem->definition.count; c++) names[c] = problem->job->kernel.channels[c].name;
     pt_records_put(given, "/channels/name", pt_vector_of(PT_STRING, (int64_t)problem->definition.count, names), err);
