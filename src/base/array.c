@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +22,18 @@ int64_t pt_array_count(const pt_array *array) {
     int64_t count = 1;
     for (int axis = 0; axis < array->axes; axis++) count *= array->shape[axis];
     return count;
+}
+
+double pt_array_number(const pt_array *array, int64_t i) {
+    switch (array->type) {
+    case PT_UINT8: return ((const uint8_t *)array->data)[i];
+    case PT_INT32: return ((const int32_t *)array->data)[i];
+    case PT_INT64: return (double)((const int64_t *)array->data)[i];
+    case PT_UINT64: return (double)((const uint64_t *)array->data)[i];
+    case PT_REAL32: return ((const float *)array->data)[i];
+    case PT_REAL64: return ((const double *)array->data)[i];
+    default: return NAN;
+    }
 }
 
 pt_status pt_array_copy(const pt_array *from, pt_array *to, pt_error *err) {

@@ -14,6 +14,7 @@ typedef struct {
 
 size_t pt_type_bytes(pt_type type);
 int64_t pt_array_count(const pt_array *array);
+double pt_array_number(const pt_array *array, int64_t i); /* element i, of any numeric type */
 
 /* A deep copy, which the caller frees. */
 pt_status pt_array_copy(const pt_array *from, pt_array *to, pt_error *err);

@@ -33,14 +33,3 @@ pt_shape_text pt_show_shape(int axes, const int64_t *shape) {
         used += snprintf(shown.text + used, sizeof shown.text - used, "%s%" PRId64, axis ? " x " : "", shape[axis]);
     return shown;
 }
-
-double pt_array_number(const pt_array *array, int64_t i) {
-    switch (array->type) {
-    case PT_UINT8: return ((const uint8_t *)array->data)[i];
-    case PT_INT32: return ((const int32_t *)array->data)[i];
-    case PT_INT64: return (double)((const int64_t *)array->data)[i];
-    case PT_UINT64: return (double)((const uint64_t *)array->data)[i];
-    case PT_REAL32: return ((const float *)array->data)[i];
-    default: return ((const double *)array->data)[i];
-    }
-}

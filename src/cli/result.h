@@ -15,6 +15,3 @@ typedef struct {
 } pt_shape_text;
 
 pt_shape_text pt_show_shape(int axes, const int64_t *shape);
-
-/* Element `i` of an array that holds no strings. */
-double pt_array_number(const pt_array *array, int64_t i);

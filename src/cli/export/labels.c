@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "cli/export/digits.h"
-#include "cli/result.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,18 +3,6 @@
 
 #include <math.h>
 
-double pt_array_number(const pt_array *array, int64_t i) {
-    switch (array->type) {
-    case PT_UINT8: return ((const uint8_t *)array->data)[i];
-    case PT_INT32: return ((const int32_t *)array->data)[i];
-    case PT_INT64: return (double)((const int64_t *)array->data)[i];
-    case PT_UINT64: return (double)((const uint64_t *)array->data)[i];
-    case PT_REAL32: return ((const float *)array->data)[i];
-    case PT_REAL64: return ((const double *)array->data)[i];
-    default: return NAN;
-    }
-}
-
 const pt_array *pt_records_numbers(const pt_records *records, const char *path, int64_t rows, int64_t columns) {
     const pt_array *array = pt_records_find(records, path);
     if (!array || array->type == PT_STRING || array->axes == 0 || array->shape[0] < 1) return NULL;

@@ -3,9 +3,6 @@
 
 #include "store/reader.h"
 
-/* Element i of an array of any numeric type. */
-double pt_array_number(const pt_array *array, int64_t i);
-
 enum { PT_ANY_ROWS = -1 };
 
 /* A numeric record of `rows` rows and `columns` columns (a vector has one), or NULL if there is none such. */
