@@ -17,7 +17,7 @@ from support import PAIRTILE, error_of, pairtile, run
 H = np.array([[1, 0, 0], [0, 1, 0], [0.5, 0.5, 0]])
 RANDOM = np.random.default_rng(5)
 CLASSES = np.arange(70) % 3
-ITEMS = RANDOM.random((70, 6)) + 0.6 * np.eye(6)[CLASSES]
+ITEMS = RANDOM.random((70, 6)) + np.eye(6)[CLASSES]  # far enough apart that no vote among the classes ties
 NAMES = np.array(["pear", "apple", "fig"])[CLASSES]
 NUMBERS = np.array([2, 0, 1])[CLASSES]  # the names, sorted
 TRAIN, TEST = slice(0, 50), slice(50, 70)
