@@ -77,8 +77,9 @@ pt_status pt_tile_file_open(const pt_team *team, const pt_output *output, bool r
     return open_handles(opened, err);
 }
 
+/* After a failed write the file stays open: closing it writes too, and hangs every rank if that fails on one. */
 pt_status pt_tile_file_close(pt_tile_file *file, pt_error *err) {
-    if (file->file > 0) {
+    if (file->file > 0 && err->status != PT_EIO) {
         for (size_t i = 0; i < file->output->stored_count; i++) {
             H5Dclose(file->datasets[i]);
             H5Dclose(file->ledger_datasets[i]);
@@ -123,9 +124,13 @@ pt_status pt_tile_file_write(pt_tile_file *file, size_t index, pt_region region,
     return err->status;
 }
 
+/* Parallel HDF5 holds no raw data back, so this is H5Fflush() less its metadata, whose failure would hang inside it. */
 static pt_status sync_file(const pt_tile_file *file, pt_error *err) {
     const pt_h5_report report = writing_report(file, err);
-    pt_h5(&report, H5Fflush(file->file, H5F_SCOPE_LOCAL));
+    void *handle;
+    if (pt_h5(&report, H5Fget_vfd_handle(file->file, H5P_DEFAULT, &handle)) >= 0 &&
+        MPI_File_sync(*(MPI_File *)handle) != MPI_SUCCESS)
+        pt_h5_report_errno(&report);
     return agree_or_abort(file, err);
 }
 

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# An RMSD job on one GPU. Its ranks share the decoding of frames, so long trajectories gain from more of them.
+# Usage: sbatch [OPTION]... rmsd.sbatch JOB.json [FLAG]...   Site settings are in site.sh.
+#SBATCH --job-name=pairtile
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=1
+#SBATCH --gpus-per-task=1
+#SBATCH --cpus-per-task=4
+#SBATCH --time=01:00:00
+#SBATCH --signal=USR1@120
+#SBATCH --requeue
+#SBATCH --open-mode=append
+
+# Slurm runs a copy of this script, but its command line tells where the original lies.
+submitted=$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%o)
+exec "$(dirname "${submitted%%.sbatch*}")/launch.sh" "$@"
