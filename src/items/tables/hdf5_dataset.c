@@ -155,6 +155,21 @@ static void locate_elements(hid_t dataset, pt_array_file *file, pt_error *err) {
     file->offset = (int64_t)offset;
 }
 
+static void read_units(hid_t dataset, pt_array_file *file) {
+    const hid_t attribute = H5Aopen(dataset, "units", H5P_DEFAULT);
+    if (attribute < 0) return;
+    const hid_t type = H5Aget_type(attribute), space = H5Aget_space(attribute);
+    char *text = NULL;
+    if (H5Tget_class(type) == H5T_STRING && H5Sget_simple_extent_npoints(space) == 1) {
+        if (H5Tis_variable_str(type) <= 0 && H5Tget_size(type) < sizeof file->units)
+            H5Aread(attribute, type, file->units);
+        else if (H5Tis_variable_str(type) > 0 && H5Aread(attribute, type, &text) >= 0 && text)
+            snprintf(file->units, sizeof file->units, "%s", text);
+    }
+    H5free_memory(text);
+    release(space), release(type), release(attribute);
+}
+
 static void inspect(hid_t dataset, bool transpose, pt_array_file *file, pt_error *err) {
     const hid_t space = H5Dget_space(dataset), stored = H5Dget_type(dataset), creation = H5Dget_create_plist(dataset);
     const hid_t type = memory_type(stored, &file->element);
@@ -181,6 +196,7 @@ pt_status pt_hdf5_open(pt_array_file *file, const pt_shard *shard, pt_error *err
     const hid_t source = open_file(shard->file, err);
     const hid_t dataset = source < 0 ? source : choose_dataset(source, shard, file, err);
     if (!err->status) inspect(dataset, shard->transpose, file, err);
+    if (!err->status) read_units(dataset, file);
     release(dataset), release(source);
     leave_library();
     return err->status;
