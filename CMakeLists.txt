@@ -44,6 +44,8 @@ if(PAIRTILE_CUDA)
 endif()
 set_property(SOURCE src/cli/help.c PROPERTY COMPILE_DEFINITIONS PT_BUILT_BACKENDS="${backends}")
 
+include(cmake/install.cmake)
+
 if(PAIRTILE_TESTS)
   enable_testing()
   add_subdirectory(tests)
