@@ -2,11 +2,16 @@
 """Trains scikit-learn's SVM on a pairtile result that has labels, and prints its accuracy."""
 
 import argparse
+from typing import Any
 
 import h5py
 import numpy as np
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
+
+
+def read_labels(dataset: h5py.Dataset) -> Any:
+    return (dataset.asstr() if h5py.check_string_dtype(dataset.dtype) else dataset)[:]
 
 
 def main() -> None:
@@ -27,18 +32,14 @@ def main() -> None:
             parser.error(f'{arguments.result} was computed with "test_columns", and training needs every column')
 
         # The solver works in float64; converting while reading spares a second copy.
-        train, labels = result["train"].astype(np.float64)[block, block], result["labels/train"][block]
-        if labels.dtype == object:
-            labels = np.char.decode(labels.astype(bytes))
+        train, labels = result["train"].astype(np.float64)[block, block], read_labels(result["labels/train"])[block]
         if arguments.folds:
             accuracy = cross_val_score(svm, train, labels, cv=arguments.folds).mean()
             print(f"cross-validated accuracy {accuracy:.4f} ({len(labels)} items, C = {arguments.C:g})")
             return
         svm.fit(train, labels)
         del train
-        predicted = svm.predict(result["test"].astype(np.float64)[:, block])
-        truth = result["labels/test"]
-        accuracy = np.mean(predicted == (truth.asstr() if truth.dtype == object else truth)[:])
+        accuracy = svm.score(result["test"].astype(np.float64)[:, block], read_labels(result["labels/test"]))
         print(f"test accuracy {accuracy:.4f} ({len(labels)} training items, {len(svm.support_)} support vectors)")
 
 

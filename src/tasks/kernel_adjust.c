@@ -14,7 +14,6 @@
 
 #define TRAIN_MEANS "/centering/train_means"
 #define TEST_MEANS "/centering/test_means"
-#define NORMALIZED "/centering/normalized"
 
 typedef struct {
     const pt_items *items; /* NULL if the job has no such set */
@@ -199,15 +198,9 @@ static pt_status find_means(pt_adjustment *a, const pt_context *context, const p
 }
 
 static pt_status take_over_means(const pt_adjustment *a, const pt_context *context, pt_error *err) {
-    const pt_job *job = context->job;
     const int64_t count = count_of(&a->train);
     const double *means = pt_records_data(context->reused, TRAIN_MEANS, PT_REAL64, count);
-    const uint8_t *normalized = pt_records_data(context->reused, NORMALIZED, PT_UINT8, 1);
-    if (!means || !normalized)
-        return pt_fail(err, PT_EDATA, "%s: /centering is damaged; compute that result again", job->reuse);
-    if (*normalized != a->normalize)
-        return pt_fail(err, PT_EJOB, "%s: %s was centred with \"normalize\": %s; say the same here", job->path,
-                       job->reuse, *normalized ? "true" : "false");
+    if (!means) return pt_fail(err, PT_EDATA, "%s: /centering is damaged; run its job again", context->job->reuse);
     return pt_records_put(context->records, TRAIN_MEANS, pt_vector_of(PT_REAL64, count, means), err);
 }
 
@@ -218,10 +211,8 @@ static void offset_by_means(item_set *set, const double *means, double grand_mea
 
 /* Collective. */
 static pt_status center(pt_adjustment *a, const pt_context *context, const pt_measure *kernel, pt_error *err) {
-    const uint8_t normalized = a->normalize;
     const bool with_test = count_of(&a->test) && pt_job_stores(context->job, "test");
-    pt_records_put(context->records, NORMALIZED, (pt_array){.type = PT_UINT8, .data = (void *)&normalized}, err);
-    if (pt_agree(context->team, err) || find_means(a, context, kernel, &a->train, TRAIN_MEANS, err) ||
+    if (find_means(a, context, kernel, &a->train, TRAIN_MEANS, err) ||
         (with_test && find_means(a, context, kernel, &a->test, TEST_MEANS, err)))
         return err->status;
 

@@ -1,11 +1,16 @@
 """`tune`, against the same method in NumPy with numerical derivatives."""
 
+import os
+import signal
+import subprocess
+import time
+
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 from scipy.spatial.distance import pdist, squareform
 from scipy.special import softmax
-from support import refused, run
+from support import TIMEOUT_S, command, pairtile, read_result, refused, run, write_job
 
 RANDOM = np.random.default_rng(3)
 LABELS = RANDOM.integers(0, 3, 40)
@@ -92,6 +97,31 @@ def test_batches_depend_on_the_seed_alone(tmp_path, fast_backend):
             np.testing.assert_array_equal(same[name], first[name])
 
 
+def test_resumes_to_the_same_bits(tmp_path, fast_backend):
+    long = job(backend=fast_backend, tune={"batch": 8, "steps": 1000})
+    path, partial = write_job(tmp_path, long), tmp_path / "result.h5.partial"
+    saving_every_step = os.environ | {"PAIRTILE_CHECKPOINT_SECONDS": "0"}
+    with subprocess.Popen(command("run", path), env=saving_every_step) as process:
+        saves = set()
+        while len(saves) < 4 and process.poll() is None:
+            time.sleep(0.002)
+            saves |= {partial.stat().st_mtime_ns} if partial.exists() else set()
+        process.send_signal(signal.SIGUSR1)
+        assert process.wait(TIMEOUT_S) == 75
+    assert 0 < len(read_result(partial)["state/tune/history"]) < 1000
+
+    pairtile("run", path, ranks=2)
+    resumed, straight = read_result(tmp_path / "result.h5"), run(tmp_path, long)
+    for name in ("channels/weight", "tune/alignment", "train"):
+        np.testing.assert_array_equal(resumed[name], straight[name])
+
+
+def test_no_steps_leave_the_prior(tmp_path):
+    result = run(tmp_path, job(tune={"steps": 0}))
+    np.testing.assert_allclose(result["channels/weight"], expected("product", 0)[1], rtol=0, atol=1e-5)
+    assert result["tune/alignment"].shape == (0,)
+
+
 def test_wide_items_are_measured_in_several_tiles(tmp_path, fast_backend):
     wide = [np.pad(CHANNELS[0], ((0, 0), (0, 150_000))).astype(np.float32), *CHANNELS[1:]]
     result = run(tmp_path, job(wide, backend=fast_backend, tile=16, tune={"steps": 1}))
@@ -138,6 +168,10 @@ def test_refuses_labels_that_teach_nothing(tmp_path, rows, labels, cause):
 def test_refuses_a_job_without_labels(tmp_path):
     unlabelled = {key: value for key, value in job().items() if key != "labels"}
     assert "labels" in refused(tmp_path, unlabelled, 78)
+
+
+def test_refuses_steps_that_overflow(tmp_path):
+    assert '"rate"' in refused(tmp_path, job(tune={"rate": 1e308}), 78, ranks=2)
 
 
 def test_refuses_batches_past_the_budget(tmp_path):

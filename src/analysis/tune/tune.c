@@ -172,7 +172,8 @@ static pt_status update(tuner *t, pt_error *err) {
     backend->dense->adam_moments(device, &adam, device_row(t, GRADIENT));
     backend->dense->adam_parameters(device, &adam, ++t->updates);
     backend->copy(device, t->rows, t->adam.memory, t->adam.bytes);
-    return backend->wait(device, err);
+    if (backend->wait(device, err) || isfinite(log_sum_exp(row(t, THETA), t->count))) return err->status;
+    return pt_fail(err, PT_EJOB, "%s: \"tune\" overflowed; lower its \"rate\" or \"penalty\"", t->context->job->path);
 }
 
 /* A batch that has no alignment changes nothing, and repeats the one before it in the history. */
