@@ -46,7 +46,7 @@ static int remoteness(const char *typed, const char *key) {
 }
 
 static pt_status refuse_unknown(pt_reading *reading, const pt_table *table, const pt_node *member) {
-    enum { LIKELY_TYPO = 5 };
+    enum { LIKELY_TYPO = 6 };
     const char *nearest = table->fields[0].key;
     int least = INT32_MAX;
     pt_phrase keys = {0};
