@@ -14,6 +14,7 @@ static pt_status describe(const char *path, cJSON *facts, pt_error *err) {
     const bool is_result = pt_is_result_file(path);
     cJSON_AddStringToObject(facts, "kind", is_result ? "result" : "input");
     if (is_result) return pt_result_describe(path, facts, err);
+    if (pt_is_molecular_file(path)) return pt_molecular_file_describe(path, facts, err);
     char *copy = pt_format(err, "%s", path);
     if (!copy) return PT_ENOMEM;
     pt_shard shard = pt_shard_from_text(copy);

@@ -222,3 +222,26 @@ def test_a_partial_result_is_refused(svm, tmp_path):
     for name, code in ("r.h5.partial", 65), ("r.h5", 66):
         assert "run its job again" in error_of(pairtile("export", name, "train", "k.npy", code=code, cwd=tmp_path))
     assert os.listdir(tmp_path) == ["r.h5.partial"]
+
+
+def bonds(*lengths):
+    """Frames of two atoms. The RMSD of two of them is half the difference of their lengths."""
+    return np.array([[[0, 0, 0], [length, 0, 0]] for length in lengths], float)
+
+
+def test_rmsd_among_frames_is_condensed(tmp_path):
+    run(tmp_path, {"task": "rmsd", "backend": "cpu", "trajectories": bonds(1, 2, 4)})
+    done = pairtile("export", tmp_path / "result.h5", "rmsd", tmp_path / "d.npy", "--format", "condensed")
+    np.testing.assert_allclose(np.load(tmp_path / "d.npy"), [0.5, 1.5, 1], atol=1e-5)
+    assert done.stderr == ""
+
+
+def test_side_results_keep_their_shape_and_type(tmp_path):
+    job = {"task": "rmsd", "backend": "cpu", "trajectories": bonds(2), "reference": bonds(1), "fit": False}
+    result = run(tmp_path, job | {"symmetry": [[[0, 1]]], "gradients": True})
+    for name, shape, dtype in ("gradients", (1, 2, 3), np.float32), ("best_permutation", (1, 1), np.int32):
+        pairtile("export", tmp_path / "result.h5", name, tmp_path / "x.npy")
+        got = np.load(tmp_path / "x.npy")
+        assert got.shape == shape and got.dtype == dtype and np.array_equal(got, result[name])
+    done = pairtile("export", tmp_path / "result.h5", "rmsd", "-", "--format", "condensed", code=64)
+    assert "not symmetric" in error_of(done)  # though it is square
