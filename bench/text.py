@@ -30,6 +30,7 @@ class Case(NamedTuple):
     write: Callable[[Path, Rows], Any]
     peer: str
     read: Callable[[Path], Any]
+    copies: int = 1  # of the rows, so that an array does not fit in the CPU's cache
 
 
 def save_csv(number_format: str, factor: float = 1) -> Callable[[Path, Rows], None]:
@@ -57,8 +58,8 @@ CASES = [
     Case("CSV, counts", "c.csv", save_csv("%d", 256), "numpy.loadtxt", load_csv),
     Case("CSV, gzipped", "d.csv.gz", save_csv("%g"), "numpy.loadtxt", load_csv),
     Case("LIBSVM", "e.svm", save_libsvm, "load_svmlight_file", lambda path: load_svmlight_file(str(path))),
-    Case(".npy", "f.npy", lambda path, rows: np.save(path, rows.astype(np.float32)), "numpy.load", np.load),
-    Case("HDF5", "g.h5", save_hdf5, "h5py", load_hdf5),
+    Case(".npy", "f.npy", lambda path, rows: np.save(path, rows.astype(np.float32)), "numpy.load", np.load, 20),
+    Case("HDF5", "g.h5", save_hdf5, "h5py", load_hdf5, 20),
 ]
 
 
@@ -82,7 +83,7 @@ def unpacked_megabytes(path: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
-    parser.add_argument("--rows", type=int, default=2000, help="of the smaller files")
+    parser.add_argument("--rows", type=int, default=1000, help="of the smaller files")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     program = arguments.build / "bench" / "bench_reading"
@@ -95,8 +96,8 @@ def main() -> None:
             path = Path(folder, case.file)
             seconds = []
             for count in (arguments.rows, len(rows)):
-                case.write(path, rows[:count])
-                seconds.append(min(pairtile_seconds(program, path, count) for _ in range(arguments.runs)))
+                case.write(path, np.tile(rows[:count], (case.copies, 1)))
+                seconds.append(min(pairtile_seconds(program, path, count * case.copies) for _ in range(arguments.runs)))
             peer = min(peer_seconds(case, path) for _ in range(arguments.runs))
             size = unpacked_megabytes(path)
         print(
