@@ -59,6 +59,8 @@ pt_ruler pt_ruler_of(pt_side side) {
     ruler.axis.label = side.timeline ? side.timeline->label : side.noun;
     const bool whole_numbers = !side.timeline || !side.timeline->time;
     const double step = pt_tick_step(fmax(span_of(&side), whole_numbers ? 10 : 0));
-    for (int64_t i = 0; i < side.count; i++) mark_row(&side, i, step, &ruler.axis);
+    /* At a seam there is room for one number, and it goes to the trajectory that starts there. */
+    for (int64_t i = 0; i < side.count; i++)
+        if (i + 1 == side.count || !starts_trajectory(&side, i + 1)) mark_row(&side, i, step, &ruler.axis);
     return ruler;
 }
