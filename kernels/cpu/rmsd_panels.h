@@ -13,8 +13,11 @@ enum { PT_BATCH = PT_CPU_PANEL * PT_CPU_PANEL };
 
 typedef struct {
     const double *row_panel, *column_panel;
-    int rows;
+    int rows, columns;
+    double squares[PT_BATCH];
 } pt_batch;
+
+PT_SHARED double pt_batch_squares(const pt_batch *batch, int pair) { return batch->squares[pair]; }
 
 /* A chunk of both panels takes 18 KiB, and so stays in the first-level cache. */
 enum { SLOT_DOUBLES = 3 * PT_CPU_PANEL, CHUNK_SLOTS = 48 };
@@ -42,6 +45,7 @@ __attribute__((noinline)) static void pt_batch_multiply(const pt_batch *batch, i
     for (int32_t chunk = start; chunk < end; chunk += CHUNK_SLOTS) {
         const int32_t count = pt_min(CHUNK_SLOTS, end - chunk);
         for (int pair = 0; pair < batch->rows * PT_CPU_PANEL; pair += VECTOR_DOUBLES) {
+            if (pair % PT_CPU_PANEL >= batch->columns) continue;
             const double *row = batch->row_panel + pair / PT_CPU_PANEL;
             const double *columns = batch->column_panel + pair % PT_CPU_PANEL;
             if (partners)
@@ -67,19 +71,21 @@ void PANELS(const pt_rmsd_tile *tile, int64_t row, int64_t column) {
     const pt_block *block = &tile->block;
     const int64_t panel_doubles = pt_panel_doubles(plan, PT_CPU_PANEL);
     const int64_t squares_at = pt_panel_squares_at(plan, PT_CPU_PANEL);
-    const pt_batch batch = {(const double *)block->row_slab + row / PT_CPU_PANEL * panel_doubles,
-                            (const double *)block->column_slab + column / PT_CPU_PANEL * panel_doubles,
-                            pt_min(PT_CPU_PANEL, block->rows - row)};
-    double squares[PT_BATCH], rmsds[PT_BATCH];
+    pt_batch batch = {(const double *)block->row_slab + row / PT_CPU_PANEL * panel_doubles,
+                      (const double *)block->column_slab + column / PT_CPU_PANEL * panel_doubles,
+                      pt_min(PT_CPU_PANEL, block->rows - row),
+                      pt_min(PT_CPU_PANEL, block->columns - column),
+                      {0}};
+    double rmsds[PT_BATCH];
     int32_t permutations[PT_BATCH];
     for (int r = 0; r < PT_CPU_PANEL; r++)
         for (int c = 0; c < PT_CPU_PANEL; c++)
-            squares[r * PT_CPU_PANEL + c] = batch.row_panel[squares_at + r] + batch.column_panel[squares_at + c];
+            batch.squares[r * PT_CPU_PANEL + c] = batch.row_panel[squares_at + r] + batch.column_panel[squares_at + c];
 
     if (plan->permutation_count > 1)
-        pt_batch_measure(plan, plan->fit, true, &batch, squares, rmsds, permutations);
+        pt_batch_measure(plan, plan->fit, true, &batch, rmsds, permutations);
     else
-        pt_batch_measure(plan, plan->fit, false, &batch, squares, rmsds, permutations);
+        pt_batch_measure(plan, plan->fit, false, &batch, rmsds, permutations);
 
     PT_EACH_PAIR (&batch, pair) {
         const int64_t i = row + pair / PT_CPU_PANEL, j = column + pair % PT_CPU_PANEL;
@@ -87,6 +93,6 @@ void PANELS(const pt_rmsd_tile *tile, int64_t row, int64_t column) {
         if (pt_entry_is_settled(block, rmsds[pair], permutations[pair]))
             pt_entry_store(tile, i, j, rmsds[pair], permutations[pair]);
         else
-            settle(tile, i, j, &batch, squares[pair], permutations[pair]);
+            settle(tile, i, j, &batch, batch.squares[pair], permutations[pair]);
     }
 }

@@ -8,7 +8,7 @@ namespace {
 /* A panel is [group of 4 slots][axis][frame % 8][slot % 4][frame / 8], the order in which the tensor cores deal an
  * operand to a warp's lanes. So each lane fetches its share with one 16-byte load, and the warp 512 bytes in a row. */
 constexpr int PANEL = 16, HALF = PANEL / 2, WARP = 32, GROUP_DOUBLES = PT_SLOT_GROUP * 3 * PANEL;
-constexpr int WARPS = 8, AHEAD = 1, PREPARE_THREADS = 128;
+constexpr int WARPS = 4, AHEAD = 2, PREPARE_THREADS = 128;
 
 __device__ pt_steps panel_steps() { return {GROUP_DOUBLES, 2, PT_SLOT_GROUP * PANEL}; }
 __device__ int frame_offset(int frame) { return frame % HALF * 2 * PT_SLOT_GROUP + frame / HALF; }
@@ -23,10 +23,19 @@ constexpr int PT_BATCH = 8;
 
 struct pt_batch {
     const double *row_panel, *column_panel;
+    int64_t squares_at;
+
+    __device__ double squares(int row, int column) const {
+        return __ldg(row_panel + squares_at + row) + __ldg(column_panel + squares_at + column);
+    }
 };
 
 __device__ int row_of(int pair) { return lane() / 4 + pair / 2 % 2 * HALF; }
 __device__ int column_of(int pair) { return lane() % 4 * 2 + pair % 2 + pair / 4 * HALF; }
+
+__device__ double pt_batch_squares(const pt_batch *batch, int pair) {
+    return batch->squares(row_of(pair), column_of(pair));
+}
 
 /* sums (16 × 8) += a (16 × 4) · b (4 × 8), across the warp. Hopper needs the larger shape to reach its full rate. */
 __device__ __forceinline__ void multiply_add(double2 a, double b, double *sums) {
@@ -47,17 +56,24 @@ struct operands {
     double2 a[3], b[3];
 };
 
+/* The assembler puts an ordinary load off until its value is needed. A relaxed one stays where it is written. */
+__device__ __forceinline__ double2 load_now(const double *at) {
+    double2 value;
+    asm volatile("ld.relaxed.cta.global.v2.f64 {%0, %1}, [%2];" : "=d"(value.x), "=d"(value.y) : "l"(at));
+    return value;
+}
+
 __device__ __forceinline__ operands fetch(const pt_batch *batch, int32_t start, const int32_t *partners, int group) {
-    const int64_t at = (int64_t)(start / PT_SLOT_GROUP + group) * GROUP_DOUBLES + 2 * lane();
-    const int64_t partner_at =
+    const uint32_t at = (start / PT_SLOT_GROUP + group) * GROUP_DOUBLES + 2 * lane();
+    const uint32_t partner_at =
         partners
             ? frame_offset(lane() / 4) + pt_steps_to(panel_steps(), partners[group * PT_SLOT_GROUP + lane() % 4], 0)
             : at;
     operands in;
 #pragma unroll
     for (int axis = 0; axis < 3; axis++) {
-        in.a[axis] = __ldg((const double2 *)(batch->row_panel + at) + axis * WARP);
-        in.b[axis] = __ldg((const double2 *)(batch->column_panel + partner_at) + axis * WARP);
+        in.a[axis] = load_now(batch->row_panel + at + axis * panel_steps().axis);
+        in.b[axis] = load_now(batch->column_panel + partner_at + axis * panel_steps().axis);
     }
     return in;
 }
@@ -78,18 +94,15 @@ __device__ __forceinline__ void pt_batch_multiply(const pt_batch *batch, int32_t
     operands ring[AHEAD + 1];
 #pragma unroll
     for (int k = 0; k < AHEAD; k++) ring[k] = fetch(batch, start, partners, min(k, groups - 1));
-    int group = 0;
 #pragma unroll 1
-    for (; group + AHEAD < groups; group += AHEAD + 1) {
+    for (int group = 0;;) {
 #pragma unroll
         for (int k = 0; k <= AHEAD; k++) {
-            ring[(k + AHEAD) % (AHEAD + 1)] = fetch(batch, start, partners, min(group + k + AHEAD, groups - 1));
+            ring[(k + AHEAD) % (AHEAD + 1)] = fetch(batch, start, partners, min(group + AHEAD, groups - 1));
             accumulate(ring[k], sums);
+            if (++group == groups) return;
         }
     }
-#pragma unroll
-    for (int k = 0; k < AHEAD; k++)
-        if (group + k < groups) accumulate(ring[k], sums);
 }
 
 } // namespace
@@ -101,19 +114,15 @@ namespace {
 __device__ pt_batch batch_at(const pt_rmsd_tile &tile, int64_t row, int64_t column) {
     const int64_t panel_doubles = pt_panel_doubles(&tile.plan, PANEL);
     return {(const double *)tile.block.row_slab + row / PANEL * panel_doubles,
-            (const double *)tile.block.column_slab + column / PANEL * panel_doubles};
-}
-
-__device__ double squares_of(const pt_rmsd_tile &tile, const pt_batch &batch, int row, int column) {
-    const int64_t at = pt_panel_squares_at(&tile.plan, PANEL);
-    return batch.row_panel[at + row] + batch.column_panel[at + column];
+            (const double *)tile.block.column_slab + column / PANEL * panel_doubles,
+            pt_panel_squares_at(&tile.plan, PANEL)};
 }
 
 __device__ __noinline__ void settle(const pt_rmsd_tile &tile, int64_t i, int64_t j, int32_t permutation) {
     const pt_batch batch = batch_at(tile, i, j);
     const pt_frame_pair pair = {{batch.row_panel + frame_offset(i % PANEL), panel_steps()},
                                 {batch.column_panel + frame_offset(j % PANEL), panel_steps()},
-                                squares_of(tile, batch, i % PANEL, j % PANEL)};
+                                batch.squares(i % PANEL, j % PANEL)};
     pt_entry_settle(&tile, i, j, &pair, permutation);
 }
 
@@ -129,7 +138,7 @@ struct cover {
  *        other.
  * Bound: the tensor cores; memory, for a tile of few rows or columns. */
 template <pt_fit fit, bool symmetry>
-__global__ void __launch_bounds__(WARPS *WARP, 1) rmsd_kernel(const __grid_constant__ pt_rmsd_tile tile, cover blocks) {
+__global__ void __launch_bounds__(WARPS *WARP, 2) rmsd_kernel(const __grid_constant__ pt_rmsd_tile tile, cover blocks) {
     const int warp = threadIdx.x / WARP;
     const int64_t down = (int64_t)blockIdx.y * blocks.band_blocks + blockIdx.x % blocks.band_blocks;
     const int64_t across = blockIdx.x / blocks.band_blocks;
@@ -138,10 +147,9 @@ __global__ void __launch_bounds__(WARPS *WARP, 1) rmsd_kernel(const __grid_const
     if (!pt_entry_is_wanted(&tile.block, row, column)) return;
 
     const pt_batch batch = batch_at(tile, row, column);
-    double squares[PT_BATCH], rmsds[PT_BATCH];
+    double rmsds[PT_BATCH];
     int32_t permutations[PT_BATCH];
-    PT_EACH_PAIR (&batch, pair) squares[pair] = squares_of(tile, batch, row_of(pair), column_of(pair));
-    pt_batch_measure(&tile.plan, fit, symmetry, &batch, squares, rmsds, permutations);
+    pt_batch_measure(&tile.plan, fit, symmetry, &batch, rmsds, permutations);
     PT_EACH_PAIR (&batch, pair) {
         const int64_t i = row + row_of(pair), j = column + column_of(pair);
         if (!pt_entry_is_wanted(&tile.block, i, j)) continue;

@@ -9,6 +9,7 @@
  *   PT_BATCH_FUNCTION        how to declare a function;
  *   PT_EACH_PAIR(batch, i)   a loop over the pairs of a batch;
  *   pt_batch                 where a batch's frames lie;
+ *   pt_batch_squares(batch, i)   the sum of squares of both frames of a pair;
  *   pt_batch_multiply(batch, start, end, partners, sums)
  *                            adds Σ a bᵀ over slots start … end − 1 to double sums[9][PT_BATCH]. Unless `partners` is
  *                            NULL, b comes from slot partners[slot − start]. */
@@ -69,13 +70,13 @@ PT_BATCH_FUNCTION const pt_batch_matrices *pt_batch_covary(const pt_batch *batch
     return room;
 }
 
-/* Half of `squares`, if given, is a ceiling on the roots. */
-PT_BATCH_FUNCTION void pt_batch_solve(const pt_batch *batch, const pt_batch_matrices *covariances,
-                                      const double *squares, pt_batch_roots *roots) {
+/* For the `measured` slots, half the squares is a ceiling on the root. */
+PT_BATCH_FUNCTION void pt_batch_solve(const pt_batch *batch, const pt_batch_matrices *covariances, bool measured,
+                                      pt_batch_roots *roots) {
     PT_EACH_PAIR (batch, i) {
         double s[9];
         pt_batch_get(covariances, i, s);
-        const pt_qcp qcp = pt_qcp_start(s, squares ? squares[i] / 2 : HUGE_VAL);
+        const pt_qcp qcp = pt_qcp_start(s, measured ? pt_batch_squares(batch, i) / 2 : HUGE_VAL);
         roots->t[i] = qcp.t, roots->d8[i] = qcp.d8, roots->q4[i] = qcp.q4, roots->root[i] = qcp.root;
     }
     for (int advanced = 1; advanced;) {
@@ -92,7 +93,7 @@ PT_BATCH_FUNCTION void pt_batch_fit(const pt_rmsd_plan *plan, const pt_batch *ba
                                     const pt_batch_matrices *covariances, pt_batch_matrices *rotations,
                                     double doubts[PT_BATCH]) {
     pt_batch_roots roots;
-    pt_batch_solve(batch, covariances, NULL, &roots);
+    pt_batch_solve(batch, covariances, false, &roots);
     PT_EACH_PAIR (batch, i) {
         double s[9], rotation[9];
         pt_batch_get(covariances, i, s);
@@ -104,9 +105,9 @@ PT_BATCH_FUNCTION void pt_batch_fit(const pt_rmsd_plan *plan, const pt_batch *ba
 }
 
 PT_BATCH_FUNCTION void pt_batch_overlap_best(const pt_batch *batch, const pt_batch_matrices *covariances,
-                                             const double squares[PT_BATCH], pt_batch_overlaps *out) {
+                                             pt_batch_overlaps *out) {
     pt_batch_roots roots;
-    pt_batch_solve(batch, covariances, squares, &roots);
+    pt_batch_solve(batch, covariances, true, &roots);
     PT_EACH_PAIR (batch, i) {
         const pt_qcp qcp = pt_batch_get_root(&roots, i);
         out->value[i] = pt_qcp_overlap(&qcp);
@@ -116,13 +117,13 @@ PT_BATCH_FUNCTION void pt_batch_overlap_best(const pt_batch *batch, const pt_bat
 
 PT_BATCH_FUNCTION void pt_batch_overlap_rotated(const pt_batch *batch, const pt_batch_matrices *covariances,
                                                 const pt_batch_matrices *rotations, const double doubts[PT_BATCH],
-                                                const double squares[PT_BATCH], pt_batch_overlaps *out) {
+                                                pt_batch_overlaps *out) {
     PT_EACH_PAIR (batch, i) {
         double s[9], rotation[9];
         pt_batch_get(covariances, i, s);
         pt_batch_get(rotations, i, rotation);
         out->value[i] = pt_dot9(s, rotation);
-        out->doubt[i] = doubts[i] * squares[i];
+        out->doubt[i] = doubts[i] * pt_batch_squares(batch, i);
     }
 }
 
@@ -136,12 +137,11 @@ PT_BATCH_FUNCTION void pt_batch_overlap_unfitted(const pt_batch *batch, const pt
 
 /* Enters a permutation in the standings. A NaN counts as no knowledge at all. */
 PT_BATCH_FUNCTION void pt_batch_rank(const pt_rmsd_plan *plan, const pt_batch *batch, int32_t permutation,
-                                     const pt_batch_overlaps *overlaps, const double squares[PT_BATCH],
-                                     pt_batch_standings *best) {
+                                     const pt_batch_overlaps *overlaps, pt_batch_standings *best) {
     const bool first = permutation == 0;
     PT_EACH_PAIR (batch, i) {
-        const double value = squares[i] - 2 * overlaps->value[i];
-        const double doubt = plan->rounding * squares[i] + 2 * overlaps->doubt[i];
+        const double value = pt_batch_squares(batch, i) - 2 * overlaps->value[i];
+        const double doubt = plan->rounding * pt_batch_squares(batch, i) + 2 * overlaps->doubt[i];
         const double low = pt_greater(value - doubt, -HUGE_VAL), high = pt_lesser(value + doubt, HUGE_VAL);
         if (first) {
             best->least[i] = value, best->low[i] = low, best->high[i] = high, best->next_low[i] = HUGE_VAL;
@@ -158,15 +158,14 @@ PT_BATCH_FUNCTION void pt_batch_rank(const pt_rmsd_plan *plan, const pt_batch *b
 
 /* A value stands if it is within a tenth of PT_RMSD_ERROR_ANGSTROM, and within a share of 2e-6 of itself. */
 PT_BATCH_FUNCTION void pt_batch_judge(const pt_batch *batch, bool symmetry, const pt_batch_standings *best,
-                                      const double squares[PT_BATCH], double rmsds[PT_BATCH],
-                                      int32_t permutations[PT_BATCH]) {
+                                      double rmsds[PT_BATCH], int32_t permutations[PT_BATCH]) {
     PT_EACH_PAIR (batch, i) {
         const double rmsd = sqrt(pt_greater(best->least[i], 0));
         const double allowed = pt_lesser(PT_RMSD_ERROR_ANGSTROM / 10, 2e-6 * rmsd);
         rmsds[i] = best->high[i] - best->low[i] < 4 * rmsd * allowed ? rmsd : PT_IN_DOUBT;
         permutations[i] = best->permutation[i];
         if (!symmetry) continue;
-        const double noise = pt_rmsd_noise(squares[i]);
+        const double noise = pt_rmsd_noise(pt_batch_squares(batch, i));
         permutations[i] =
             best->next_low[i] > best->high[i] + 8 * noise * (rmsd + noise) ? permutations[i] : PT_IN_DOUBT;
     }
@@ -174,8 +173,7 @@ PT_BATCH_FUNCTION void pt_batch_judge(const pt_batch *batch, bool symmetry, cons
 
 /* `fit` and `symmetry` repeat what the plan says, so that a caller can make them constants. */
 PT_BATCH_FUNCTION void pt_batch_measure(const pt_rmsd_plan *plan, pt_fit fit, bool symmetry, const pt_batch *batch,
-                                        const double squares[PT_BATCH], double rmsds[PT_BATCH],
-                                        int32_t permutations[PT_BATCH]) {
+                                        double rmsds[PT_BATCH], int32_t permutations[PT_BATCH]) {
     pt_batch_matrices still_fitted, still_measured, room, rotations;
     double rotation_doubts[PT_BATCH];
     pt_batch_standings best;
@@ -190,12 +188,12 @@ PT_BATCH_FUNCTION void pt_batch_measure(const pt_rmsd_plan *plan, pt_fit fit, bo
             pt_batch_covary(batch, symmetry, &plan->measured, p, &still_measured, &room);
         pt_batch_overlaps overlaps;
         if (fit == PT_FIT_MEASURED)
-            pt_batch_overlap_best(batch, covariances, squares, &overlaps);
+            pt_batch_overlap_best(batch, covariances, &overlaps);
         else if (fit == PT_FIT_APART)
-            pt_batch_overlap_rotated(batch, covariances, &rotations, rotation_doubts, squares, &overlaps);
+            pt_batch_overlap_rotated(batch, covariances, &rotations, rotation_doubts, &overlaps);
         else
             pt_batch_overlap_unfitted(batch, covariances, &overlaps);
-        pt_batch_rank(plan, batch, p, &overlaps, squares, &best);
+        pt_batch_rank(plan, batch, p, &overlaps, &best);
     } while (symmetry && ++p < plan->permutation_count);
-    pt_batch_judge(batch, symmetry, &best, squares, rmsds, permutations);
+    pt_batch_judge(batch, symmetry, &best, rmsds, permutations);
 }

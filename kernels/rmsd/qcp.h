@@ -49,10 +49,11 @@ PT_SHARED pt_qcp pt_qcp_start(const double s[9], double ceiling) {
 
 /* Takes a Newton step, unless it is so small that it will be the last. More calls then change nothing. */
 PT_SHARED bool pt_qcp_advance(pt_qcp *qcp) {
-    const double root = qcp->root, excess = root * root - qcp->t, slope = 4 * root * excess - qcp->d8;
+    const double root = qcp->root, excess = pt_fused(root, root, -qcp->t);
+    const double slope = pt_fused(4 * root, excess, -qcp->d8);
     const double inverse_slope = pt_rough_inverse(slope);
     qcp->inverse_slope = slope > 1e-4 * qcp->t * root ? inverse_slope : 0;
-    qcp->step = (excess * excess - (qcp->d8 * root + qcp->q4)) * qcp->inverse_slope;
+    qcp->step = pt_fused(excess, excess, -pt_fused(qcp->d8, root, qcp->q4)) * qcp->inverse_slope;
     const bool advanced = qcp->step > 1e-9 * root;
     qcp->root = advanced ? root - qcp->step : root;
     return advanced;

@@ -9,12 +9,24 @@
 #include <math.h>
 #include <stdbool.h>
 
-PT_SHARED double pt_dot3(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+/* a b + c. The GPU's tiles fuse only where told to: left to itself, the compiler fuses differently for the pairs of
+ * one thread, and an entry's last bit then depends on its place in the tile. */
+PT_SHARED double pt_fused(double a, double b, double c) {
+#ifdef __CUDA_ARCH__
+    return fma(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+PT_SHARED double pt_dot3(const double a[3], const double b[3]) {
+    return pt_fused(a[2], b[2], pt_fused(a[1], b[1], a[0] * b[0]));
+}
 
 PT_SHARED void pt_cross3(const double a[3], const double b[3], double out[3]) {
-    out[0] = a[1] * b[2] - a[2] * b[1];
-    out[1] = a[2] * b[0] - a[0] * b[2];
-    out[2] = a[0] * b[1] - a[1] * b[0];
+    out[0] = pt_fused(a[1], b[2], -a[2] * b[1]);
+    out[1] = pt_fused(a[2], b[0], -a[0] * b[2]);
+    out[2] = pt_fused(a[0], b[1], -a[1] * b[0]);
 }
 
 PT_SHARED void pt_apply3(const double matrix[9], const double vector[3], double out[3]) {
@@ -39,7 +51,7 @@ PT_SHARED void pt_cofactors3(const double matrix[9], double out[9]) {
 PT_SHARED double pt_dot9(const double a[9], const double b[9]) {
     double sum = a[0] * b[0];
     PT_UNROLL
-    for (int e = 1; e < 9; e++) sum += a[e] * b[e];
+    for (int e = 1; e < 9; e++) sum = pt_fused(a[e], b[e], sum);
     return sum;
 }
 
