@@ -41,6 +41,7 @@ endif()
 set_property(SOURCE src/cli/help.c PROPERTY COMPILE_DEFINITIONS PT_BUILT_BACKENDS="${backends}")
 
 include(cmake/install.cmake)
+add_subdirectory(examples)
 
 if(PAIRTILE_TESTS)
   enable_testing()

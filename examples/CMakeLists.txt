@@ -1,0 +1,13 @@
+# The examples see what any other program would: pairtile.h and the shared library.
+set_property(DIRECTORY PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
+
+add_executable(variable_host variable_host.c)
+target_link_libraries(variable_host PRIVATE libpairtile pt_warnings)
+
+add_executable(run_jobs run_jobs.c)
+target_link_libraries(run_jobs PRIVATE libpairtile pt_warnings MPI::MPI_C)
+
+if(PAIRTILE_CUDA)
+  add_executable(variable_graph variable_graph.cu)
+  target_link_libraries(variable_graph PRIVATE libpairtile pt_warnings)
+endif()
