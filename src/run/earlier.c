@@ -62,10 +62,9 @@ static decision decide(const pt_running *run, pt_error *err) {
     return START;
 }
 
-static pt_status read_records(const char *path, pt_records *records, bool *complete, pt_error *err) {
+static pt_status read_records(const char *path, pt_records *records, pt_error *err) {
     pt_result_file file;
     if (!pt_result_file_open(path, &file, err)) pt_result_file_records(&file, "/", records, err);
-    *complete = file.complete;
     pt_result_file_close(&file);
     return err->status;
 }
@@ -87,7 +86,7 @@ static pt_status take_up(pt_running *run, pt_records *saved, pt_error *err) {
 
 static pt_status resume(pt_running *run, pt_error *err) {
     pt_records saved = {0};
-    read_records(run->output.partial, &saved, &(bool){0}, err);
+    read_records(run->output.partial, &saved, err);
     int intact = pt_result_records_intact(&saved);
     if (!pt_agree(&run->team, err)) {
         pt_combine_all(&run->team, &intact, 1, MPI_INT, MPI_MIN);
@@ -110,11 +109,17 @@ pt_status pt_meet_earlier_runs(pt_running *run, bool *complete, pt_error *err) {
     return next == RESUME ? resume(run, err) : PT_OK;
 }
 
-static void check_reused(const pt_running *run, bool complete, pt_error *err) {
-    const char *path = run->job.reuse;
-    if (!complete)
+pt_status pt_check_reusable(const char *path, pt_error *err) {
+    pt_result_file file;
+    if (!pt_result_file_open(path, &file, err) && !file.complete)
         pt_error_set(err, PT_EDATA, "%s: \"reuse\" needs a complete result, and this one is partial; finish its job",
                      path);
+    pt_result_file_close(&file);
+    return err->status;
+}
+
+static void check_reused(const pt_running *run, pt_error *err) {
+    const char *path = run->job.reuse;
     if (differs(&run->records, &run->reused, PT_ITEMS_HASH))
         pt_error_set(err, PT_EDATA,
                      "%s: \"reuse\" needs a result of the same task on the same training items, read in the same way "
@@ -128,8 +133,7 @@ static void check_reused(const pt_running *run, bool complete, pt_error *err) {
 }
 
 pt_status pt_read_reused(pt_running *run, pt_error *err) {
-    bool complete;
-    if (!read_records(run->job.reuse, &run->reused, &complete, err)) check_reused(run, complete, err);
+    if (!read_records(run->job.reuse, &run->reused, err)) check_reused(run, err);
     const char *const unused[] = {"/neighbors/", "/clusters/", "/preview"};
     for (size_t i = 0; i < PT_COUNT_OF(unused); i++) pt_records_remove(&run->reused, unused[i]);
     run->context.reused = &run->reused;

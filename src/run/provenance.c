@@ -33,12 +33,26 @@ static uint64_t hash_items(const pt_items *items) {
     return XXH3_64bits(parts, sizeof parts);
 }
 
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Sorted, and each once. */
+static void list_files(pt_strings inputs, cJSON *list, pt_error *err) {
+    const char **paths = pt_alloc(inputs.count, sizeof *paths, err);
+    if (!paths) return;
+    memcpy(paths, inputs.values, inputs.count * sizeof *paths);
+    qsort(paths, inputs.count, sizeof *paths, compare_paths);
+    for (size_t i = 0; i < inputs.count; i++)
+        if (i == 0 || strcmp(paths[i], paths[i - 1]) != 0) cJSON_AddItemToArray(list, cJSON_CreateString(paths[i]));
+    free(paths);
+}
+
 pt_status pt_record_inputs(pt_running *run, pt_error *err) {
     const pt_items *const sets[] = {run->problem->items, run->problem->others};
-    cJSON *inputs = cJSON_CreateObject(), *files = cJSON_AddArrayToObject(inputs, "files");
+    cJSON *inputs = cJSON_CreateObject();
+    list_files(run->job.inputs, cJSON_AddArrayToObject(inputs, "files"), err);
     cJSON *hashes = cJSON_AddObjectToObject(inputs, "hashes");
-    for (size_t i = 0; i < run->job.inputs.count; i++)
-        cJSON_AddItemToArray(files, cJSON_CreateString(run->job.inputs.values[i]));
     for (size_t i = 0; i < PT_COUNT_OF(sets) && sets[i]; i++)
         cJSON_AddStringToObject(hashes, sets[i]->name, pt_hex_of(hash_items(sets[i])).text);
     char *text = cJSON_PrintUnformatted(inputs);

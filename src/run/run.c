@@ -47,6 +47,7 @@ static pt_status open_problem(pt_running *run, pt_error *err) {
     if (run->team.rank == 0) {
         pt_output_check_input(&run->output, job->path, err);
         for (size_t i = 0; i < job->inputs.count; i++) pt_output_check_input(&run->output, job->inputs.values[i], err);
+        if (job->reuse && !err->status) pt_check_reusable(job->reuse, err);
     }
     if (pt_agree(&run->team, err)) return err->status;
     run->task = job->task == PT_TASK_KERNEL ? &pt_kernel_task : &pt_rmsd_task;

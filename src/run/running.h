@@ -71,6 +71,9 @@ void pt_print_dry_run(const pt_running *run);
  * fingerprint. With that, finds out whether the job is `complete`, or else takes up its partial file. */
 pt_status pt_meet_earlier_runs(pt_running *run, bool *complete, pt_error *err);
 
+/* Not collective. Refuses a `reuse` file that is no complete result. */
+pt_status pt_check_reusable(const char *path, pt_error *err);
+
 /* Reads the job's `reuse` file, once the records hold the items' hash. */
 pt_status pt_read_reused(pt_running *run, pt_error *err);
 

@@ -151,8 +151,9 @@ void pt_print_dry_run(const pt_running *run) {
     const double items_bytes = pt_items_bytes(run->problem);
     const bool held = items_bytes <= (double)items_share(run, set);
     const double budget = (double)run->context.memory_bytes, least = likely_bytes(set) + held * items_bytes;
-    printf("memory:  about %s a rank, and %s with every slab cached, of a budget of %s\n", pt_show_bytes(least).text,
-           pt_show_bytes(fmax(least, fmin(budget, least + items_bytes))).text, pt_show_bytes(budget).text);
+    printf("memory:  buffers of about %s a rank, and %s with every slab cached, of a budget of %s\n",
+           pt_show_bytes(least).text, pt_show_bytes(fmax(least, fmin(budget, least + items_bytes))).text,
+           pt_show_bytes(budget).text);
     if (!held) printf("scratch: up to %s beside the output, for the items\n", pt_show_bytes(items_bytes).text);
     printf("ranks:   up to %" PRId64 " can be kept busy, with a tile each\n", most_tiles);
 }

@@ -15,7 +15,10 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { TILE_OVERHEAD_BYTES = 64 }; /* a ledger entry, and a share of HDF5's index of chunks */
+enum {
+    TILE_OVERHEAD_BYTES = 64, /* a ledger entry, and a share of HDF5's index of chunks */
+    MAX_NAME_BYTES = 200      /* leaves room for our suffixes, and for those that Open MPI adds to them */
+};
 
 static pt_status set_hints(pt_output *output, const char *const *hints, size_t count, pt_error *err) {
     if (count) MPI_Info_create(&output->hints);
@@ -69,7 +72,21 @@ double pt_output_bytes(const pt_output *output) {
     return bytes;
 }
 
+pt_mpi_name pt_output_mpi_name(const pt_output *output, const char *path) {
+    pt_mpi_name name = {.folder = -1};
+    if (strlen(output->path) <= MAX_NAME_BYTES) {
+        snprintf(name.text, sizeof name.text, "%s", path);
+    } else {
+        name.folder = open(output->folder, O_PATH | O_CLOEXEC);
+        snprintf(name.text, sizeof name.text, "/proc/self/fd/%d/%s", name.folder, basename(path));
+    }
+    return name;
+}
+
 pt_status pt_output_check_place(const pt_output *output, pt_error *err) {
+    if (strlen(basename(output->path)) > MAX_NAME_BYTES)
+        return pt_fail(err, PT_ECREATE, "%s: this name is too long; give \"output\" one of at most %d bytes",
+                       output->path, MAX_NAME_BYTES);
     struct stat facts;
     const char *const paths[] = {output->path, output->partial};
     for (size_t i = 0; i < PT_COUNT_OF(paths); i++)

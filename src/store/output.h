@@ -25,6 +25,15 @@ void pt_output_free(pt_output *output); /* releases the lock */
 int64_t pt_output_tiles(const pt_output *output);
 double pt_output_bytes(const pt_output *output);
 
+/* A name for one of the output's files that MPI can take: Open MPI 4.1 overruns a buffer on a long path, so that goes
+ * through a descriptor of the folder. Close it, unless it is −1, once MPI has closed the file. */
+typedef struct {
+    char text[240];
+    int folder;
+} pt_mpi_name;
+
+pt_mpi_name pt_output_mpi_name(const pt_output *output, const char *path);
+
 /* One rank calls the rest. */
 
 /* Refuses an output that cannot be a file in a writable folder, and one whose files would replace `input`. */

@@ -6,6 +6,7 @@
 #include "store/h5.h"
 #include "store/ledger.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@ enum { TRANSFER_BYTES = 1 << 30 /* MPI counts in int */, PATIENCE_S = 3 };
 struct pt_tile_file {
     const pt_team *team;
     const pt_output *output;
+    pt_mpi_name name;
     hid_t file, transfer, datasets[PT_MAX_STORED], ledger_datasets[PT_MAX_STORED], times;
     uint64_t *ledgers; /* one after another */
     int descriptor;    /* of the same file, for advice to the kernel */
@@ -52,7 +54,7 @@ static pt_status open_handles(pt_tile_file *file, pt_error *err) {
     const pt_h5_report report = writing_report(file, err);
     const hid_t access = pt_h5_file_access();
     H5Pset_fapl_mpio(access, file->team->comm, output->hints);
-    file->file = pt_h5(&report, H5Fopen(output->partial, H5F_ACC_RDWR, access));
+    file->file = pt_h5(&report, H5Fopen(file->name.text, H5F_ACC_RDWR, access));
     H5Pclose(access);
     if (agree_or_abort(file, err)) return err->status;
 
@@ -71,7 +73,8 @@ pt_status pt_tile_file_open(const pt_team *team, const pt_output *output, bool r
                             pt_error *err) {
     pt_tile_file *opened = *file = pt_alloc(1, sizeof *opened, err);
     if (!opened) return pt_agree(team, err);
-    *opened = (pt_tile_file){.team = team, .output = output, .descriptor = -1};
+    *opened = (pt_tile_file){
+        .team = team, .output = output, .name = pt_output_mpi_name(output, output->partial), .descriptor = -1};
     opened->ledgers = pt_alloc(pt_output_tiles(output), sizeof *opened->ledgers, err);
     if (pt_agree(team, err) || (resumed && pt_ledgers_recover(team, output, opened->ledgers, err))) return err->status;
     return open_handles(opened, err);
@@ -92,6 +95,7 @@ pt_status pt_tile_file_close(pt_tile_file *file, pt_error *err) {
         if (agree_or_abort(file, &closing) && !err->status) *err = closing;
     }
     if (file->descriptor >= 0) close(file->descriptor);
+    if (file->name.folder >= 0) close(file->name.folder);
     free(file->ledgers);
     free(file);
     return err->status;
@@ -129,8 +133,10 @@ static pt_status sync_file(const pt_tile_file *file, pt_error *err) {
     const pt_h5_report report = writing_report(file, err);
     void *handle;
     if (pt_h5(&report, H5Fget_vfd_handle(file->file, H5P_DEFAULT, &handle)) >= 0 &&
-        MPI_File_sync(*(MPI_File *)handle) != MPI_SUCCESS)
+        MPI_File_sync(*(MPI_File *)handle) != MPI_SUCCESS) {
+        if (!errno) errno = EIO;
         pt_h5_report_errno(&report);
+    }
     return agree_or_abort(file, err);
 }
 

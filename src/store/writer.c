@@ -100,10 +100,11 @@ static void write_contents(writer *w, const pt_output *output, const pt_records 
 /* A parallel file system fixes a file's striping when it is created, so MPI creates it, with the user's hints. If MPI
  * cannot, the plain open() that follows gives the cause. */
 static void create_with_hints(const pt_output *output) {
+    const pt_mpi_name name = pt_output_mpi_name(output, output->draft);
     MPI_File file;
-    if (MPI_File_open(MPI_COMM_SELF, output->draft, MPI_MODE_CREATE | MPI_MODE_WRONLY, output->hints, &file) ==
-        MPI_SUCCESS)
+    if (MPI_File_open(MPI_COMM_SELF, name.text, MPI_MODE_CREATE | MPI_MODE_WRONLY, output->hints, &file) == MPI_SUCCESS)
         MPI_File_close(&file);
+    if (name.folder >= 0) close(name.folder);
 }
 
 /* Large chunks start on the file's preferred block, which on Lustre and GPFS is the stripe. The format is HDF5's

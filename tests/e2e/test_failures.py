@@ -56,11 +56,20 @@ def test_disk_fills_during_the_run(tmp_path, io, ranks, rank):
     assert bits_of(tmp_path / "result.h5") == bits_of(tmp_path / "unbroken.h5")
 
 
+def test_ranks_left_waiting_by_a_failed_write_are_aborted(tmp_path):
+    """Open MPI's own choice of collective write fails on one rank only, and leaves the others inside it."""
+    full = with_fault("full", after=8, rank=0) | {"OMPI_MCA_fcoll": "vulcan"}
+    assert PARTIAL in error_of(pairtile("run", write_job(tmp_path, kernel_job()), ranks=3, code=74, env=full))
+    assert leftovers(tmp_path) == [PARTIAL]
+
+
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_first_write_fails(tmp_path, ranks):
     job = write_job(tmp_path, kernel_job())
     for file in (".draft", ".partial"):
-        assert "No space left" in error_of(pairtile("run", job, ranks=ranks, code=74, env=with_fault("full", file=file)))
+        assert "No space left" in error_of(
+            pairtile("run", job, ranks=ranks, code=74, env=with_fault("full", file=file))
+        )
     assert "result.h5" not in leftovers(tmp_path)
 
 
@@ -104,11 +113,21 @@ def test_output_that_is_an_input(tmp_path, output):
     assert (tmp_path / output).read_bytes() == before
 
 
-@pytest.mark.parametrize(("output", "cause"), [(".", "is a folder"), ("pipe", "a pipe"), ("no/a.h5", "No such file")])
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [(".", "is a folder"), ("pipe", "a pipe"), ("no/a.h5", "No such file"), ("n" * 201, "too long")],
+)
 def test_output_that_cannot_be_a_file(tmp_path, output, cause):
     job = write_job(tmp_path, kernel_job())
     os.mkfifo(tmp_path / "pipe")
     assert cause in error_of(pairtile("run", job, "--overwrite", "--output", output, cwd=tmp_path, code=73))
+
+
+def test_long_path_to_the_output(tmp_path):
+    output = tmp_path / ("d" * 250) / ("n" * 200)
+    output.parent.mkdir()
+    pairtile("run", write_job(tmp_path, kernel_job(io_hints={"striping_factor": "2"})), "--output", output, ranks=2)
+    pairtile("verify", output)
 
 
 @pytest.mark.parametrize("name", ["result.h5", PARTIAL])
