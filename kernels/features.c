@@ -7,8 +7,15 @@
 #include <stdlib.h>
 
 const char *pt_method_name(pt_method method) {
-    static const char *const names[] = {"direct", "harmonic", "gemm", "half gemm", "series"};
+    static const char *const names[] = {"direct", "harmonic", "gemm", "split gemm", "half gemm", "series"};
     return names[method];
+}
+
+bool pt_method_serves(const pt_backend *backend, pt_method method, pt_kernel kernel) {
+    if (!(backend->feature_methods & 1U << method)) return false;
+    if (method == PT_HARMONIC || method == PT_SERIES) return kernel == PT_CHI2;
+    const bool dot = kernel == PT_LINEAR || kernel == PT_POLYNOMIAL;
+    return method == PT_DIRECT ? !dot : dot || kernel == PT_RBF || kernel == PT_HELLINGER;
 }
 
 static pt_op op_of(pt_kernel kernel, pt_method method) {
@@ -25,7 +32,7 @@ void pt_channel_set_method(pt_channel *channel, pt_method method, pt_precision w
      * sums of reciprocals; a float16 factor, which is a value or about its root, must stay under 2^15 once centred. */
     int top = wide ? 100 : 40, bottom = wide ? -900 : -100;
     if (method == PT_HARMONIC) top = wide ? 100 : 30, bottom = -top;
-    if (method >= PT_HALF_GEMM) top = quadratic ? 13 : 26;
+    if (pt_method_uses_float16(method)) top = quadratic ? 13 : 26;
     int exponent;
     frexp(largest, &exponent);
 

@@ -17,15 +17,19 @@ typedef enum {
     PT_DIRECT,    /* the definition, term by term; it keeps its relative accuracy however small S is */
     PT_HARMONIC,  /* chi2 as Σx + Σy − 4 Σ 1/(1/x + 1/y), several terms a division */
     PT_GEMM,      /* a matrix product; for a distance, |a|² + |b|² − 2 a·b of centred rows */
-    PT_HALF_GEMM, /* the same with float16 factors, on tensor cores */
+    PT_SPLIT_GEMM, /* the same on tensor cores, each factor the sum of two float16 parts: nearly float32's accuracy */
+    PT_HALF_GEMM, /* the same with one float16 part */
     PT_SERIES     /* chi2 as the squared distance of rows expanded `rank`-fold, by PT_HALF_GEMM's product */
 } pt_method;
 
 typedef enum { PT_OP_CHI2, PT_OP_HARMONIC, PT_OP_SQUARE, PT_OP_ROOT, PT_OP_ABSOLUTE, PT_OP_MIN, PT_OP_DOT } pt_op;
 
+PT_SHARED bool pt_method_uses_float16(pt_method method) { return method >= PT_SPLIT_GEMM; }
+
 enum {
     PT_MAX_RANK = 12,
-    PT_GEMM_BINS = 1024 /* PT_GEMM sums this many bins at a time, which bounds its rounding */
+    PT_GEMM_BINS = 1024, /* PT_GEMM sums this many bins at a time, which bounds its rounding */
+    PT_SPLIT_BINS = 512  /* and PT_SPLIT_GEMM this many */
 };
 
 typedef struct {
@@ -55,9 +59,12 @@ typedef struct pt_feature_spec {
 } pt_feature_spec;
 
 /* No value of the channel is larger in size than `largest`, which is 0 or within 10^±250 (10^±120 where S is
- * quadratic). The half-precision methods go with float32 `work`. */
+ * quadratic). The float16 methods go with float32 `work`. */
 void pt_channel_set_method(pt_channel *channel, pt_method method, pt_precision work, double largest);
 const char *pt_method_name(pt_method method);
+
+/* Whether the back end can compute the kernel by the method. */
+bool pt_method_serves(const pt_backend *backend, pt_method method, pt_kernel kernel);
 
 /* ---- In plain float64, from the definitions, with the same bits on every machine. Thread-safe. ---- */
 

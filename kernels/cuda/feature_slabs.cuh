@@ -9,7 +9,7 @@
 /* PT_OP_DOT takes its expanded rows one after another, as cuBLAS does; the other operations take panels. Tensor cores
  * run at full speed only on aligned rows, so counts and widths are padded, with zeros. */
 struct slab_layout {
-    int64_t items, bins, width; /* padded; a row holds `rank` runs of `bins` */
+    int64_t items, bins, width; /* padded; a row holds a run of `bins` for each term of a series or part of a split */
     size_t values_at, bytes;
 };
 
@@ -18,9 +18,9 @@ inline slab_layout slab_layout_of(const pt_channel &channel, pt_precision work, 
     slab_layout layout;
     layout.items = pt_round_up(count, product ? 16 : work == PT_FLOAT64 ? PANEL<double> : PANEL<float>);
     layout.bins = pt_round_up(channel.bins, product ? 16 : STAGE_BINS);
-    layout.width = layout.bins * channel.rank;
+    layout.width = layout.bins * (channel.method == PT_SPLIT_GEMM ? 2 : channel.rank);
     layout.values_at = pt_round_up(layout.items * sizeof(double), 256);
-    const size_t value_bytes = channel.method >= PT_HALF_GEMM ? sizeof(__half) : pt_real_bytes(work);
+    const size_t value_bytes = pt_method_uses_float16(channel.method) ? sizeof(__half) : pt_real_bytes(work);
     layout.bytes = layout.values_at + pt_round_up(layout.items * layout.width * value_bytes, 256);
     return layout;
 }
@@ -51,13 +51,26 @@ __global__ void __launch_bounds__(ITEM_THREADS) own_kernel(int64_t bins, double 
     if (threadIdx.x == 0) owns[blockIdx.x] = own;
 }
 
+constexpr int PATCH = 32, PATCH_STEP = 8;
+
+/* Expands 32 items × 32 bins a block, and turns them bin-major in shared memory so that both sides are coalesced. */
+template <typename Real>
+__global__ void panel_kernel(pt_channel channel, channel_values in, int64_t padded_bins, Real *panels) {
+    __shared__ Real patch[PATCH][PATCH + 1];
+    const int64_t bin = (int64_t)blockIdx.x * PATCH, item = (int64_t)blockIdx.y * PATCH;
+#pragma unroll
+    for (int k = 0; k < PATCH; k += PATCH_STEP)
+        patch[k + threadIdx.y][threadIdx.x] = (Real)pt_expand(&channel, in.at(item + k + threadIdx.y, bin + threadIdx.x));
+    __syncthreads();
+    Real *lane = panels + item / PANEL<Real> * PANEL<Real> * padded_bins + item % PANEL<Real> + threadIdx.x;
+    for (int k = threadIdx.y; k < PATCH && bin + k < padded_bins; k += PATCH_STEP)
+        lane[(bin + k) * PANEL<Real>] = patch[threadIdx.x][k];
+}
+
 template <typename Real>
 void prepare_panels(pt_cuda_device *gpu, pt_channel channel, channel_values in, slab_layout layout, char *slab) {
-    Real *panels = (Real *)(slab + layout.values_at);
-    pt_for_each(gpu, layout.items * layout.bins, [=] __device__(int64_t at) {
-        const int64_t line = at / PANEL<Real>, item = line / layout.bins * PANEL<Real> + at % PANEL<Real>;
-        panels[at] = (Real)pt_expand(&channel, in.at(item, line % layout.bins));
-    });
+    const dim3 grid(pt_ceil_div(layout.bins, PATCH), layout.items / PATCH), block(PATCH, PATCH_STEP);
+    panel_kernel<<<grid, block, 0, gpu->stream>>>(channel, in, layout.bins, (Real *)(slab + layout.values_at));
     const bool harmonic = channel.op == PT_OP_HARMONIC;
     own_kernel<<<in.count, ITEM_THREADS, 0, gpu->stream>>>(
         harmonic ? channel.bins : 0, (double *)slab,
@@ -71,9 +84,11 @@ void prepare_rows(pt_cuda_device *gpu, pt_channel channel, channel_values in, sl
     own_kernel<<<layout.items, ITEM_THREADS, 0, gpu->stream>>>(
         layout.bins, (double *)slab, [=] __device__(int64_t item, int64_t bin) {
             const double centre = channel.centre && in.has(item, bin) ? channel.centre[bin] : 0;
-            const Factor factor = (Factor)(pt_expand(&channel, in.at(item, bin)) - centre);
-            rows[item * layout.width + bin] = factor;
-            return pt_kernel_has_distance(channel.kernel) ? (double)factor * (double)factor : 0.0;
+            const double expanded = pt_expand(&channel, in.at(item, bin)) - centre;
+            double kept = (double)(rows[item * layout.width + bin] = (Factor)expanded);
+            if (channel.method == PT_SPLIT_GEMM)
+                kept += (double)(rows[item * layout.width + layout.bins + bin] = (Factor)(expanded - kept));
+            return pt_kernel_has_distance(channel.kernel) ? kept * kept : 0.0;
         });
 }
 

@@ -40,7 +40,7 @@ void prepare(const pt_measure *measure, const void *records, int64_t count, void
         const slab_layout layout = slab_layout_of(channel, spec->work, count);
         auto *expand = wide ? prepare_panels<double> : prepare_panels<float>;
         if (channel.op == PT_OP_DOT) expand = wide ? prepare_rows<double> : prepare_rows<float>;
-        if (channel.method == PT_HALF_GEMM) expand = prepare_rows<__half>;
+        if (pt_method_uses_float16(channel.method)) expand = prepare_rows<__half>;
         if (channel.method == PT_SERIES) expand = prepare_series;
         expand(gpu, channel,
                {(const char *)records, spec->record_bytes, spec->records, count, channel.offset, channel.bins}, layout,
@@ -59,7 +59,11 @@ struct side {
 template <pt_op OP, typename Real>
 void launch_pairs(pt_cuda_device *gpu, side rows, side columns, const pair_problem<Real> &problem) {
     auto kernel = pair_kernel < OP, Real, 2, OP == PT_OP_HARMONIC ? 1 : 4 > ;
-    // VARIANTS
+    if constexpr (sizeof(Real) == 4 && (OP == PT_OP_HARMONIC || OP == PT_OP_MIN)) { //TMP
+        const int v = getenv("V") ? atoi(getenv("V")) : 0; //TMP
+        constexpr bool H = OP == PT_OP_HARMONIC; //TMP
+        if (v == 1) kernel = pair_kernel<OP, Real, 2, H ? 2 : 6>; //TMP
+    } //TMP
     pt_cuda_check(gpu,
                   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(pair_memory<Real>)));
     const dim3 grid(columns.layout.items / PANEL<Real>, rows.layout.items / PANEL<Real>);
@@ -70,16 +74,26 @@ void launch_pairs(pt_cuda_device *gpu, side rows, side columns, const pair_probl
 template <typename Real>
 void launch_product(pt_cuda_device *gpu, const pt_channel &channel, side rows, side columns, Real *products,
                     const pair_problem<Real> &problem) {
-    const bool half = channel.method >= PT_HALF_GEMM, wide = sizeof(Real) == 8;
+    const bool half = pt_method_uses_float16(channel.method), wide = sizeof(Real) == 8;
     const cudaDataType sums = wide ? CUDA_R_64F : CUDA_R_32F, factors = half ? CUDA_R_16F : sums;
-    const int64_t width = rows.layout.width, step = half ? width : (int64_t)PT_GEMM_BINS, stride = columns.layout.items;
-    for (int64_t k = 0; k < width; k += step) { /* cuBLAS is column-major, so it computes the transpose */
-        const Real one = 1, keep = k > 0;
-        pt_cuda_check(gpu, cublasGemmEx(pt_cuda_blas(gpu), CUBLAS_OP_T, CUBLAS_OP_N, stride, rows.layout.items,
-                                        pt_min(step, width - k), &one, columns.values() + k * sizeof(Real), factors,
-                                        width, rows.values() + k * sizeof(Real), factors, width, &keep, products, sums,
-                                        stride, wide ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+    const int64_t width = rows.layout.width, stride = columns.layout.items, bytes = half ? sizeof(__half) : sizeof(Real);
+    Real keep = 0;
+    /* Adds the product of `count` values of the rows and of the columns. cuBLAS is column-major: it makes the transpose. */
+    const auto add = [&](int64_t row_first, int64_t column_first, int64_t count) {
+        const Real one = 1;
+        pt_cuda_check(gpu, cublasGemmEx(pt_cuda_blas(gpu), CUBLAS_OP_T, CUBLAS_OP_N, stride, rows.layout.items, count, &one,
+                                        columns.values() + column_first * bytes, factors, width,
+                                        rows.values() + row_first * bytes, factors, width, &keep, products, sums, stride,
+                                        wide ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+        keep = 1;
+    };
+    int64_t end = width, step = half ? width : (int64_t)PT_GEMM_BINS;
+    if (channel.method == PT_SPLIT_GEMM) { /* (a + a′)·(b + b′), less a′·b′, which is as small as float32's rounding */
+        end = rows.layout.bins, step = PT_SPLIT_BINS;
+        add(0, end, end);
+        add(end, 0, end);
     }
+    for (int64_t k = 0; k < end; k += step) add(k, k, pt_min(step, end - k));
     pt_for_each(gpu, problem.rows * problem.columns, [=] __device__(int64_t at) {
         const uint32_t i = (uint32_t)at / (uint32_t)problem.columns, j = (uint32_t)at % (uint32_t)problem.columns;
         problem.put(i, j, products[i * stride + j]);

@@ -120,17 +120,12 @@ static double allowance(const chooser *ch) {
 
 static bool applies(const chooser *ch, pt_kernel kernel, pt_method method) {
     const pt_job_kernel *job = &ch->problem->job->kernel;
-    const bool has_distance = pt_kernel_has_distance(kernel);
-    if (!(ch->context->device->backend->feature_methods & 1U << method)) return false;
+    if (!pt_method_serves(ch->context->device->backend, method, kernel)) return false;
     /* Stored distances keep their relative accuracy between near-identical rows, which only the direct form gives. */
     if (ch->purpose == PT_FOR_MATRIX && job->combine == PT_DISTANCE) return method == PT_DIRECT;
-    /* float16 cannot keep a tight tolerance, nor a short row's own accuracy, which `normalize` would magnify. */
-    if (method >= PT_HALF_GEMM &&
-        (ch->spec.work == PT_FLOAT64 || job->tolerance < 1e-4 || (job->normalize && !has_distance)))
-        return false;
-    if (method == PT_HARMONIC || method == PT_SERIES) return kernel == PT_CHI2;
-    const bool dot = kernel == PT_LINEAR || kernel == PT_POLYNOMIAL;
-    return method == PT_DIRECT ? !dot : dot || kernel == PT_RBF || kernel == PT_HELLINGER;
+    if (method >= PT_HALF_GEMM && job->tolerance < 1e-4) return false; /* hopeless, so not worth the trial */
+    /* float16's narrow range cannot keep a short row's own accuracy, which `normalize` would magnify. */
+    return !pt_method_uses_float16(method) || (ch->spec.work == PT_FLOAT32 && (!job->normalize || pt_kernel_has_distance(kernel)));
 }
 
 /* Each stage costs more than the one before, and a method is dropped at the first that it fails. */

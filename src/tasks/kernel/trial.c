@@ -57,7 +57,7 @@ PT_VECTORIZED static void score_lengths(const void *self, const void *record, do
         for (int64_t k = 0; k < count; k++) tail += rest[k] * (rest[k] / (x[k] > 0 ? x[k] : 1));
     }
     scores[ROW] = row;
-    scores[LOST] = lost + (double)channel.bins * channel.rank * 0x1p-50; /* and its subnormals' coarser steps */
+    scores[LOST] = lost;
     scores[TAIL] = tail;
 }
 
@@ -97,13 +97,20 @@ static void longest_in_sample(const pt_sample *sample, pt_scorer scorer, pt_peak
  * and do not round them, so that error grows with the width itself and not with its root. */
 static pt_error_model product_model(const pt_trial *trial) {
     const pt_channel *channel = &trial->channel;
-    const bool half = channel->method >= PT_HALF_GEMM;
     const double to_t = channel->gamma * channel->unscale, u = pt_real_roundoff(trial->work);
     const double width = (double)channel->bins * channel->rank, row = to_t * trial->worst[ROW].value;
-    const double delta = half ? sqrt(to_t * trial->worst[LOST].value) : u * sqrt(row);
-    const double summing = u * (8 + (half ? 1.5 * width / 16 : 1.2 * sqrt(fmin(width, PT_GEMM_BINS)) + width / 8192));
+    const double subnormals = sqrt(to_t * width) * 0x1p-25; /* float16's steps stop shrinking at 2⁻²⁴ */
+    double delta = sqrt(to_t * trial->worst[LOST].value) + subnormals, roundings = 1.5 * width / 16;
+    if (channel->method == PT_SPLIT_GEMM) {
+        delta = 2 * u * sqrt(row) + subnormals;
+        roundings = fmin(width, PT_SPLIT_BINS) / 16 + width / 4096;
+    } else if (channel->method == PT_GEMM) {
+        delta = u * sqrt(row);
+        roundings = 1.2 * sqrt(fmin(width, PT_GEMM_BINS)) + width / 8192;
+    }
+    const double summing = u * (8 + roundings);
     if (!pt_kernel_has_distance(channel->kernel))
-        return (pt_error_model){.absolute = summing * row + (half ? 2 * delta * sqrt(row) + delta * delta : 0)};
+        return (pt_error_model){.absolute = summing * row + 2 * delta * sqrt(row) + delta * delta};
     return (pt_error_model){.absolute = 2 * summing * row + 4 * delta * delta + 4 * to_t * trial->worst[TAIL].value,
                             .root = 4 * delta};
 }
@@ -149,7 +156,7 @@ pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, const pt_c
 }
 
 static void compare(pt_trial *trial, const pt_sample *sample, const pt_feature_spec *alone, const double *got,
-                    int threads) {
+                    bool exponential, int threads) {
     const pt_error_model model = trial->model;
     double seen = 0, share_of_model = 0;
 #pragma omp parallel for num_threads(threads) schedule(dynamic) reduction(max : seen, share_of_model)
@@ -157,12 +164,12 @@ static void compare(pt_trial *trial, const pt_sample *sample, const pt_feature_s
         for (int j = i; j < sample->count; j++) {
             const double t = pt_features_pair(alone, pt_sample_record(sample, i), pt_sample_record(sample, j));
             const double error = isfinite(got[i * sample->count + j]) ? fabs(got[i * sample->count + j] - t) : INFINITY;
-            seen = fmax(seen, error);
+            seen = fmax(seen, exponential ? error * exp(-t) : error);
             share_of_model =
                 fmax(share_of_model, error / (model.absolute + model.root * sqrt(fabs(t)) + model.relative * fabs(t)));
         }
     }
-    /* The half-precision models are bounds, which data may come near without casting doubt on them. */
+    /* The models of the methods with one float16 part are bounds, which data may come near without casting doubt on them. */
     const double widening = fmin(1e100, fmax(1, share_of_model * (trial->channel.method >= PT_HALF_GEMM ? 1 : 2)));
     trial->model = (pt_error_model){model.absolute * widening, model.root * widening, model.relative * widening};
     trial->seen = seen;
@@ -191,7 +198,7 @@ pt_status pt_trial_check(pt_trial *trial, pt_kernel_problem *problem, const pt_c
     const pt_pass pass = {.rows = view, .columns = view, .tile_rows = side, .tile_columns = side, .measure = measure};
     double got[PT_SAMPLE_ROOM * PT_SAMPLE_ROOM];
     if (!pt_agree(context->team, err) && !pt_engine_gather(context->engine, &pass, got, err))
-        compare(trial, sample, &alone, got, context->device->threads);
+        compare(trial, sample, &alone, got, problem->definition.combine != PT_DISTANCE && pt_kernel_has_distance(channel.kernel), context->device->threads);
     pt_measure_destroy(measure);
     return err->status;
 }

@@ -12,7 +12,7 @@ typedef struct {
     pt_channel channel; /* with the method set; the trial owns its centre */
     pt_precision work;
     pt_error_model model;
-    double seen;      /* the largest error in t on the sample */
+    double seen;      /* the largest error on the sample: in exp(−t) where the job takes that, and else in t */
     pt_peak worst[3]; /* the items on which a product does worst */
     int worst_count;
 } pt_trial;
