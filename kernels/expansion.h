@@ -8,13 +8,9 @@
 /* A value as the inner loop takes it, but for PT_SERIES, and before any centre is taken from it. Padding is 0. */
 PT_SHARED double pt_expand(const pt_channel *channel, double value) {
     const double x = value * channel->scale, raised = x > channel->least ? x : channel->least;
-    switch (channel->op) {
-    case PT_OP_HARMONIC: return 1 / raised;
-    case PT_OP_CHI2:
-    case PT_OP_ROOT: return raised;
-    case PT_OP_DOT: return channel->kernel == PT_HELLINGER ? sqrt(x) : x;
-    default: return x;
-    }
+    if (channel->op == PT_OP_HARMONIC) return 1 / raised;
+    if (channel->op == PT_OP_DOT && channel->kernel == PT_HELLINGER) return sqrt(x);
+    return channel->op == PT_OP_CHI2 || channel->op == PT_OP_ROOT ? raised : x;
 }
 
 /* One step of the chi2 series. For any knots k_q > 0, with R_q(x) = Π_{p<q} (x − k_p)/(x + k_p) and

@@ -14,12 +14,12 @@
 PT_BEGIN_C
 
 typedef enum {
-    PT_DIRECT,    /* the definition, term by term; it keeps its relative accuracy however small S is */
-    PT_HARMONIC,  /* chi2 as Σx + Σy − 4 Σ 1/(1/x + 1/y), several terms a division */
-    PT_GEMM,      /* a matrix product; for a distance, |a|² + |b|² − 2 a·b of centred rows */
+    PT_DIRECT,     /* the definition, term by term; it keeps its relative accuracy however small S is */
+    PT_HARMONIC,   /* chi2 as Σx + Σy − 4 Σ 1/(1/x + 1/y), several terms a division */
+    PT_GEMM,       /* a matrix product; for a distance, |a|² + |b|² − 2 a·b of centred rows */
     PT_SPLIT_GEMM, /* the same on tensor cores, each factor the sum of two float16 parts: nearly float32's accuracy */
-    PT_HALF_GEMM, /* the same with one float16 part */
-    PT_SERIES     /* chi2 as the squared distance of rows expanded `rank`-fold, by PT_HALF_GEMM's product */
+    PT_HALF_GEMM,  /* the same with one float16 part */
+    PT_SERIES      /* chi2 as the squared distance of rows expanded `rank`-fold, by PT_HALF_GEMM's product */
 } pt_method;
 
 typedef enum { PT_OP_CHI2, PT_OP_HARMONIC, PT_OP_SQUARE, PT_OP_ROOT, PT_OP_ABSOLUTE, PT_OP_MIN, PT_OP_DOT } pt_op;

@@ -1,6 +1,7 @@
-/* The body of feature_loops.h's functions, for the type REAL and with names made by NAMED(). They are plain loops of
- * fixed width, which the compiler turns into whatever vectors the including file is compiled for. */
+/* The body of feature_loops.h's functions, for the type REAL and with names made by NAMED(). */
 
+typedef REAL NAMED(vector) __attribute__((vector_size(VECTOR_BYTES), may_alias));
+#define VECTOR NAMED(vector)
 #define PANEL ((int)(PT_PANEL_BYTES / sizeof(REAL)))
 
 static void NAMED(prepare_rows)(const pt_feature_spec *spec, const pt_channel *channel, const char *record, REAL *row,
@@ -21,14 +22,14 @@ static double NAMED(prepare_lane)(const pt_feature_spec *spec, const pt_channel 
     const REAL empty = (REAL)pt_expand(channel, 0);
     const bool dense = channel->op != PT_OP_HARMONIC && channel->op != PT_OP_MIN;
     REAL expanded[PT_CHUNK_BINS];
-    double sum = 0;
+    double read[PT_CHUNK_BINS], sum = 0;
+    const pt_channel local = *channel; /* which no store can alias, so that the loops vectorise */
+    const pt_precision records = spec->records;
+    for (int64_t k = 0; k < bins; k++) read[k] = pt_real_get(records, record, local.offset + first + k);
+    for (int64_t k = 0; k < bins; k++) expanded[k] = (REAL)pt_expand(&local, read[k]);
 #pragma omp simd reduction(+ : sum)
-    for (int64_t k = 0; k < bins; k++) {
-        const double value = pt_real_get(spec->records, record, channel->offset + first + k);
-        expanded[k] = (REAL)pt_expand(channel, value);
-        sum += value;
-    }
-    for (int64_t k = pt_max(bins, 0); k < layout->chunk_bins; k++) expanded[k] = empty;
+    for (int64_t k = 0; k < bins; k++) sum += read[k];
+    for (int64_t k = bins; k < layout->chunk_bins; k++) expanded[k] = empty;
 
     REAL *values = (REAL *)(chunk + layout->list_values_at) + lane * layout->chunk_bins;
     uint8_t *places = (uint8_t *)chunk + layout->list_bins_at + lane * layout->chunk_bins;
@@ -47,9 +48,8 @@ static void NAMED(prepare)(const pt_feature_spec *spec, const pt_channel *channe
                            char *panel, double *owns) {
     count = pt_min(count, PANEL);
     if (channel->op == PT_OP_DOT) {
-        for (int64_t i = 0; i < count; i++)
-            NAMED(prepare_rows)
-            (spec, channel, records + i * spec->record_bytes, (REAL *)panel + i * channel->bins, &owns[i]);
+        for (int64_t i = 0; i < count; i++) NAMED(prepare_rows)
+        (spec, channel, records + i * spec->record_bytes, (REAL *)panel + i * channel->bins, &owns[i]);
         return;
     }
     const pt_panel_layout layout = pt_panel_layout_of(channel, spec->work);
@@ -64,36 +64,55 @@ static void NAMED(prepare)(const pt_feature_spec *spec, const pt_channel *channe
     }
 }
 
-PT_SHARED REAL NAMED(term)(pt_op op, REAL x, REAL y) {
-    const REAL d = x - y;
+/* C's vector operators lack these two. */
+#ifdef INTRINSIC
+PT_SHARED VECTOR NAMED(least)(VECTOR x, VECTOR y) { return OF_REALS(min)(x, y); }
+PT_SHARED VECTOR NAMED(root)(VECTOR x) { return OF_REALS(sqrt)(x); }
+#else
+PT_SHARED VECTOR NAMED(least)(VECTOR x, VECTOR y) {
+    for (size_t lane = 0; lane < VECTOR_BYTES / sizeof(REAL); lane++) x[lane] = y[lane] < x[lane] ? y[lane] : x[lane];
+    return x;
+}
+
+PT_SHARED VECTOR NAMED(root)(VECTOR x) {
+    for (size_t lane = 0; lane < VECTOR_BYTES / sizeof(REAL); lane++) x[lane] = sqrt(x[lane]);
+    return x;
+}
+#endif
+
+PT_SHARED VECTOR NAMED(term)(pt_op op, VECTOR x, VECTOR y) {
+    typedef __typeof__(x < y) bits;
+    const VECTOR d = x - y;
     switch (op) {
     case PT_OP_CHI2: return d * (d / (x + y));
     case PT_OP_SQUARE: return d * d;
     case PT_OP_ROOT: {
-        const REAL root_gap = d / (sqrt(x) + sqrt(y));
+        const VECTOR root_gap = d / (NAMED(root)(x) + NAMED(root)(y));
         return root_gap * root_gap;
     }
-    case PT_OP_ABSOLUTE: return fabs(d);
-    default: return y < x ? y : x;
+    case PT_OP_ABSOLUTE: return (VECTOR)((bits)d & ~(bits)(-(VECTOR){0}));
+    default: return NAMED(least)(x, y);
     }
 }
 
-/* Adds one row's list against one chunk of a panel to `sums`, a strip of the panel at a time, held in registers.
+/* Adds one row's list against one chunk of a panel to `sums`, which stay in registers meanwhile.
  * Bound: the divider, where there is a division; else the vector units, with one load a term from the L1 cache. */
-PT_SHARED void NAMED(add_list)(pt_op op, const REAL *values, const uint8_t *places, int length, const REAL *chunk,
-                               REAL *sums) {
-    enum { STRIP = STRIP_BYTES / sizeof(REAL) };
-    for (int strip = 0; strip < PANEL; strip += STRIP) {
-        REAL total[STRIP] = {0};
+PT_SHARED void NAMED(add_list)(pt_op op, const REAL *values, const uint8_t *places, int length, const VECTOR *chunk,
+                               VECTOR *sums) {
+    enum { ACROSS = PT_PANEL_BYTES / VECTOR_BYTES, STRIP = ACROSS < 8 ? ACROSS : 8 };
+    for (int strip = 0; strip < ACROSS; strip += STRIP, chunk += STRIP) {
+        VECTOR total[STRIP] = {0};
         for (int k = 0; k < length; k += PT_GROUP_BINS) {
-            const REAL x0 = values[k], x1 = values[k + 1], x2 = values[k + 2], x3 = values[k + 3];
-            const REAL *y0 = chunk + places[k] * PANEL + strip, *y1 = chunk + places[k + 1] * PANEL + strip;
-            const REAL *y2 = chunk + places[k + 2] * PANEL + strip, *y3 = chunk + places[k + 3] * PANEL + strip;
-#pragma omp simd
+            const VECTOR zero = {0}; /* subtracting it spreads a value across a vector, and costs nothing */
+            const VECTOR x0 = values[k] - zero, x1 = values[k + 1] - zero, x2 = values[k + 2] - zero,
+                         x3 = values[k + 3] - zero;
+            const VECTOR *y0 = chunk + (size_t)places[k] * ACROSS, *y1 = chunk + (size_t)places[k + 1] * ACROSS;
+            const VECTOR *y2 = chunk + (size_t)places[k + 2] * ACROSS, *y3 = chunk + (size_t)places[k + 3] * ACROSS;
+#pragma GCC unroll 8
             for (int j = 0; j < STRIP; j++) {
                 if (op == PT_OP_HARMONIC) { /* 1/p + 1/q + 1/r + 1/s, over one denominator */
-                    const REAL p = x0 + y0[j], q = x1 + y1[j], r = x2 + y2[j], s = x3 + y3[j];
-                    const REAL pq = p * q, rs = r * s;
+                    const VECTOR p = x0 + y0[j], q = x1 + y1[j], r = x2 + y2[j], s = x3 + y3[j];
+                    const VECTOR pq = p * q, rs = r * s;
                     total[j] += ((p + q) * rs + (r + s) * pq) / (pq * rs);
                 } else {
                     total[j] += (NAMED(term)(op, x0, y0[j]) + NAMED(term)(op, x1, y1[j])) +
@@ -101,7 +120,7 @@ PT_SHARED void NAMED(add_list)(pt_op op, const REAL *values, const uint8_t *plac
                 }
             }
         }
-#pragma omp simd
+#pragma GCC unroll 8
         for (int j = 0; j < STRIP; j++) sums[strip + j] += total[j];
     }
 }
@@ -123,8 +142,8 @@ PT_SHARED void NAMED(add_panels)(pt_op op, const pt_panel_layout *layout, const 
                 NAMED(add_list)
                 (op, (const REAL *)(chunk + layout->list_values_at) + lane * layout->chunk_bins,
                  (const uint8_t *)chunk + layout->list_bins_at + lane * layout->chunk_bins,
-                 ((const uint8_t *)chunk)[layout->list_lengths_at + lane], (const REAL *)columns,
-                 sums + i * PT_PATCH_COLUMNS + j);
+                 ((const uint8_t *)chunk)[layout->list_lengths_at + lane], (const VECTOR *)columns,
+                 (VECTOR *)(sums + i * PT_PATCH_COLUMNS + j));
             }
         }
     }
@@ -173,6 +192,8 @@ static void NAMED(compute)(const pt_feature_spec *spec, const pt_channel *channe
     NAMED(link)(pt_link_of(spec, channel), patch, part);
 }
 
+#undef VECTOR
+#undef OF_REALS
 #undef PANEL
 #undef REAL
 #undef NAMED

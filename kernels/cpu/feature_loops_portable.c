@@ -1,4 +1,3 @@
 /* The feature loops, compiled for any processor. */
 #define LOOPS pt_feature_loops_portable
-#define STRIP_BYTES 64
 #include "kernels/cpu/feature_loops_table.inc"

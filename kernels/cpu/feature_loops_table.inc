@@ -1,9 +1,22 @@
-/* The table LOOPS of feature_loops.h's functions in both precisions, with STRIP_BYTES of sums held in registers. */
+/* The table LOOPS of feature_loops.h's functions in both precisions, in the vectors that it is compiled for. */
 #include "kernels/cpu/feature_loops.h"
 
 #include <cblas.h>
 #include <string.h>
 #include <tgmath.h>
+
+#if defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#define INTRINSIC(name) _mm512_##name
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#define INTRINSIC(name) _mm256_##name
+#else
+#define VECTOR_BYTES 16
+#endif
+#ifdef INTRINSIC
+#include <immintrin.h>
+#endif
 
 /* exp(−t) for t ≥ 0, to 2 units in the last place, and 0 where that would be subnormal. Unlike expf() it vectorises:
  * with n the whole number nearest −t / ln 2, it is 2^n times the Taylor series of exp(−t − n ln 2). */
@@ -23,12 +36,14 @@ PT_SHARED float decay_of_float(float t) {
 
 #define REAL float
 #define NAMED(name) name##32
+#define OF_REALS(name) INTRINSIC(name##_ps)
 #define GEMM cblas_sgemm
 #define DECAY(t) decay_of_float(t)
 #include "kernels/cpu/feature_loops.inc"
 
 #define REAL double
 #define NAMED(name) name##64
+#define OF_REALS(name) INTRINSIC(name##_pd)
 #define GEMM cblas_dgemm
 #define DECAY(t) exp(-(t))
 #include "kernels/cpu/feature_loops.inc" /* NOLINT(readability-duplicate-include) */

@@ -9,7 +9,7 @@
 /* A slab is a run of panels, each bin-major: [bins, padded to whole stages][PANEL items]. */
 template <typename Real>
 constexpr int PANEL = 512 / sizeof(Real);
-constexpr int STAGE_BINS = 12;
+__host__ __device__ constexpr int stage_bins(pt_op op) { return op == PT_OP_HARMONIC ? 12 : 16; }
 
 /* One channel's view of a tile. */
 template <typename Real>
@@ -74,10 +74,10 @@ struct alignas(16) vector16 {
     Real lane[LANES];
 };
 
-template <typename Real>
+template <pt_op OP, typename Real>
 struct pair_memory {
     static constexpr int VECTORS = PANEL<Real> / vector16<Real>::LANES; /* across a panel: 32 */
-    vector16<Real> stage[2][2][STAGE_BINS][VECTORS];                    /* [buffer][rows, columns] */
+    vector16<Real> stage[2][2][stage_bins(OP)][VECTORS];                /* [buffer][rows, columns] */
     vector16<Real> total[PANEL<Real>][VECTORS];
 };
 
@@ -87,30 +87,33 @@ constexpr int PAIR_THREADS = 256;
  * Layout: both slabs are padded to whole panels and stages with values that add nothing, so the loop has no edges.
  * Tile:   a block owns one panel × one panel. Each of its 16 × 16 threads keeps 8 × 8 sums (4 × 4 in float64) in
  *         registers, as two vectors of rows and two of columns half a panel apart, so that shared memory is read
- * without bank conflicts. The next stage arrives by cp.async while this one is used. Every 240 bins the sums move to
- *         shared memory and start afresh, which keeps their rounding small.
- * Bound:  instruction issue: three instructions a harmonic term, and two a minimum or a difference. */
-template <pt_op OP, typename Real, int BLOCKS, int UNROLL>
-__global__ void __launch_bounds__(PAIR_THREADS, BLOCKS)
+ * without bank conflicts. The next stage arrives by cp.async while this one is used. Every 256 bins or so the sums move
+ * to shared memory and start afresh, which keeps their rounding small. Bound:  instruction issue: three instructions a
+ * harmonic term, and two a minimum or a difference. */
+template <pt_op OP, typename Real>
+__global__ void __launch_bounds__(PAIR_THREADS, 2)
     pair_kernel(const Real *row_panels, const Real *column_panels, int stages, pair_problem<Real> problem) {
     using vector = vector16<Real>;
-    constexpr int LANES = vector::LANES, SIDE = 2 * LANES, GROUP = GROUP_BINS<OP>, FLUSH_STAGES = 20;
-    constexpr int STAGE_VECTORS = STAGE_BINS * pair_memory<Real>::VECTORS;
+    constexpr int LANES = vector::LANES, SIDE = 2 * LANES, GROUP = GROUP_BINS<OP>, STAGE_BINS = stage_bins(OP);
+    constexpr int FLUSH_STAGES = 256 / STAGE_BINS, UNROLL = OP == PT_OP_HARMONIC ? 1 : 8;
+    constexpr int STAGE_VECTORS = STAGE_BINS * pair_memory<OP, Real>::VECTORS;
     if (problem.diagonal && blockIdx.y > blockIdx.x) return;
     extern __shared__ uint4 shared_bytes[];
-    auto &shared = *reinterpret_cast<pair_memory<Real> *>(shared_bytes);
+    auto &shared = *reinterpret_cast<pair_memory<OP, Real> *>(shared_bytes);
     const int across = threadIdx.x % 16, down = threadIdx.x / 16;
 
-    const vector *rows = (const vector *)row_panels + (int64_t)blockIdx.y * stages * STAGE_VECTORS;
-    const vector *columns = (const vector *)column_panels + (int64_t)blockIdx.x * stages * STAGE_VECTORS;
+    const vector *rows = (const vector *)row_panels + (int64_t)blockIdx.y * stages * STAGE_VECTORS + threadIdx.x;
+    const vector *columns = (const vector *)column_panels + (int64_t)blockIdx.x * stages * STAGE_VECTORS + threadIdx.x;
     const auto fetch = [&](int stage) {
+        vector *to = shared.stage[stage % 2][0][0] + threadIdx.x;
 #pragma unroll
-        for (int round = 0; round < 2 * STAGE_VECTORS / PAIR_THREADS; round++) {
-            const int v = round * PAIR_THREADS + threadIdx.x;
-            const vector *from = v < STAGE_VECTORS ? rows + v : columns + (v - STAGE_VECTORS);
-            __pipeline_memcpy_async(&shared.stage[stage % 2][0][0][0] + v, from + (int64_t)stage * STAGE_VECTORS, 16);
+        for (int v = 0; v < STAGE_VECTORS; v += PAIR_THREADS) {
+            if (v + PAIR_THREADS > STAGE_VECTORS && v + threadIdx.x >= STAGE_VECTORS) break;
+            __pipeline_memcpy_async(to + v, rows + v, sizeof(vector));
+            __pipeline_memcpy_async(to + STAGE_VECTORS + v, columns + v, sizeof(vector));
         }
         __pipeline_commit();
+        rows += STAGE_VECTORS, columns += STAGE_VECTORS;
     };
 
     fetch(0);

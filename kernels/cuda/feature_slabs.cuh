@@ -17,7 +17,7 @@ inline slab_layout slab_layout_of(const pt_channel &channel, pt_precision work, 
     const bool product = channel.op == PT_OP_DOT;
     slab_layout layout;
     layout.items = pt_round_up(count, product ? 16 : work == PT_FLOAT64 ? PANEL<double> : PANEL<float>);
-    layout.bins = pt_round_up(channel.bins, product ? 16 : STAGE_BINS);
+    layout.bins = pt_round_up(channel.bins, product ? 16 : stage_bins(channel.op));
     layout.width = layout.bins * (channel.method == PT_SPLIT_GEMM ? 2 : channel.rank);
     layout.values_at = pt_round_up(layout.items * sizeof(double), 256);
     const size_t value_bytes = pt_method_uses_float16(channel.method) ? sizeof(__half) : pt_real_bytes(work);
@@ -60,7 +60,8 @@ __global__ void panel_kernel(pt_channel channel, channel_values in, int64_t padd
     const int64_t bin = (int64_t)blockIdx.x * PATCH, item = (int64_t)blockIdx.y * PATCH;
 #pragma unroll
     for (int k = 0; k < PATCH; k += PATCH_STEP)
-        patch[k + threadIdx.y][threadIdx.x] = (Real)pt_expand(&channel, in.at(item + k + threadIdx.y, bin + threadIdx.x));
+        patch[k + threadIdx.y][threadIdx.x] =
+            (Real)pt_expand(&channel, in.at(item + k + threadIdx.y, bin + threadIdx.x));
     __syncthreads();
     Real *lane = panels + item / PANEL<Real> * PANEL<Real> * padded_bins + item % PANEL<Real> + threadIdx.x;
     for (int k = threadIdx.y; k < PATCH && bin + k < padded_bins; k += PATCH_STEP)

@@ -58,17 +58,12 @@ struct side {
 
 template <pt_op OP, typename Real>
 void launch_pairs(pt_cuda_device *gpu, side rows, side columns, const pair_problem<Real> &problem) {
-    auto kernel = pair_kernel < OP, Real, 2, OP == PT_OP_HARMONIC ? 1 : 4 > ;
-    if constexpr (sizeof(Real) == 4 && (OP == PT_OP_HARMONIC || OP == PT_OP_MIN)) { //TMP
-        const int v = getenv("V") ? atoi(getenv("V")) : 0; //TMP
-        constexpr bool H = OP == PT_OP_HARMONIC; //TMP
-        if (v == 1) kernel = pair_kernel<OP, Real, 2, H ? 2 : 6>; //TMP
-    } //TMP
-    pt_cuda_check(gpu,
-                  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(pair_memory<Real>)));
+    const auto kernel = pair_kernel < OP, Real, 2, OP == PT_OP_HARMONIC ? 1 : 4 > ;
+    pt_cuda_check(
+        gpu, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(pair_memory<OP, Real>)));
     const dim3 grid(columns.layout.items / PANEL<Real>, rows.layout.items / PANEL<Real>);
-    kernel<<<grid, PAIR_THREADS, sizeof(pair_memory<Real>), gpu->stream>>>(
-        (const Real *)rows.values(), (const Real *)columns.values(), rows.layout.bins / STAGE_BINS, problem);
+    kernel<<<grid, PAIR_THREADS, sizeof(pair_memory<OP, Real>), gpu->stream>>>(
+        (const Real *)rows.values(), (const Real *)columns.values(), rows.layout.bins / stage_bins(OP), problem);
 }
 
 template <typename Real>
@@ -76,15 +71,17 @@ void launch_product(pt_cuda_device *gpu, const pt_channel &channel, side rows, s
                     const pair_problem<Real> &problem) {
     const bool half = pt_method_uses_float16(channel.method), wide = sizeof(Real) == 8;
     const cudaDataType sums = wide ? CUDA_R_64F : CUDA_R_32F, factors = half ? CUDA_R_16F : sums;
-    const int64_t width = rows.layout.width, stride = columns.layout.items, bytes = half ? sizeof(__half) : sizeof(Real);
+    const int64_t width = rows.layout.width, stride = columns.layout.items,
+                  bytes = half ? sizeof(__half) : sizeof(Real);
     Real keep = 0;
-    /* Adds the product of `count` values of the rows and of the columns. cuBLAS is column-major: it makes the transpose. */
+    /* Adds the product of `count` values of the rows and of the columns. cuBLAS is column-major: it makes the
+     * transpose. */
     const auto add = [&](int64_t row_first, int64_t column_first, int64_t count) {
         const Real one = 1;
-        pt_cuda_check(gpu, cublasGemmEx(pt_cuda_blas(gpu), CUBLAS_OP_T, CUBLAS_OP_N, stride, rows.layout.items, count, &one,
-                                        columns.values() + column_first * bytes, factors, width,
-                                        rows.values() + row_first * bytes, factors, width, &keep, products, sums, stride,
-                                        wide ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+        pt_cuda_check(gpu, cublasGemmEx(pt_cuda_blas(gpu), CUBLAS_OP_T, CUBLAS_OP_N, stride, rows.layout.items, count,
+                                        &one, columns.values() + column_first * bytes, factors, width,
+                                        rows.values() + row_first * bytes, factors, width, &keep, products, sums,
+                                        stride, wide ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
         keep = 1;
     };
     int64_t end = width, step = half ? width : (int64_t)PT_GEMM_BINS;

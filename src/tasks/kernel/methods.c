@@ -125,7 +125,8 @@ static bool applies(const chooser *ch, pt_kernel kernel, pt_method method) {
     if (ch->purpose == PT_FOR_MATRIX && job->combine == PT_DISTANCE) return method == PT_DIRECT;
     if (method >= PT_HALF_GEMM && job->tolerance < 1e-4) return false; /* hopeless, so not worth the trial */
     /* float16's narrow range cannot keep a short row's own accuracy, which `normalize` would magnify. */
-    return !pt_method_uses_float16(method) || (ch->spec.work == PT_FLOAT32 && (!job->normalize || pt_kernel_has_distance(kernel)));
+    return !pt_method_uses_float16(method) ||
+           (ch->spec.work == PT_FLOAT32 && (!job->normalize || pt_kernel_has_distance(kernel)));
 }
 
 /* Each stage costs more than the one before, and a method is dropped at the first that it fails. */

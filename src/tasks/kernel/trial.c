@@ -169,7 +169,8 @@ static void compare(pt_trial *trial, const pt_sample *sample, const pt_feature_s
                 fmax(share_of_model, error / (model.absolute + model.root * sqrt(fabs(t)) + model.relative * fabs(t)));
         }
     }
-    /* The models of the methods with one float16 part are bounds, which data may come near without casting doubt on them. */
+    /* The models of the methods with one float16 part are bounds, which data may come near without casting doubt on
+     * them. */
     const double widening = fmin(1e100, fmax(1, share_of_model * (trial->channel.method >= PT_HALF_GEMM ? 1 : 2)));
     trial->model = (pt_error_model){model.absolute * widening, model.root * widening, model.relative * widening};
     trial->seen = seen;
@@ -198,7 +199,9 @@ pt_status pt_trial_check(pt_trial *trial, pt_kernel_problem *problem, const pt_c
     const pt_pass pass = {.rows = view, .columns = view, .tile_rows = side, .tile_columns = side, .measure = measure};
     double got[PT_SAMPLE_ROOM * PT_SAMPLE_ROOM];
     if (!pt_agree(context->team, err) && !pt_engine_gather(context->engine, &pass, got, err))
-        compare(trial, sample, &alone, got, problem->definition.combine != PT_DISTANCE && pt_kernel_has_distance(channel.kernel), context->device->threads);
+        compare(trial, sample, &alone, got,
+                problem->definition.combine != PT_DISTANCE && pt_kernel_has_distance(channel.kernel),
+                context->device->threads);
     pt_measure_destroy(measure);
     return err->status;
 }

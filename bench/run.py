@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Measures pairtile beside its peers and the hardware's limits, on the same inputs, and prints one table."""
+
+import argparse
+import dataclasses
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import cpu_kernels
+import fashion
+import gpu_kernels
+from measuring import Row
+
+# Each group gets an empty folder, and whether to run the peers. The flag says that it needs a GPU.
+GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
+    "gpu-kernels": (gpu_kernels.measure, True),
+    "fashion": (fashion.matrices, True),
+    "fashion-neighbors": (fashion.neighbors, True),
+    "one-thread": (cpu_kernels.one_thread, False),
+    "scaling": (cpu_kernels.scaling, False),
+    "tiny": (cpu_kernels.tiny_job, False),
+    "memory": (cpu_kernels.memory, False),
+}
+
+
+def line(row: Row) -> str:
+    value = f"{row.value:.3g}".replace("e+0", "e").replace("e+", "e") if row.unit != "%" else f"{row.value:.2f}"
+    error = "" if row.error is None else f"{row.error:.0e}".replace("e-0", "e-")
+    return f"| {row.work} | {row.who} | {value} {row.unit} | {error} | {row.note} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"of {', '.join(GROUPS)}; default: all")
+    parser.add_argument("--no-peers", action="store_true", help="measure pairtile alone")
+    parser.add_argument("--scratch", type=Path, help="a folder on the disk to measure, with 20 GB free")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="append the rows to this file too, one a line")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.groups) - set(GROUPS):
+        parser.error(f"no group {unknown.pop()}; there are {', '.join(GROUPS)}")
+
+    print("| Work | Who | Result | Error | Note |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
+        for name in arguments.groups or GROUPS:
+            measure, needs_gpu = GROUPS[name]
+            if needs_gpu and not shutil.which("nvidia-smi"):
+                print(f"skipped {name}: this machine has no GPU", file=sys.stderr)
+                continue
+            with tempfile.TemporaryDirectory(dir=scratch) as folder:
+                for row in measure(Path(folder), not arguments.no_peers):
+                    print(line(row), flush=True)
+                    if arguments.json:
+                        with arguments.json.open("a") as file:
+                            print(json.dumps(dataclasses.asdict(row)), file=file)
+
+
+if __name__ == "__main__":
+    main()
