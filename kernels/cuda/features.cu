@@ -58,7 +58,7 @@ struct side {
 
 template <pt_op OP, typename Real>
 void launch_pairs(pt_cuda_device *gpu, side rows, side columns, const pair_problem<Real> &problem) {
-    const auto kernel = pair_kernel < OP, Real, 2, OP == PT_OP_HARMONIC ? 1 : 4 > ;
+    const auto kernel = pair_kernel<OP, Real>;
     pt_cuda_check(
         gpu, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(pair_memory<OP, Real>)));
     const dim3 grid(columns.layout.items / PANEL<Real>, rows.layout.items / PANEL<Real>);
