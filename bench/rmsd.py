@@ -102,3 +102,15 @@ def whole_run(folder: Path, peers: bool) -> Iterator[Row]:
 def on_one_thread(folder: Path, peers: bool) -> Iterator[Row]:
     yield from arithmetic("cpu", 1024, 1, peers)
     yield from whole_run(folder, peers)
+
+
+def stored_matrix(folder: Path, peers: bool) -> Iterator[Row]:
+    xyz, work = chains(60000, 214), "GPU, RMSD, 60,000 frames × 214 atoms, stored"
+    np.save(folder / "frames.npy", xyz)
+    run = run_job(write_job(folder, {"task": "rmsd", "trajectories": "frames.npy", "backend": "cuda"}))
+    with h5py.File(folder / "result.h5") as result:
+        error, size = error_of(result["rmsd"][:1], xyz), result["rmsd"].nbytes
+    (folder / "result.h5").unlink()
+    yield Row(work, "pairtile, whole run", run.seconds, "s", error, run.stages)
+    if peers:
+        yield Row(work, "a plain write and sync", plain_write_seconds(folder, size), "s", note=f"{size / 1e9:.1f} GB")

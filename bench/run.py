@@ -13,14 +13,18 @@ from pathlib import Path
 import cpu_kernels
 import fashion
 import gpu_kernels
+import rmsd
 from measuring import Row
 
 # Each group gets an empty folder, and whether to run the peers. The flag says that it needs a GPU.
 GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "gpu-kernels": (gpu_kernels.measure, True),
+    "gpu-rmsd": (rmsd.on_gpu, True),
+    "rmsd-matrix": (rmsd.stored_matrix, True),
     "fashion": (fashion.matrices, True),
     "fashion-neighbors": (fashion.neighbors, True),
     "one-thread": (cpu_kernels.one_thread, False),
+    "one-thread-rmsd": (rmsd.on_one_thread, False),
     "scaling": (cpu_kernels.scaling, False),
     "tiny": (cpu_kernels.tiny_job, False),
     "memory": (cpu_kernels.memory, False),

@@ -64,7 +64,7 @@ static void show(pt_progress *progress, double done, bool as_bar) {
 }
 
 void pt_progress_update(pt_progress *progress, double done) {
-    if (!progress->label || log_level < PT_LOG_ALL) return;
+    if (!progress->label || log_level < PT_LOG_ALL || done >= progress->total) return; /* the end is finish's to show */
     const double now_s = pt_now_s(), quiet_s = now_s - progress->shown_s;
     if (quiet_s < 0.2) return;
     /* A log's lines thin out as the pass goes on, so that a day's run leaves a few hundred. */

@@ -6,6 +6,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h> /* the same hashes, in the widest vectors that the processor has */
+#endif
 
 void pt_tile_checksum_start(pt_tile_checksum *checksum, int64_t number) {
     XXH3_INITSTATE(&checksum->state);

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Checks the format, the lint and the types of all the code. It needs setup.sh --tests and a configured build/.
+set -euo pipefail
+# shellcheck source=scripts/paths.sh
+source "$(dirname "$0")/paths.sh"
+cd "$root"
+
+files() { git ls-files --cached --others --exclude-standard -z -- "$@"; }
+
+files '*.c' '*.h' '*.inc' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+files '*.sh' '*.sbatch' '*.bash' .ci/run | xargs -0 shellcheck --external-sources
+"$venv/bin/ruff" check --quiet
+"$venv/bin/ruff" format --quiet --check
+"$venv/bin/mypy" --no-error-summary
+
+# Files that the build leaves out take the flags of their nearest neighbour, but CUDA's headers may not be there.
+left_out=()
+[[ -e build/libpairtile_cuda.so ]] || left_out=(':!tests/cuda' ':!bench/cuda')
+files '*.c' "${left_out[@]}" | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 | sed '/warnings\? generated/d'
+echo "lint.sh: all clean"
