@@ -8,8 +8,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static pt_status describe(const char *path, cJSON *facts, pt_error *err) {
+    const char *suffix = strrchr(path, '.');
+    if (suffix && !strcasecmp(suffix, ".json") && !access(path, F_OK))
+        return pt_fail(err, PT_EDATA, "%s is no result and no input; check a job with `pairtile run --dry-run`", path);
     cJSON_AddStringToObject(facts, "file", path);
     const bool is_result = pt_is_result_file(path);
     cJSON_AddStringToObject(facts, "kind", is_result ? "result" : "input");

@@ -78,7 +78,9 @@ static pt_status spell_numbers(cJSON *value, pt_error *err) {
         if (spell_numbers(child, err)) return PT_ENOMEM;
     if (!cJSON_IsNumber(value) || !isfinite(value->valuedouble)) return PT_OK;
     char text[32];
-    for (int digits = 15; digits <= 17; digits++) {
+    const bool is_int = value->valuedouble == value->valueint; /* as in long lists of atoms, and far quicker */
+    if (is_int) snprintf(text, sizeof text, "%d", value->valueint);
+    for (int digits = 15; !is_int && digits <= 17; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value->valuedouble);
         if (strtod(text, NULL) == value->valuedouble) break;
     }

@@ -123,6 +123,7 @@ def test_info_on_inputs(tmp_path):
     assert json.loads(pairtile("info", f"{tmp_path}/f.h5:/y", "--json").stdout)["shape"] == [2, 3]
     (tmp_path / "m.xyz").write_text("2\n\nC 0 0 0\nC 1 0 0\n" * 3)
     assert "frames: 3\natoms: 2\n" in pairtile("info", tmp_path / "m.xyz").stdout
+    assert "--dry-run" in error_of(pairtile("info", write_job(tmp_path, JOB), code=65))
     assert "absent.npy" in error_of(pairtile("info", tmp_path / "absent.npy", code=66))
 
 
