@@ -1,0 +1,67 @@
+"""Selections of atoms, among them every one that docs/rmsd.md shows."""
+
+import re
+
+import numpy as np
+import pytest
+from molecules import gro_text, job, pdb_text, warnings_of, write
+from support import ROOT, refused, run
+
+RESIDUES = [
+    ("ALA", 1, "N H CA CB C O"),  # 0 to 5
+    ("HSD", 2, "N CA HA C O"),  # 6 to 10
+    ("DA", 30, "P O5' C1'"),  # 11 to 13
+    ("CA", 1, "CA"),  # 14: the numbers start again
+    ("TIP3", 2, "OH2 H1 H2"),  # 15 to 17
+]
+LABELS = [(name, residue, number) for residue, number, names in RESIDUES for name in names.split()]
+FRAMES = np.arange(18)[None, :, None] * np.array([1.0, 0, 0])
+
+DOCUMENTED = {
+    "protein and name CA": [2, 7],
+    "backbone": [0, 2, 4, 5, 6, 7, 9, 10],
+    "heavy and not resname HOH SOL TIP3": [0, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14],
+    "name CA and resid 2 to 29 60 to 121": [7],
+    "name P C1'": [11, 13],
+    "chain A and element O": [5, 10, 12, 15],
+    "index 0 to 2 7": [0, 1, 2, 7],
+    "mass > 20 or (name N and x < 5)": [0, 11, 14],
+}
+
+
+def atoms_of(folder, select, suffix="pdb"):
+    path = write(folder / f"a.{suffix}", {"pdb": pdb_text, "gro": gro_text}[suffix](FRAMES, LABELS))
+    return run(folder, job(path, select=select))["atoms"].tolist()
+
+
+def test_the_manual_s_selections(tmp_path):
+    table = (ROOT / "docs/rmsd.md").read_text().split("| Selection |")[1].split("\n\n")[0]
+    assert {text: atoms_of(tmp_path, text) for text in re.findall(r"^\| `(.+?)` \|", table, re.M)} == DOCUMENTED
+
+
+def test_a_residue_is_a_run_of_atoms_where_numbers_repeat(tmp_path):
+    assert atoms_of(tmp_path, "(resname TIP3 and heavy) or (resid 1:1 and not protein)", "gro") == [14, 15]
+
+
+def test_an_index_group_keeps_its_order(tmp_path):
+    write(tmp_path / "a.ndx", "[ System ]\r\n1 2 3\r\n[ C-alpha ]\r\n  8\r\n  3 ; reversed\r\n[ Empty ]\r\n[ Far ]\n19")
+    assert atoms_of(tmp_path, {"file": "a.ndx", "group": "c-alpha"}) == [7, 2]
+    for group, words in [("CA", "System, C-alpha, Empty"), ("Empty", "no atoms"), ("Far", "atom 19")]:
+        assert words in refused(tmp_path, job("a.pdb", select={"file": "a.ndx", "group": group}), 65)
+
+
+@pytest.mark.parametrize(
+    "select, code",
+    [("name XX", 65), ("name CA and", 78), ("not name H*", 78), ("not [altloc] B", 78), ("pairs: all", 78)],
+)
+def test_a_bad_selection_is_quoted(tmp_path, select, code):
+    write(tmp_path / "a.pdb", pdb_text(FRAMES, LABELS))
+    assert f'"{select}"' in refused(tmp_path, job("a.pdb", select=select), code)
+
+
+def test_a_reference_is_selected_by_its_own_names(tmp_path):
+    write(tmp_path / "a.pdb", pdb_text(FRAMES, LABELS))
+    write(tmp_path / "b.pdb", pdb_text(FRAMES[:, [7, 9]], [("C", "ALA", 1), ("CA", "ALA", 1)]))
+    result = run(tmp_path, job("a.pdb", reference="b.pdb", select="resname ALA and name CA C"))
+    assert result["rmsd"][0, 0] == pytest.approx(0, abs=2e-6)
+    assert ["(CA)" in line and "(C)" in line for line in warnings_of(result)] == [True]
