@@ -1,6 +1,7 @@
 /* pairtile export: a stored matrix, in the format that another program takes. */
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/export/centers.h"
 #include "cli/export/formats.h"
 #include "cli/result.h"
 
@@ -92,6 +93,17 @@ done:
     return err->status;
 }
 
+static pt_status perform(const pt_arguments *arguments, pt_error *err) {
+    const bool centers = !strcmp(arguments->operands[1], "centers");
+    for (const pt_option *option = arguments->command->options; option->name; option++)
+        if (pt_option_value(arguments, option->name) && centers == (strcmp(option->name, "--select") != 0))
+            return pt_fail(err, PT_EUSAGE, "%s does not apply to %s; leave it out", option->name,
+                           arguments->operands[1]);
+    if (!centers) return export_matrix(arguments, err);
+    return pt_export_centers(arguments->operands[0], arguments->operands[2], pt_option_value(arguments, "--select"),
+                             err);
+}
+
 const pt_command pt_export_command = {
     .name = "export",
     .operands = {"FILE", "MATRIX", "OUT"},
@@ -99,10 +111,13 @@ const pt_command pt_export_command = {
     .details = "MATRIX is train, test, rmsd, best_permutation or gradients. OUT takes its name\n"
                "when it is whole, and - is the standard output. R and C are each a slice, such\n"
                "as 0:100 or ::2, or a file of indices from 0. The columns that a job's\n"
-               "test_columns left out are written as zeros.\n",
+               "test_columns left out are written as zeros.\n"
+               "With centers in place of MATRIX, OUT is a PDB file with each cluster's center as\n"
+               "a model, mended and fitted as the job asked. The trajectories are read again.\n",
     .options = {{"--format", "libsvm|npy|csv|condensed",
                  "The format, if OUT does not end in .libsvm, .svm, .npy or .csv"},
                 {"--rows", "R", "Only these rows, in this order"},
                 {"--columns", "C", "Only these columns, in this order"},
-                {"--dtype", "float32|float64", "The type to write, if not the stored one"}},
-    .perform = export_matrix};
+                {"--dtype", "float32|float64", "The type to write, if not the stored one"},
+                {"--select", "S", "With centers: the atoms to write, if not all"}},
+    .perform = perform};

@@ -38,13 +38,22 @@ static void open_as_draft(pt_out_file *out, pt_error *err) {
     if (out->stream) guard_draft(out->draft);
 }
 
+pt_status pt_out_file_spare(const char *path, const char *input, pt_error *err) {
+    const bool to_stdout = !strcmp(path, "-");
+    struct stat old, read;
+    if ((to_stdout ? fstat(STDOUT_FILENO, &old) : stat(path, &old)) || stat(input, &read) ||
+        old.st_dev != read.st_dev || old.st_ino != read.st_ino)
+        return PT_OK;
+    return pt_fail(err, PT_ECREATE, "%s is the input %s itself; write to another file",
+                   to_stdout ? "the standard output" : path, input);
+}
+
 pt_status pt_out_file_open(pt_out_file *out, const char *path, const char *input, pt_error *err) {
     const bool to_stdout = !strcmp(path, "-");
     *out = (pt_out_file){.path = to_stdout ? "the standard output" : path};
-    struct stat old, read;
+    if (pt_out_file_spare(path, input, err)) return err->status;
+    struct stat old;
     const bool exists = !(to_stdout ? fstat(STDOUT_FILENO, &old) : stat(path, &old));
-    if (exists && !stat(input, &read) && old.st_dev == read.st_dev && old.st_ino == read.st_ino)
-        return pt_fail(err, PT_ECREATE, "%s is the input %s itself; write to another file", out->path, input);
     if (to_stdout)
         out->stream = stdout;
     else if (exists && !S_ISREG(old.st_mode))

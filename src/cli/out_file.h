@@ -15,6 +15,9 @@ typedef struct {
  * On failure too, close the file. */
 pt_status pt_out_file_open(pt_out_file *out, const char *path, const char *input, pt_error *err);
 
+/* Refuses a path that is the file `input`, for a command that has more inputs than one. */
+pt_status pt_out_file_spare(const char *path, const char *input, pt_error *err);
+
 pt_status pt_out_file_write(pt_out_file *out, const void *data, size_t bytes, pt_error *err);
 
 /* Keeps the file unless `err` holds a failure or a write to its stream has failed. Safe on a zeroed struct. */

@@ -133,6 +133,25 @@ pt_status pt_items_load(pt_items *items, const pt_team *team, pt_space *space, p
     return err->status;
 }
 
+uint64_t pt_items_identity(const pt_items *items) {
+    if (!items) return 0;
+    const uint64_t parts[] = {XXH3_64bits(items->name, strlen(items->name)), items->count, items->record_bytes,
+                              items->hash};
+    return XXH3_64bits(parts, sizeof parts);
+}
+
+pt_status pt_items_hash(pt_items *items, pt_decoder decoder, pt_error *err) {
+    const int64_t block = pt_max(1, SCRATCH_BLOCK_BYTES / items->record_bytes);
+    char *records = pt_alloc_buffer(block * items->record_bytes, err);
+    for (int64_t first = 0; first < items->count && !err->status; first += block) {
+        const int64_t count = pt_min(block, items->count - first);
+        if (!decoder.decode(decoder.self, first, count, records, err))
+            items->hash += hash_records(items, first, count, records);
+    }
+    free(records);
+    return err->status;
+}
+
 void pt_items_free(pt_items *items) {
     if (items->scratch_path) {
         if (items->scratch >= 0) close(items->scratch);

@@ -34,6 +34,12 @@ typedef struct {
 pt_status pt_items_load(pt_items *items, const pt_team *team, pt_space *space, pt_decoder decoder, pt_error *err);
 void pt_items_free(pt_items *items);
 
+/* Sets the hash as pt_items_load() would, with `threads` threads, but keeps no record and needs no MPI. */
+pt_status pt_items_hash(pt_items *items, pt_decoder decoder, pt_error *err);
+
+/* A hash of the set's name, shape and records, by which a result knows it; 0 for NULL. */
+uint64_t pt_items_identity(const pt_items *items);
+
 /* All of the items, for a pass. */
 pt_view pt_items_view(const pt_items *items);
 

@@ -6,6 +6,7 @@
 #include "store/checksum.h"
 
 #include <cjson/cJSON.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,18 +20,13 @@ pt_status pt_record_job(pt_running *run, pt_error *err) {
     put_integer(records, "/@format_version", PT_FORMAT_VERSION, err);
     put_integer(records, PT_TILE, run->context.tile, err);
     pt_records_put_text(records, "/@job", run->job.json, err);
+    char *folder = realpath(dirname(strdupa(run->job.path)), NULL);
+    pt_records_put_text(records, PT_JOB_FOLDER, folder ? folder : ".", err);
+    free(folder);
     pt_records_put_text(records, "/@version", pt_version(), err);
     pt_records_put_text(records, "/@revision", pt_revision(), err);
     pt_records_put_text(records, PT_SETTINGS_HASH, pt_hex_of(run->job.settings_hash).text, err);
     return err->status;
-}
-
-/* The set's name tells a kernel's items from frames. */
-static uint64_t hash_items(const pt_items *items) {
-    if (!items) return 0;
-    const uint64_t parts[] = {XXH3_64bits(items->name, strlen(items->name)), items->count, items->record_bytes,
-                              items->hash};
-    return XXH3_64bits(parts, sizeof parts);
 }
 
 static int compare_paths(const void *a, const void *b) {
@@ -54,7 +50,7 @@ pt_status pt_record_inputs(pt_running *run, pt_error *err) {
     list_files(run->job.inputs, cJSON_AddArrayToObject(inputs, "files"), err);
     cJSON *hashes = cJSON_AddObjectToObject(inputs, "hashes");
     for (size_t i = 0; i < PT_COUNT_OF(sets) && sets[i]; i++)
-        cJSON_AddStringToObject(hashes, sets[i]->name, pt_hex_of(hash_items(sets[i])).text);
+        cJSON_AddStringToObject(hashes, sets[i]->name, pt_hex_of(pt_items_identity(sets[i])).text);
     char *text = cJSON_PrintUnformatted(inputs);
     if (text)
         pt_records_put_text(&run->records, "/@inputs", text, err);
@@ -62,14 +58,15 @@ pt_status pt_record_inputs(pt_running *run, pt_error *err) {
         pt_error_set(err, PT_ENOMEM, "out of memory listing the job's inputs");
     cJSON_free(text);
     cJSON_Delete(inputs);
-    pt_records_put_text(&run->records, PT_ITEMS_HASH, pt_hex_of(hash_items(sets[0])).text, err);
+    pt_records_put_text(&run->records, PT_ITEMS_HASH, pt_hex_of(pt_items_identity(sets[0])).text, err);
     return err->status;
 }
 
 pt_status pt_record_fingerprint(pt_running *run, uint64_t given_checksum, pt_error *err) {
     const char *reused = pt_records_text(&run->reused, PT_FINGERPRINT);
-    const uint64_t parts[] = {run->job.settings_hash, hash_items(run->problem->items), hash_items(run->problem->others),
-                              given_checksum, reused ? XXH3_64bits(reused, strlen(reused)) : 0};
+    const uint64_t parts[] = {run->job.settings_hash, pt_items_identity(run->problem->items),
+                              pt_items_identity(run->problem->others), given_checksum,
+                              reused ? XXH3_64bits(reused, strlen(reused)) : 0};
     return pt_records_put_text(&run->records, PT_FINGERPRINT, pt_hex_of(XXH3_64bits(parts, sizeof parts)).text, err);
 }
 

@@ -44,6 +44,7 @@ typedef struct {
 
 /* The attributes by which a later run knows a result. */
 #define PT_SETTINGS_HASH "/@settings_hash"
+#define PT_JOB_FOLDER "/@job_folder"
 #define PT_ITEMS_HASH "/@items_hash"
 #define PT_FINGERPRINT "/@fingerprint" /* absent from the partial file of a run that stopped while reading */
 #define PT_TILE "/@tile"

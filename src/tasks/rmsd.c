@@ -21,10 +21,9 @@ typedef struct {
 
 static void lay_out(rmsd_problem *self) {
     const pt_comparison *c = &self->comparison;
-    const size_t record_bytes = c->atoms * sizeof(pt_point);
     self->spec = pt_comparison_spec(c);
-    self->frames = (pt_items){.name = "frames", .count = c->rows.frames.count, .record_bytes = record_bytes};
-    self->reference = (pt_items){.name = "reference", .count = c->reference.frames.count, .record_bytes = record_bytes};
+    self->frames = pt_comparison_items(c, &c->rows);
+    self->reference = pt_comparison_items(c, &c->reference);
     const bool symmetric = self->reference.count == 0;
     const pt_items *columns = symmetric ? &self->frames : &self->reference;
     self->problem = (pt_problem){.items = &self->frames, .others = symmetric ? NULL : columns, .matrix_count = 1};

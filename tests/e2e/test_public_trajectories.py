@@ -46,7 +46,9 @@ def test_four_formats_of_one_run(tmp_path):
     paths = [public_file(f"ala2.{suffix}") for suffix in ["xtc", "dcd", "trr", "nc"]]
     paths.append(shutil.copy(paths[-1], tmp_path / "ala2.ncdf"))
     paths.append(write(tmp_path / "cut.dcd", paths[1].read_bytes()[:-100]))
-    result = run(tmp_path, job(paths, topology=public_file("ala2.pdb"), reference={"trajectories": paths, "frames": {"stop": 1}}))
+    result = run(
+        tmp_path, job(paths, topology=public_file("ala2.pdb"), reference={"trajectories": paths, "frames": {"stop": 1}})
+    )
     assert np.bincount(result["frames"][:, 0]).tolist() == [501] * 5 + [500]
     values = [result["rmsd"][501 * i + np.array([1, 250, 500]), i] for i in range(5)]
     expected = [[0.594050, 1.070351, 1.482144]] * 2 + [[0.595791, 1.068716, 1.482095]] * 3

@@ -221,6 +221,12 @@ pt_rmsd_spec pt_comparison_spec(const pt_comparison *comparison) {
                           .precision = PT_FLOAT64};
 }
 
+pt_items pt_comparison_items(const pt_comparison *comparison, const pt_side *side) {
+    return (pt_items){.name = side == &comparison->rows ? "frames" : "reference",
+                      .count = side->frames.count,
+                      .record_bytes = comparison->atoms * sizeof(pt_point)};
+}
+
 pt_status pt_comparison_prepare(const pt_comparison *comparison, pt_side *side, int threads, pt_error *err) {
     const pt_record_recipe recipe = {.atoms = side->atoms,
                                      .count = comparison->atoms,

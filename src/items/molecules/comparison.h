@@ -33,6 +33,9 @@ void pt_comparison_free(pt_comparison *comparison);
 /* It gives float64 values and no other plane, and points into the comparison. */
 pt_rmsd_spec pt_comparison_spec(const pt_comparison *comparison);
 
+/* A side's frames as a set of items, not yet loaded. */
+pt_items pt_comparison_items(const pt_comparison *comparison, const pt_side *side);
+
 /* Readies a side's frames to be decoded into the comparison's records. */
 pt_status pt_comparison_prepare(const pt_comparison *comparison, pt_side *side, int threads, pt_error *err);
 

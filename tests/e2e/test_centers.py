@@ -1,0 +1,60 @@
+"""pairtile export FILE centers, and the example job."""
+
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+from molecules import CORNER, MIRROR_RMSD, MIRRORED, bonds, job, kabsch, pdb_text, write
+from scipy.spatial.transform import Rotation
+from support import ROOT, error_of, pairtile, read_result, run
+
+CLUSTERS = {"method": "gromos", "cutoff": 0.75}
+
+
+def centers_of(result, *flags):
+    """The atoms' lines and the models' coordinates."""
+    text = pairtile("export", result, "centers", "-", *flags).stdout
+    lines = [line for line in text.splitlines() if line.startswith("ATOM")]
+    coordinates = [[float(line[at : at + 8]) for at in (30, 38, 46)] for line in lines]
+    return lines, np.reshape(coordinates, (text.count("ENDMDL"), -1, 3))
+
+
+def test_each_model_is_its_center_s_own_frame(tmp_path):
+    (tmp_path / "here").mkdir()
+    run(tmp_path / "here", job([bonds(9, 1, 2, 3), bonds(9, 7, 8)], frames={"start": 1}, clusters=CLUSTERS))
+    moved = (tmp_path / "here").rename(tmp_path / "there")
+    models = centers_of(moved / "result.h5")[1]
+    np.testing.assert_allclose(np.linalg.norm(models[:, 1] - models[:, 0], axis=1), [2, 7], atol=2e-3)
+
+    np.save(moved / "job_1.npy", bonds(9, 7, 8.5))
+    done = pairtile("export", moved / "result.h5", "centers", moved / "centers.pdb", code=65)
+    assert "have changed" in error_of(done) and not (moved / "centers.pdb").exists()
+
+
+def test_models_are_mended_and_fitted(tmp_path):
+    frames = np.array([[*CORNER, [2, 2, 2]], [*MIRRORED, [-2, 2, 2]]])
+    frames[1] = Rotation.from_rotvec([1, 2, 0.5]).apply(frames[1])
+    labels = [("N", "ALA", 1), ("CA", "ALA", 1), ("C", "ALA", 1), ("HB12", "ALA", 1), ("OH2", "TIP3", 2)]
+    trajectory = write(tmp_path / "a.pdb", pdb_text(frames % 20, labels, box=20))
+    run(tmp_path, job("a.pdb", select="protein", whole=True, clusters=CLUSTERS | {"cutoff": 0.1}))
+    result = shutil.move(tmp_path / "result.h5", tmp_path.parent / "elsewhere.h5")
+    lines, models = centers_of(result)
+    assert [line[12:26] + line[76:78] for line in lines[1:5:3]] == [" CA  ALA A   1 C", " OH2 TIP3A   2 O"]
+    assert max(kabsch(model, frame) for model, frame in zip(models, frames, strict=True)) < 2e-3
+    assert abs(np.sqrt(((models[0, :4] - models[1, :4]) ** 2).sum(1).mean()) - MIRROR_RMSD) < 2e-3
+    assert (centers_of(result, "--select", "name CA OH2")[1] == models[:, [1, 4]]).all()
+    assert "is the input" in error_of(pairtile("export", result, "centers", trajectory, code=73))
+
+
+def test_a_result_without_clusters_is_refused(tmp_path):
+    run(tmp_path, job(bonds(1, 2)))
+    assert "no clusters" in error_of(pairtile("export", tmp_path / "result.h5", "centers", "-", code=64))
+
+
+def test_the_example_finds_the_script_s_five_shapes(tmp_path):
+    shutil.copytree(ROOT / "configs", tmp_path / "configs")
+    subprocess.run([sys.executable, ROOT / "scripts/make_trajectory.py", tmp_path / "data"], check=True)
+    pairtile("run", tmp_path / "configs/rmsd.json")
+    assert len(read_result(tmp_path / "data/helix_rmsd.h5")["clusters/size"]) == 5
+    assert centers_of(tmp_path / "data/helix_rmsd.h5")[1].shape == (5, 60, 3)
