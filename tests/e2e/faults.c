@@ -43,6 +43,7 @@ static bool refused(int descriptor) {
     return false;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved ones */
 ssize_t pwrite(int descriptor, const void *data, size_t bytes, off_t offset) {
     ssize_t (*const next)(int, const void *, size_t, off_t) = dlsym(RTLD_NEXT, "pwrite");
     return refused(descriptor) ? -1 : next(descriptor, data, bytes, offset);
@@ -61,3 +62,4 @@ ssize_t pwritev(int descriptor, const struct iovec *parts, int count, off_t offs
     ssize_t (*const next)(int, const struct iovec *, int, off_t) = dlsym(RTLD_NEXT, "pwritev");
     return refused(descriptor) ? -1 : next(descriptor, parts, count, offset);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
