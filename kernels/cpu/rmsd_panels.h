@@ -9,7 +9,8 @@
 /* Pair i is row i / PT_CPU_PANEL against column i % PT_CPU_PANEL. */
 enum { PT_BATCH = PT_CPU_PANEL * PT_CPU_PANEL };
 #define PT_BATCH_FUNCTION PT_SHARED
-#define PT_EACH_PAIR(batch, i) for (int i = 0; (i) < (batch)->rows * PT_CPU_PANEL; (i)++)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here */
+#define PT_EACH_PAIR(batch, i) for (int i = 0; i < (batch)->rows * PT_CPU_PANEL; i++)
 
 typedef struct {
     const double *row_panel, *column_panel;
