@@ -40,13 +40,11 @@ static void tally_entry(tally *t, int64_t index, double a, double b) {
     t->b = b;
 }
 
-static void print_place(const char *name, const pt_array *array, int64_t index) {
-    int64_t stride = pt_array_count(array);
-    printf("%s[", name);
-    for (int axis = 0; axis < array->axes; axis++) {
-        stride /= array->shape[axis];
-        printf("%s%" PRId64, axis ? ", " : "", index / stride % array->shape[axis]);
-    }
+static void print_place(const char *words, const pt_array *array, int64_t index) {
+    int64_t place[PT_COUNT_OF(array->shape)];
+    for (int axis = array->axes; axis-- > 0; index /= array->shape[axis]) place[axis] = index % array->shape[axis];
+    printf("%s[", words);
+    for (int axis = 0; axis < array->axes; axis++) printf("%s%" PRId64, axis ? ", " : "", place[axis]);
     printf("]");
 }
 
@@ -182,6 +180,6 @@ const pt_command pt_compare_command = {
     .details = "Reals agree if |a - b| <= atol + rtol |b|; integers and strings must be equal.\n"
                "The exit code is 0 if all agree, and 1 if any differ or only one file has them.\n"
                "Attributes, /channels, /tune and /times are left out.\n",
-    .options = {{"--atol", "X", "The absolute tolerance; 0 unless given"},
-                {"--rtol", "X", "The relative tolerance; 0 unless given"}},
+    .options = {{.name = "--atol", .value = "X", .help = "The absolute tolerance; 0 unless given"},
+                {.name = "--rtol", .value = "X", .help = "The relative tolerance; 0 unless given"}},
     .perform = compare};

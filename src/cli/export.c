@@ -114,10 +114,11 @@ const pt_command pt_export_command = {
                "test_columns left out are written as zeros.\n"
                "With centers in place of MATRIX, OUT is a PDB file with each cluster's center as\n"
                "a model, mended and fitted as the job asked. The trajectories are read again.\n",
-    .options = {{"--format", "libsvm|npy|csv|condensed",
-                 "The format, if OUT does not end in .libsvm, .svm, .npy or .csv"},
-                {"--rows", "R", "Only these rows, in this order"},
-                {"--columns", "C", "Only these columns, in this order"},
-                {"--dtype", "float32|float64", "The type to write, if not the stored one"},
-                {"--select", "S", "With centers: the atoms to write, if not all"}},
+    .options = {{.name = "--format",
+                 .value = "libsvm|npy|csv|condensed",
+                 .help = "The format, if OUT does not end in .libsvm, .svm, .npy or .csv"},
+                {.name = "--rows", .value = "R", .help = "Only these rows, in this order"},
+                {.name = "--columns", .value = "C", .help = "Only these columns, in this order"},
+                {.name = "--dtype", .value = "float32|float64", .help = "The type to write, if not the stored one"},
+                {.name = "--select", .value = "S", .help = "With centers: the atoms to write, if not all"}},
     .perform = perform};

@@ -55,5 +55,5 @@ const pt_command pt_info_command = {.name = "info",
                                         "Of a result, complete or partial: its progress, shapes, settings and time by\n"
                                         "stage. Of features or labels, as FILE or FILE:/dataset: how a job would read\n"
                                         "them. Of a trajectory or a topology: its frames, atoms, box and times.\n",
-                                    .options = {{"--json", NULL, "Print the same as JSON"}},
+                                    .options = {{.name = "--json", .help = "Print the same as JSON"}},
                                     .perform = info};

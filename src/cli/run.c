@@ -39,11 +39,13 @@ const pt_command pt_run_command = {
                "when it is complete, and is OUTPUT.partial until then. SIGUSR1, SIGTERM and\n"
                "SIGINT stop it with exit code 75, and the same command then resumes it.\n"
                "`pairtile schema --markdown` lists the keys of a job file.\n",
-    .options = {{"--output", "FILE", "Write the result here, whatever the job says"},
-                {"--set", "KEY=VALUE", "Replace a key, as in neighbors.k=20. VALUE is JSON, or else a string",
+    .options = {{.name = "--output", .value = "FILE", .help = "Write the result here, whatever the job says"},
+                {.name = "--set",
+                 .value = "KEY=VALUE",
+                 .help = "Replace a key, as in neighbors.k=20. VALUE is JSON, or else a string",
                  .repeats = true},
-                {"--dry-run", NULL, "Check the job and its inputs' shapes, and print its size"},
-                {"--overwrite", NULL, "Replace an earlier result, once the new one is complete"},
-                {"--time-limit", "[HH:MM:]SS", "Stop in good order after this long"},
-                {"--quiet", NULL, "Print only warnings and errors"}},
+                {.name = "--dry-run", .help = "Check the job and its inputs' shapes, and print its size"},
+                {.name = "--overwrite", .help = "Replace an earlier result, once the new one is complete"},
+                {.name = "--time-limit", .value = "[HH:MM:]SS", .help = "Stop in good order after this long"},
+                {.name = "--quiet", .help = "Print only warnings and errors"}},
     .perform = run};

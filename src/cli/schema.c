@@ -18,7 +18,8 @@ static pt_status schema(const pt_arguments *arguments, pt_error *err) {
     return err->status;
 }
 
-const pt_command pt_schema_command = {.name = "schema",
-                                      .summary = "Print the job file's JSON Schema",
-                                      .options = {{"--markdown", NULL, "Print the manual's tables of keys instead"}},
-                                      .perform = schema};
+const pt_command pt_schema_command = {
+    .name = "schema",
+    .summary = "Print the job file's JSON Schema",
+    .options = {{.name = "--markdown", .help = "Print the manual's tables of keys instead"}},
+    .perform = schema};
