@@ -28,7 +28,7 @@ PT_SHARED bool pt_method_uses_float16(pt_method method) { return method >= PT_SP
 
 enum {
     PT_MAX_RANK = 12,
-    PT_GEMM_BINS = 1024, /* PT_GEMM sums this many bins at a time, which bounds its rounding */
+    PT_GEMM_BINS = 1024, /* PT_GEMM sums at most this many bins at a time, which bounds its rounding */
     PT_SPLIT_BINS = 512  /* and PT_SPLIT_GEMM this many */
 };
 

@@ -1,9 +1,9 @@
 /* The CPU's loops for one feature channel, and the slab layout that they work on.
  *
- * For PT_OP_DOT a channel's slab is its expanded rows, as BLAS takes them. For the other operations it is a run of
- * panels, each of PANEL_BYTES' worth of items side by side, cut into chunks of bins that fit the L1 cache. A chunk is
- * there twice: bin by bin, for when its items are a tile's columns, and as one list of (bin, value) an item, for when
- * they are its rows. Where an empty bin adds nothing to the sum, the lists leave it out. */
+ * A channel's slab is a run of panels, each of PANEL_BYTES' worth of items side by side, cut into chunks of bins that
+ * fit the L1 cache. A chunk is there bin by bin, for when its items are a tile's columns, and, but for PT_OP_DOT, again
+ * as one list of (bin, value) an item, for when they are its rows. Where an empty bin adds nothing, the lists leave it
+ * out. */
 #pragma once
 
 #include "base/sizes.h"
@@ -30,9 +30,10 @@ static inline pt_panel_layout pt_panel_layout_of(const pt_channel *channel, pt_p
     layout.list_values_at = layout.chunk_bins * PT_PANEL_BYTES;
     layout.list_bins_at = 2 * layout.list_values_at;
     layout.list_lengths_at = layout.list_bins_at + layout.chunk_bins * layout.panel_items;
-    layout.chunk_bytes = pt_round_up(layout.list_lengths_at + layout.panel_items, 64);
-    layout.panel_bytes =
-        channel->op == PT_OP_DOT ? (size_t)channel->bins * PT_PANEL_BYTES : layout.chunks * layout.chunk_bytes;
+    layout.chunk_bytes = channel->op == PT_OP_DOT
+                             ? layout.list_values_at
+                             : (size_t)pt_round_up(layout.list_lengths_at + layout.panel_items, 64);
+    layout.panel_bytes = layout.chunks * layout.chunk_bytes;
     return layout;
 }
 

@@ -4,62 +4,67 @@ typedef REAL NAMED(vector) __attribute__((vector_size(VECTOR_BYTES), may_alias))
 #define VECTOR NAMED(vector)
 #define PANEL ((int)(PT_PANEL_BYTES / sizeof(REAL)))
 
-static void NAMED(prepare_rows)(const pt_feature_spec *spec, const pt_channel *channel, const char *record, REAL *row,
-                                double *own) {
-    double norm = 0;
-    for (int64_t k = 0; k < channel->bins; k++) {
-        const double expanded = pt_expand(channel, pt_real_get(spec->records, record, channel->offset + k));
-        row[k] = (REAL)(channel->centre ? expanded - channel->centre[k] : expanded);
-        norm += (double)row[k] * row[k];
+/* One item's bins of one chunk, expanded and padded. Returns their part of its own term. */
+static double NAMED(expand)(const pt_channel channel, pt_precision records, const char *record, int64_t first,
+                            int64_t padded_bins, REAL *restrict expanded) {
+    const int64_t bins = pt_min(padded_bins, channel.bins - first);
+    double values[PT_CHUNK_BINS], own = 0;
+    for (int64_t k = 0; k < bins; k++) values[k] = pt_real_get(records, record, channel.offset + first + k);
+    if (channel.centre)
+        for (int64_t k = 0; k < bins; k++)
+            expanded[k] = (REAL)(pt_expand(&channel, values[k]) - channel.centre[first + k]);
+    else
+        for (int64_t k = 0; k < bins; k++) expanded[k] = (REAL)pt_expand(&channel, values[k]);
+    for (int64_t k = bins; k < padded_bins; k++) expanded[k] = (REAL)pt_expand(&channel, 0);
+
+    if (channel.op == PT_OP_HARMONIC) {
+#pragma omp simd reduction(+ : own)
+        for (int64_t k = 0; k < bins; k++) own += values[k] * channel.scale;
+    } else if (channel.op == PT_OP_DOT && pt_kernel_has_distance(channel.kernel)) {
+#pragma omp simd reduction(+ : own)
+        for (int64_t k = 0; k < bins; k++) own += (double)expanded[k] * expanded[k];
     }
-    *own = pt_kernel_has_distance(channel->kernel) ? norm : 0;
+    return own;
 }
 
-/* One item's bins of one chunk, into the panel's lane and into its list. Returns their sum. */
-static double NAMED(prepare_lane)(const pt_feature_spec *spec, const pt_channel *channel, const pt_panel_layout *layout,
-                                  const char *record, int64_t first, char *chunk, int lane) {
-    const int64_t bins = pt_min(layout->chunk_bins, channel->bins - first);
+static void NAMED(make_list)(const pt_channel *channel, const pt_panel_layout layout, const REAL *expanded, char *chunk,
+                             int lane) {
     const REAL empty = (REAL)pt_expand(channel, 0);
     const bool dense = channel->op != PT_OP_HARMONIC && channel->op != PT_OP_MIN;
-    REAL expanded[PT_CHUNK_BINS];
-    double read[PT_CHUNK_BINS], sum = 0;
-    const pt_channel local = *channel; /* which no store can alias, so that the loops vectorise */
-    const pt_precision records = spec->records;
-    for (int64_t k = 0; k < bins; k++) read[k] = pt_real_get(records, record, local.offset + first + k);
-    for (int64_t k = 0; k < bins; k++) expanded[k] = (REAL)pt_expand(&local, read[k]);
-#pragma omp simd reduction(+ : sum)
-    for (int64_t k = 0; k < bins; k++) sum += read[k];
-    for (int64_t k = bins; k < layout->chunk_bins; k++) expanded[k] = empty;
-
-    REAL *values = (REAL *)(chunk + layout->list_values_at) + lane * layout->chunk_bins;
-    uint8_t *places = (uint8_t *)chunk + layout->list_bins_at + lane * layout->chunk_bins;
-    int length = 0;
-    for (int64_t k = 0; k < layout->chunk_bins; k++) {
-        ((REAL *)chunk)[k * PANEL + lane] = values[length] = expanded[k];
+    REAL *values = (REAL *)(chunk + layout.list_values_at) + lane * layout.chunk_bins;
+    uint8_t *places = (uint8_t *)chunk + layout.list_bins_at + lane * layout.chunk_bins;
+    int64_t length = 0;
+    for (int64_t k = 0; k < layout.chunk_bins; k++) {
+        const REAL value = values[length] = expanded[k];
         places[length] = (uint8_t)k;
-        length += dense | (expanded[k] != empty);
+        length += dense | islessgreater(value, empty);
     }
     for (; length % PT_GROUP_BINS; length++) values[length] = empty, places[length] = 0;
-    ((uint8_t *)chunk)[layout->list_lengths_at + lane] = (uint8_t)length;
-    return sum;
+    ((uint8_t *)chunk)[layout.list_lengths_at + lane] = (uint8_t)length;
 }
 
 static void NAMED(prepare)(const pt_feature_spec *spec, const pt_channel *channel, const char *records, int64_t count,
                            char *panel, double *owns) {
-    count = pt_min(count, PANEL);
-    if (channel->op == PT_OP_DOT) {
-        for (int64_t i = 0; i < count; i++) NAMED(prepare_rows)
-        (spec, channel, records + i * spec->record_bytes, (REAL *)panel + i * channel->bins, &owns[i]);
-        return;
-    }
+    enum { LINE = 64 / sizeof(REAL) }; /* items that are turned bin-major together, a cache line a bin */
     const pt_panel_layout layout = pt_panel_layout_of(channel, spec->work);
+    count = pt_min(count, PANEL);
     memset(owns, 0, count * sizeof *owns);
-    for (int64_t c = 0; c < layout.chunks; c++) {
-        char *chunk = panel + c * layout.chunk_bytes;
-        for (int lane = 0; lane < PANEL; lane++) { /* spare lanes repeat the last item, so that they hold numbers */
-            const char *record = records + pt_min(lane, count - 1) * spec->record_bytes;
-            const double sum = NAMED(prepare_lane)(spec, channel, &layout, record, c * layout.chunk_bins, chunk, lane);
-            if (channel->op == PT_OP_HARMONIC && lane < count) owns[lane] += sum * channel->scale;
+    for (int left = 0; left < PANEL; left += LINE) {
+        for (int64_t c = 0; c < layout.chunks; c++) {
+            char *chunk = panel + c * layout.chunk_bytes;
+            REAL expanded[LINE][PT_CHUNK_BINS];
+            for (int lane = left; lane < left + LINE; lane++) {
+                REAL *row = expanded[lane - left];
+                if (lane >= count) { /* a spare lane, which only has to hold harmless numbers */
+                    for (int64_t k = 0; k < layout.chunk_bins; k++) row[k] = 1;
+                    continue;
+                }
+                owns[lane] += NAMED(expand)(*channel, spec->records, records + lane * spec->record_bytes,
+                                            c * layout.chunk_bins, layout.chunk_bins, row);
+                if (channel->op != PT_OP_DOT) NAMED(make_list)(channel, layout, row, chunk, lane);
+            }
+            for (int64_t k = 0; k < layout.chunk_bins; k++)
+                for (int l = 0; l < LINE; l++) ((REAL *)chunk)[k * PANEL + left + l] = expanded[l][k];
         }
     }
 }
@@ -125,35 +130,47 @@ PT_SHARED void NAMED(add_list)(pt_op op, const REAL *values, const uint8_t *plac
     }
 }
 
-PT_SHARED void NAMED(add_panels)(pt_op op, const pt_panel_layout *layout, const pt_patch *patch, REAL *sums) {
-    for (int64_t c = 0; c < layout->chunks; c++) {
-        for (int64_t j = 0; j < patch->columns; j += PANEL) {
-            const char *columns = patch->column_panels + j / PANEL * layout->panel_bytes + c * layout->chunk_bytes;
-            const char *ahead = j + PANEL < patch->columns ? columns + layout->panel_bytes
-                                                           : patch->column_panels + (c + 1) * layout->chunk_bytes;
-            const int64_t rows = pt_min(patch->rows, j + PANEL - patch->diagonal);
-            for (int64_t i = 0; i < rows; i++) {
-                const char *chunk = patch->row_panels + i / PANEL * layout->panel_bytes + c * layout->chunk_bytes;
-                const int64_t lane = i % PANEL;
-                /* The lists read a chunk out of order, which the processor cannot foresee: each row fetches a bin of
-                 * the next. */
-                for (int line = 0; line < PT_PANEL_BYTES; line += 64)
-                    __builtin_prefetch(ahead + i * PT_PANEL_BYTES + line, 0, 2);
-                NAMED(add_list)
-                (op, (const REAL *)(chunk + layout->list_values_at) + lane * layout->chunk_bins,
-                 (const uint8_t *)chunk + layout->list_bins_at + lane * layout->chunk_bins,
-                 ((const uint8_t *)chunk)[layout->list_lengths_at + lane], (const VECTOR *)columns,
-                 (VECTOR *)(sums + i * PT_PATCH_COLUMNS + j));
-            }
-        }
+/* Adds the products of DOT_ROWS rows and one chunk of a panel to `sums`: a matrix product's register block. It is ours
+ * because BLAS libraries fall back to SSE on processors newer than themselves, where it is five times as fast. */
+PT_SHARED void NAMED(add_products)(const REAL *rows, int64_t bins, const VECTOR *chunk, VECTOR *sums) {
+    enum { ACROSS = PT_PANEL_BYTES / VECTOR_BYTES, STRIP = VECTOR_BYTES == 64 ? 4 : 2 };
+    for (int strip = 0; strip < ACROSS; strip += STRIP) {
+        VECTOR total[DOT_ROWS][STRIP] = {0};
+        for (int64_t k = 0; k < bins; k++)
+            for (int i = 0; i < DOT_ROWS; i++)
+                for (int j = 0; j < STRIP; j++) total[i][j] += rows[k * PANEL + i] * chunk[k * ACROSS + strip + j];
+        for (int i = 0; i < DOT_ROWS; i++)
+            for (int j = 0; j < STRIP; j++) sums[i * PT_PATCH_COLUMNS / PANEL * ACROSS + strip + j] += total[i][j];
     }
 }
 
-static void NAMED(add_products)(const pt_channel *channel, const pt_patch *patch, REAL *sums) {
-    for (int64_t k = 0; k < channel->bins; k += PT_GEMM_BINS)
-        GEMM(CblasRowMajor, CblasNoTrans, CblasTrans, (int)patch->rows, (int)patch->columns,
-             (int)pt_min(PT_GEMM_BINS, channel->bins - k), 1, (const REAL *)patch->row_panels + k, (int)channel->bins,
-             (const REAL *)patch->column_panels + k, (int)channel->bins, 1, sums, PT_PATCH_COLUMNS);
+PT_SHARED void NAMED(add_panels)(pt_op op, const pt_panel_layout layout, const pt_patch patch, REAL *sums) {
+    const int step = op == PT_OP_DOT ? DOT_ROWS : 1;
+    for (int64_t c = 0; c < layout.chunks; c++) {
+        for (int64_t j = 0; j < patch.columns; j += PANEL) {
+            const char *columns = patch.column_panels + j / PANEL * layout.panel_bytes + c * layout.chunk_bytes;
+            const char *ahead = j + PANEL < patch.columns ? columns + layout.panel_bytes
+                                                          : patch.column_panels + (c + 1) * layout.chunk_bytes;
+            const size_t rows = pt_max(0, pt_min(patch.rows, j + PANEL - patch.diagonal));
+            for (size_t i = 0; i < rows; i += step) {
+                const char *chunk = patch.row_panels + i / PANEL * layout.panel_bytes + c * layout.chunk_bytes;
+                const size_t lane = i % PANEL;
+                VECTOR *row_sums = (VECTOR *)(sums + i * PT_PATCH_COLUMNS + j);
+                /* A chunk is read out of order, which the processor cannot foresee: each row fetches a bin of the next.
+                 */
+                for (int line = 0; line < step * PT_PANEL_BYTES; line += 64)
+                    __builtin_prefetch(ahead + i * PT_PANEL_BYTES + line, 0, 2);
+                if (op == PT_OP_DOT)
+                    NAMED(add_products)
+                    ((const REAL *)chunk + lane, layout.chunk_bins, (const VECTOR *)columns, row_sums);
+                else
+                    NAMED(add_list)
+                    (op, (const REAL *)(chunk + layout.list_values_at) + lane * layout.chunk_bins,
+                     (const uint8_t *)chunk + layout.list_bins_at + lane * layout.chunk_bins,
+                     ((const uint8_t *)chunk)[layout.list_lengths_at + lane], (const VECTOR *)columns, row_sums);
+            }
+        }
+    }
 }
 
 static void NAMED(decay)(void *values, int64_t count) {
@@ -179,15 +196,15 @@ static void NAMED(link)(const pt_link link, const pt_patch *patch, REAL *part) {
 
 static void NAMED(compute)(const pt_feature_spec *spec, const pt_channel *channel, const pt_patch *patch, void *part) {
     const pt_panel_layout layout = pt_panel_layout_of(channel, spec->work);
-    memset(part, 0, patch->rows * PT_PATCH_COLUMNS * sizeof(REAL));
+    memset(part, 0, pt_round_up(patch->rows, DOT_ROWS) * PT_PATCH_COLUMNS * sizeof(REAL));
     switch (channel->op) {
-    case PT_OP_CHI2: NAMED(add_panels)(PT_OP_CHI2, &layout, patch, part); break;
-    case PT_OP_HARMONIC: NAMED(add_panels)(PT_OP_HARMONIC, &layout, patch, part); break;
-    case PT_OP_SQUARE: NAMED(add_panels)(PT_OP_SQUARE, &layout, patch, part); break;
-    case PT_OP_ROOT: NAMED(add_panels)(PT_OP_ROOT, &layout, patch, part); break;
-    case PT_OP_ABSOLUTE: NAMED(add_panels)(PT_OP_ABSOLUTE, &layout, patch, part); break;
-    case PT_OP_MIN: NAMED(add_panels)(PT_OP_MIN, &layout, patch, part); break;
-    case PT_OP_DOT: NAMED(add_products)(channel, patch, part); break;
+    case PT_OP_CHI2: NAMED(add_panels)(PT_OP_CHI2, layout, *patch, part); break;
+    case PT_OP_HARMONIC: NAMED(add_panels)(PT_OP_HARMONIC, layout, *patch, part); break;
+    case PT_OP_SQUARE: NAMED(add_panels)(PT_OP_SQUARE, layout, *patch, part); break;
+    case PT_OP_ROOT: NAMED(add_panels)(PT_OP_ROOT, layout, *patch, part); break;
+    case PT_OP_ABSOLUTE: NAMED(add_panels)(PT_OP_ABSOLUTE, layout, *patch, part); break;
+    case PT_OP_MIN: NAMED(add_panels)(PT_OP_MIN, layout, *patch, part); break;
+    case PT_OP_DOT: NAMED(add_panels)(PT_OP_DOT, layout, *patch, part); break;
     }
     NAMED(link)(pt_link_of(spec, channel), patch, part);
 }
@@ -197,5 +214,4 @@ static void NAMED(compute)(const pt_feature_spec *spec, const pt_channel *channe
 #undef PANEL
 #undef REAL
 #undef NAMED
-#undef GEMM
 #undef DECAY

@@ -1,7 +1,6 @@
 /* The table LOOPS of feature_loops.h's functions in both precisions, in the vectors that it is compiled for. */
 #include "kernels/cpu/feature_loops.h"
 
-#include <cblas.h>
 #include <string.h>
 #include <tgmath.h>
 
@@ -17,6 +16,8 @@
 #ifdef INTRINSIC
 #include <immintrin.h>
 #endif
+
+enum { DOT_ROWS = 4 };
 
 /* exp(−t) for t ≥ 0, to 2 units in the last place, and 0 where that would be subnormal. Unlike expf() it vectorises:
  * with n the whole number nearest −t / ln 2, it is 2^n times the Taylor series of exp(−t − n ln 2). */
@@ -37,14 +38,12 @@ PT_SHARED float decay_of_float(float t) {
 #define REAL float
 #define NAMED(name) name##32
 #define OF_REALS(name) INTRINSIC(name##_ps)
-#define GEMM cblas_sgemm
 #define DECAY(t) decay_of_float(t)
 #include "kernels/cpu/feature_loops.inc"
 
 #define REAL double
 #define NAMED(name) name##64
 #define OF_REALS(name) INTRINSIC(name##_pd)
-#define GEMM cblas_dgemm
 #define DECAY(t) exp(-(t))
 #include "kernels/cpu/feature_loops.inc" /* NOLINT(readability-duplicate-include) */
 
