@@ -112,6 +112,12 @@ def test_velocity_only_frames_are_left_out(tmp_path):
     assert ["no positions" in line for line in warnings_of(result)] == [True]
 
 
+def test_a_displaced_atom_is_not_lost(tmp_path):
+    for start in [" ATOM ", "ATOM\t", "ATOM\u00a0"]:
+        path = write(tmp_path / "a.pdb", pdb_text([CORNER]).replace("ATOM ", start, 1))
+        assert "line 2 is an atom out of its columns" in error_of(pairtile("info", path, code=65))
+
+
 def test_the_first_alternate_location_is_used(tmp_path):
     labels = alpha_carbons(4)
     atoms = [pdb_atom(i + 1, labels[i], CORNER[i], " AB "[i]) for i in range(4)]

@@ -17,8 +17,8 @@ typedef struct {
 pt_status pt_select(const pt_selection *selection, const char *key, const pt_scene *scene, pt_integers *atoms,
                     pt_error *err);
 
-/* A group's atoms, counted from 0. The caller frees them even on failure. `group` may be NULL if there is only one. */
-pt_status pt_index_group_read(const char *path, const char *group, pt_integers *atoms, pt_error *err);
+/* A group's atoms, counted from 0. The caller frees them even on failure. `wanted` may be NULL if there is only one. */
+pt_status pt_index_group_read(const char *path, const char *wanted, pt_integers *atoms, pt_error *err);
 
 /* What a selection asks about. Each of the first ones is a property that chemfiles finds on an atom. */
 typedef enum {

@@ -15,9 +15,7 @@ typedef struct {
     bool *follows; /* atom i is joined to atom i − 1 */
 } bond_graph;
 
-static pt_status list_neighbors(bond_graph *graph, const pt_topology *topology, pt_error *err) {
-    graph->neighbors = pt_alloc(2 * topology->bond_count, sizeof *graph->neighbors, err);
-    if (!graph->neighbors) return PT_ENOMEM;
+static void list_neighbors(bond_graph *graph, const pt_topology *topology) {
     for (size_t i = 0; i < topology->bond_count; i++)
         for (int end = 0; end < 2; end++) graph->starts[topology->bonds[i][end]]++;
     for (int64_t i = 1; i <= graph->atoms; i++) graph->starts[i] += graph->starts[i - 1];
@@ -32,7 +30,6 @@ static pt_status list_neighbors(bond_graph *graph, const pt_topology *topology, 
         else if (pt_residue_end(topology, i) > i + 1)
             graph->follows[i + 1] = true;
     }
-    return PT_OK;
 }
 
 /* Joins each atom to the one before it, except where the labels show that another molecule starts. */
@@ -84,6 +81,7 @@ pt_status pt_mending_plan(pt_mending *mending, const pt_topology *topology, int6
                           int64_t wanted_count, pt_error *err) {
     bond_graph graph = {.atoms = topology->count,
                         .starts = pt_alloc(topology->count + 1, sizeof *graph.starts, err),
+                        .neighbors = pt_alloc(2 * topology->bond_count, sizeof *graph.neighbors, err),
                         .follows = pt_alloc(topology->count + 1, sizeof *graph.follows, err)};
     *mending = (pt_mending){.steps = pt_alloc(topology->count, sizeof *mending->steps, err),
                             .step_of = pt_alloc(topology->count, sizeof *mending->step_of, err)};
@@ -92,8 +90,8 @@ pt_status pt_mending_plan(pt_mending *mending, const pt_topology *topology, int6
     mending->in_file_order = !bonded;
     if (!bonded)
         chain_in_file_order(&graph, topology);
-    else if (list_neighbors(&graph, topology, err))
-        goto done;
+    else
+        list_neighbors(&graph, topology);
     memset(mending->step_of, -1, topology->count * sizeof *mending->step_of);
     add_molecule(mending, &graph, anchor);
     for (int64_t i = 0; i < wanted_count; i++) add_molecule(mending, &graph, wanted[i]);

@@ -62,7 +62,10 @@ static pt_status walk(pt_bytes *bytes, pt_contents *contents, pt_error *err) {
     const uint64_t atoms = pt_bytes_unsigned(bytes, 4), fixed = header.words[FIXED_ATOMS];
     if (!pt_bytes_take(bytes, header.marker_bytes)) return PT_OK;
     if (count_bytes != 4 || fixed > atoms)
-        return pt_fail(err, PT_EDATA, "%s: the DCD header is damaged; copy or write the file again", bytes->path);
+        return pt_fail(err, PT_EDATA,
+                       "%s: the lengths in its DCD header do not add up; it is damaged, or its writer was faulty, so "
+                       "write it again",
+                       bytes->path);
 
     /* Fixed atoms are stored in the first frame only, after a list of the others. */
     if (fixed) pt_bytes_take(bytes, 2 * header.marker_bytes + 4 * (atoms - fixed));

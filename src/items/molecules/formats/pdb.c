@@ -78,6 +78,12 @@ static bool is_box(const pt_line *line) {
            pt_span_real(pt_span_columns((pt_span){line->text, line->length}, 33, 7), &angle) && angle > 0;
 }
 
+/* An atom's line that an editor has indented or given other blanks. Skipping it would lose the atom. */
+static bool is_displaced_atom(const pt_line *line) {
+    const char *text = line->text + strspn(line->text, " \t");
+    return line->length >= POSITION_END && (starts(text, "ATOM") || starts(text, "HETATM"));
+}
+
 static pt_status add_atom(const pt_lines *lines, const pt_line *line, pt_text_frame *frame, pt_error *err) {
     if (line->length >= POSITION_END) {
         if (line->text[0] == 'A') memset(line->text + 4, ' ', 2);
@@ -98,6 +104,11 @@ pt_status pt_pdb_next_frame(pt_lines *lines, pt_text_frame *frame, pt_error *err
         if (is_atom(line.text)) {
             add_atom(lines, &line, frame, err);
             has_alternates |= line.length > LOCATION && line.text[LOCATION] != ' ';
+        } else if (is_displaced_atom(&line)) {
+            pt_error_set(err, PT_EDATA,
+                         "%s: line %lld is an atom out of its columns; it must start with ATOM or HETATM, and be "
+                         "spaced with plain blanks",
+                         lines->path, (long long)line.position.number);
         } else if (starts(line.text, "END") || starts(line.text, "MODEL")) {
             closed = frame->atoms > 0;
             opened = line.text[0] == 'M';
