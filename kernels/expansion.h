@@ -27,7 +27,7 @@ PT_SHARED float pt_series_step(float x, float knot, float twice_root, float *res
 
 /* How a channel's inner sum becomes its part of a tile. */
 typedef struct {
-    double factor, cross, coef0;
+    double cross, unscale, gamma, coef0;
     int degree;       /* 0 unless the part is a polynomial */
     bool distance;    /* never negative, and 0 from an item to itself */
     bool exponential; /* the caller takes exp(−part), in its own precision */
@@ -38,7 +38,8 @@ PT_SHARED bool pt_spec_is_single(const pt_feature_spec *spec) { return spec->cou
 
 PT_SHARED pt_link pt_link_of(const pt_feature_spec *spec, const pt_channel *channel) {
     pt_link link;
-    link.factor = fmin(channel->unscale * channel->gamma, 0x1p1023);
+    link.unscale = channel->unscale;
+    link.gamma = channel->gamma;
     link.cross = channel->cross;
     link.coef0 = channel->coef0;
     link.degree = spec->combine == PT_SUM && channel->kernel == PT_POLYNOMIAL ? channel->degree : 0;
@@ -50,7 +51,7 @@ PT_SHARED pt_link pt_link_of(const pt_feature_spec *spec, const pt_channel *chan
 /* γS, from the two items' own terms and their inner sum. */
 PT_SHARED double pt_link_sum(const pt_link *link, double owns, double sum) {
     const double s = owns + link->cross * sum;
-    return link->factor * (link->distance && s < 0 ? 0 : s);
+    return link->gamma * (link->unscale * (link->distance && s < 0 ? 0 : s)); /* γ × unscale could underflow */
 }
 
 PT_SHARED double pt_power(double base, int exponent) {

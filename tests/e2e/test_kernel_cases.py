@@ -84,3 +84,8 @@ def test_magnitudes_past_the_range_are_refused(tmp_path, size):
 def test_near_identical_histograms_are_not_zero_apart(tmp_path, backend):
     result = run(tmp_path, job("chi2", [[1000, 1000], [1000.0625, 999.9375]], backend, gamma=1, combine="distance"))
     assert result["train"][0, 1] == pytest.approx(3.906250e-6, rel=1e-6)
+
+
+def test_a_minute_gamma_does_not_underflow(tmp_path, backend):
+    result = run(tmp_path, job("rbf", [[0], [2]], backend, gamma=1e-300, combine="distance", precision="float64"))
+    assert result["train"][0, 1] / 1e-300 == near(4)

@@ -105,7 +105,7 @@ def test_resumes_to_the_same_bits(tmp_path, fast_backend):
         saves = set()
         while len(saves) < 4 and process.poll() is None:
             time.sleep(0.002)
-            saves |= {partial.stat().st_mtime_ns} if partial.exists() else set()
+            saves |= {(partial.stat().st_mtime_ns, partial.stat().st_size)} if partial.exists() else set()
         process.send_signal(signal.SIGUSR1)
         assert process.wait(TIMEOUT_S) == 75
     assert 0 < len(read_result(partial)["state/tune/history"]) < 1000
