@@ -51,8 +51,9 @@ typedef struct {
 } pt_run_options;
 
 /* Call it before MPI starts, so that a failed write ends in an error, not in a crash or a wrong result. For the whole
- * process, it ignores SIGXFSZ, sets OMPI_MCA_fcoll=individual unless that is set (Open MPI's default can hide a full
- * disk), and starts HDF5 without its clean-up at exit (which crashes on a file that could not be closed). */
+ * process, it ignores SIGXFSZ, sets OMPI_MCA_fcoll=individual (Open MPI's default can hide a full disk) and turns off
+ * OMPI_MCA_sharedfp's components unless those are set, and starts HDF5 without its clean-up at exit (which crashes on a
+ * file that could not be closed). */
 PT_API void pt_run_prepare(void);
 
 #ifndef PAIRTILE_NO_MPI

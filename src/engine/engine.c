@@ -118,6 +118,9 @@ static void produce(void *self) {
     const double computed_s = pt_now_s();
     engine->times.compute_s += computed_s - start_s;
     if (!taken || run->failure.status) return;
+    /* In a matrix one tile wide, such as frames against a reference, each row slab serves once. */
+    if (pt_grid_across(&run->grid) == 1 && pt_grid_down(&run->grid) > 1)
+        pt_slabs_drop(&engine->cache, run->pass->measure, &tile->rows);
 
     if (!backend->on_host) download(run, tile, lane);
     if (!backend->wait(engine->device, &run->failure) && run->sink->digest) run->sink->digest(run->sink->self, tile);

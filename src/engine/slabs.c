@@ -97,14 +97,23 @@ static pt_slab *load(pt_slab_cache *cache, const pt_measure *measure, const pt_v
     return slab;
 }
 
+static pt_slab *find(const pt_slab_cache *cache, const pt_measure *measure, const pt_view *view) {
+    for (size_t i = 0; i < cache->count; i++)
+        if (holds(&cache->slabs[i], measure, view)) return &cache->slabs[i];
+    return NULL;
+}
+
 const void *pt_slabs_get(pt_slab_cache *cache, const pt_measure *measure, const pt_view *view, pt_error *err) {
-    pt_slab *slab = NULL;
-    for (size_t i = 0; i < cache->count && !slab; i++)
-        if (holds(&cache->slabs[i], measure, view)) slab = &cache->slabs[i];
+    pt_slab *slab = find(cache, measure, view);
     if (!slab) slab = load(cache, measure, view, err);
     if (!slab) return NULL;
     slab->used_at = ++cache->clock;
     return slab->buffer.memory;
+}
+
+void pt_slabs_drop(pt_slab_cache *cache, const pt_measure *measure, const pt_view *view) {
+    pt_slab *slab = find(cache, measure, view);
+    if (slab) vacate(slab);
 }
 
 void pt_slabs_set_budget(pt_slab_cache *cache, size_t bytes) {

@@ -19,6 +19,9 @@ typedef struct {
 /* The view's slab, in device memory. The one got just before stays valid too. NULL on failure. */
 const void *pt_slabs_get(pt_slab_cache *cache, const pt_measure *measure, const pt_view *view, pt_error *err);
 
+/* Says that a slab will not be wanted again, so that its memory can take the next. */
+void pt_slabs_drop(pt_slab_cache *cache, const pt_measure *measure, const pt_view *view);
+
 void pt_slabs_set_budget(pt_slab_cache *cache, size_t bytes);
 
 /* Forgets the slabs of transient views, but keeps their memory for the next ones. */

@@ -133,9 +133,10 @@ static pt_status check_kernel(pt_reading *reading, const pt_node *node, const pt
     if (!has_test_items(job) && kernel->test_labels.count)
         return refuse_key(reading, node, "labels",
                           "has a \"test\", but the channels have none; remove it, or add theirs");
-    if (kernel->tolerance < pt_real_roundoff(job->precision))
-        return refuse_key(reading, node, "tolerance", "is %g, less than the %.1e of one rounding; raise it%s",
-                          kernel->tolerance, pt_real_roundoff(job->precision),
+    if (kernel->tolerance < 2 * pt_real_roundoff(job->precision))
+        return refuse_key(reading, node, "tolerance",
+                          "is %g, less than the %.1e between neighbouring values; raise it%s", kernel->tolerance,
+                          2 * pt_real_roundoff(job->precision),
                           job->precision == PT_FLOAT32 ? ", or set \"precision\" to \"float64\"" : "");
     return PT_OK;
 }

@@ -224,10 +224,6 @@ static bool fits_float32(double bound) { return bound == 0 || (bound > 1e-30 && 
 static pt_status check_range(const chooser *ch, pt_error *err) {
     const pt_job *job = ch->problem->job;
     const double bound = entry_bound(ch);
-    if (job->kernel.tolerance < 2 * pt_real_roundoff(job->precision))
-        return pt_fail(err, PT_EJOB,
-                       "%s: \"tolerance\" %g is finer than this \"precision\" can store; raise one of them", job->path,
-                       job->kernel.tolerance);
     if (job->kernel.combine == PT_PRODUCT || (job->precision == PT_FLOAT64 ? isfinite(bound) : fits_float32(bound)))
         return PT_OK;
     return pt_fail(err, PT_EDATA, "%s: the largest entries are about %g, which is out of range; %srescale the features",
