@@ -5,16 +5,20 @@ set -euo pipefail
 source "$(dirname "$0")/paths.sh"
 cd "$root"
 
-files() { git ls-files --cached --others --exclude-standard -z -- "$@"; }
+# Lists the files whose paths match an extended regular expression, outside the folders that the scripts write to.
+files() {
+    find . -regextype posix-extended -regex '\./(\.git|build[^/]*|demo|data)' -prune -o -regex "$1" -type f -print
+}
 
-files '*.c' '*.h' '*.inc' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
-files '*.sh' '*.sbatch' '*.bash' .ci/run | xargs -0 shellcheck --external-sources
+files '.*\.(c|h|inc|cu|cuh)' | xargs clang-format --dry-run --Werror
+files '.*\.(sh|sbatch|bash|ci/run)' | xargs shellcheck --external-sources
 "$venv/bin/ruff" check --quiet
 "$venv/bin/ruff" format --quiet --check
 "$venv/bin/mypy" --no-error-summary
 
 # Files that the build leaves out take the flags of their nearest neighbour, but CUDA's headers may not be there.
-left_out=()
-[[ -e build/libpairtile_cuda.so ]] || left_out=(':!tests/cuda' ':!bench/cuda')
-files '*.c' "${left_out[@]}" | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 | sed '/warnings\? generated/d'
+left_out='^$'
+[[ -e build/libpairtile_cuda.so ]] || left_out=/cuda/
+files '.*\.c' | grep -v "$left_out" | xargs -n 4 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
+    sed '/warnings\? generated/d'
 echo "lint.sh: all clean"
