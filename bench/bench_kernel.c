@@ -43,7 +43,11 @@ static double time_tile(const pt_measure *measure, const pt_items *const sides[2
         device->backend->copy(device, records[s], sides[s]->memory, sides[s]->count * measure->record_bytes);
     }
     const size_t tile_bytes = rows * columns * measure->pair_bytes[PT_VALUES];
-    const pt_block block = {slabs[0], slabs[1], rows, columns, .planes = {allocate(device, tile_bytes)},
+    const pt_block block = {slabs[0],
+                            slabs[1],
+                            rows,
+                            columns,
+                            .planes = {allocate(device, tile_bytes)},
                             .scratch = allocate(device, measure->scratch_bytes(measure, rows, columns))};
     double best_s = INFINITY, total_s = 0;
     for (int repeat = 0; repeat <= LEAST_REPEATS || (repeat <= MOST_REPEATS && total_s < 0.5); repeat++) {
@@ -84,7 +88,8 @@ int main(int argc, char **argv) {
     char *text;
     size_t bytes;
     pt_job job = {0};
-    if (!pt_job_read(argv[1], &text, &bytes, &error)) pt_job_parse(argv[1], text, bytes, &(pt_run_options){0}, &job, &error);
+    if (!pt_job_read(argv[1], &text, &bytes, &error))
+        pt_job_parse(argv[1], text, bytes, &(pt_run_options){0}, &job, &error);
     check();
 
     pt_records records = {0};

@@ -160,14 +160,12 @@ PT_SHARED void NAMED(add_panels)(pt_op op, const pt_panel_layout layout, const p
                  */
                 for (int line = 0; line < step * PT_PANEL_BYTES; line += 64)
                     __builtin_prefetch(ahead + i * PT_PANEL_BYTES + line, 0, 2);
-                if (op == PT_OP_DOT)
-                    NAMED(add_products)
-                    ((const REAL *)chunk + lane, layout.chunk_bins, (const VECTOR *)columns, row_sums);
-                else
-                    NAMED(add_list)
-                    (op, (const REAL *)(chunk + layout.list_values_at) + lane * layout.chunk_bins,
-                     (const uint8_t *)chunk + layout.list_bins_at + lane * layout.chunk_bins,
-                     ((const uint8_t *)chunk)[layout.list_lengths_at + lane], (const VECTOR *)columns, row_sums);
+                if (op == PT_OP_DOT) NAMED(add_products)
+                ((const REAL *)chunk + lane, layout.chunk_bins, (const VECTOR *)columns, row_sums);
+                else NAMED(add_list)(op, (const REAL *)(chunk + layout.list_values_at) + lane * layout.chunk_bins,
+                                     (const uint8_t *)chunk + layout.list_bins_at + lane * layout.chunk_bins,
+                                     ((const uint8_t *)chunk)[layout.list_lengths_at + lane], (const VECTOR *)columns,
+                                     row_sums);
             }
         }
     }

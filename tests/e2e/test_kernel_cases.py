@@ -10,7 +10,12 @@ RAMP = np.array([[i + 1, 37 - i] for i in range(37)])
 
 def job(kernel, train, backend="auto", **settings):
     own = {key: settings.pop(key) for key in ("gamma", "test") if key in settings}
-    return {"task": "kernel", "backend": backend, "channels": [{"kernel": kernel, "train": np.array(train), **own}], **settings}
+    return {
+        "task": "kernel",
+        "backend": backend,
+        "channels": [{"kernel": kernel, "train": np.array(train), **own}],
+        **settings,
+    }
 
 
 def near(value):
@@ -56,7 +61,9 @@ def test_a_ragged_last_tile_is_written(tmp_path, backend):
 
 def test_a_square_test_matrix_is_not_mirrored(tmp_path, backend):
     test = np.array([[1, 1], [3, 0]])
-    assert run(tmp_path, job("chi2", np.eye(2), backend, test=test))["test"] == near([[0.6065307] * 2, [0.6065307, 0.1353353]])
+    assert run(tmp_path, job("chi2", np.eye(2), backend, test=test))["test"] == near(
+        [[0.6065307] * 2, [0.6065307, 0.1353353]]
+    )
     assert run(tmp_path, job("intersection", np.eye(2), backend, test=test))["test"] == near([[1, 1], [1, 0]])
 
 

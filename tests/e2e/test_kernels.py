@@ -11,7 +11,12 @@ TOLERANCES = {"float32": 1e-5, "float64": 1e-12}
 
 
 def channel(kernel, bins=45, seed=0, rows=70, **settings):
-    return {"kernel": kernel, "train": histograms(rows, bins, seed), "test": histograms(23, bins, seed + 99), **settings}
+    return {
+        "kernel": kernel,
+        "train": histograms(rows, bins, seed),
+        "test": histograms(23, bins, seed + 99),
+        **settings,
+    }
 
 
 def check(folder, job, tolerance=1e-5, **options):
@@ -53,7 +58,9 @@ def test_a_polynomial_takes_its_settings_and_negative_values(tmp_path, backend):
 def test_rows_are_scaled_first_and_an_empty_one_stays_empty(tmp_path, scale):
     rows = histograms(20, 9)
     rows[3] = 0
-    result = run(tmp_path, {"task": "kernel", "channels": [{"kernel": "chi2", "train": rows, "scale": scale, "gamma": 2}]})
+    result = run(
+        tmp_path, {"task": "kernel", "channels": [{"kernel": "chi2", "train": rows, "scale": scale, "gamma": 2}]}
+    )
     assert_within(result["train"], chi2_kernel(normalize(rows.astype(np.float64), scale), gamma=2), 1e-5)
 
 
@@ -100,7 +107,11 @@ def test_the_tolerance_holds_on_awkward_rows(tmp_path, fast_backend, kind, toler
     rows = awkward_rows(kind, rows=330)
     for kernels in (["chi2"], ["rbf", "hellinger"]):
         channels = [{"kernel": kernel, "train": rows[:300], "test": rows[300:]} for kernel in kernels]
-        check(tmp_path, {"task": "kernel", "backend": fast_backend, "tolerance": tolerance, "channels": channels}, tolerance)
+        check(
+            tmp_path,
+            {"task": "kernel", "backend": fast_backend, "tolerance": tolerance, "channels": channels},
+            tolerance,
+        )
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,8 @@ static pt_channel channel_of(pt_kernel kernel, int64_t bins, double gamma, pt_me
     return channel;
 }
 
-/* rows × columns of float64 records, which the spec takes in its own type, as float64. NULL columns: a diagonal tile. */
+/* rows × columns of float64 records, which the spec takes in its own type, as float64. NULL columns: a diagonal tile.
+ */
 static double *tile_of(pt_device *device, pt_feature_spec spec, int64_t width, const double *rows, int64_t row_count,
                        const double *columns, int64_t column_count) {
     spec.record_bytes = width * pt_real_bytes(spec.records);
@@ -35,7 +36,8 @@ static double *tile_of(pt_device *device, pt_feature_spec spec, int64_t width, c
     assert_ok(device->backend->measure_features(device, &spec, &measure, err));
     double *values = calloc(row_count * column_count, sizeof *values);
     compute_tile(measure, x, row_count, columns ? y : NULL, column_count, (void *[PT_PLANES]){values});
-    void *raw = memcpy(malloc(row_count * column_count * sizeof *values), values, row_count * column_count * sizeof *values);
+    void *raw =
+        memcpy(malloc(row_count * column_count * sizeof *values), values, row_count * column_count * sizeof *values);
     for (int64_t k = 0; k < row_count * column_count; k++) values[k] = pt_real_get(spec.values, raw, k);
     pt_measure_destroy(measure);
     free(raw), free(x), free(y);
@@ -43,7 +45,8 @@ static double *tile_of(pt_device *device, pt_feature_spec spec, int64_t width, c
 }
 
 static double pair_of(pt_device *device, pt_channel channel, pt_precision precision, const double *x, const double *y) {
-    const pt_feature_spec spec = {&channel, 1, PT_DISTANCE, .records = precision, .work = precision, .values = precision};
+    const pt_feature_spec spec = {&channel,           1, PT_DISTANCE, .records = precision, .work = precision,
+                                  .values = precision};
     double *tile = tile_of(device, spec, channel.bins, x, 1, y, 1);
     const double value = *tile;
     free(tile);
@@ -56,12 +59,13 @@ static double tolerance_of(pt_method method, pt_precision work) {
 
 #define FOR_EACH_METHOD(device, kernel, method, work)                                                                  \
     for (pt_method method = PT_DIRECT; method <= PT_SERIES; method++)                                                  \
-        for (pt_precision work = PT_FLOAT32; work <= (pt_method_uses_float16(method) ? PT_FLOAT32 : PT_FLOAT64); work++)       \
+        for (pt_precision work = PT_FLOAT32; work <= (pt_method_uses_float16(method) ? PT_FLOAT32 : PT_FLOAT64);       \
+             work++)                                                                                                   \
             if (has_method(device, kernel, method))
 
 static void sums_are_those_worked_by_hand(void **state) {
     const double x[] = {1, 0, 4, 9, 0}, y[] = {4, 0, 1, 9, 16};
-    const double want[] = {[PT_CHI2] = 1.8 + 1.8 + 16, [PT_RBF] = 9 + 9 + 256, [PT_LAPLACIAN] = 3 + 3 + 16,
+    const double want[] = {[PT_CHI2] = 1.8 + 1.8 + 16,  [PT_RBF] = 9 + 9 + 256,        [PT_LAPLACIAN] = 3 + 3 + 16,
                            [PT_HELLINGER] = 1 + 1 + 16, [PT_INTERSECTION] = 1 + 1 + 9, [PT_LINEAR] = 4 + 4 + 81};
     for (pt_kernel kernel = PT_CHI2; kernel <= PT_LINEAR; kernel++)
         FOR_EACH_METHOD((pt_device *)*state, kernel, method, work) {
@@ -76,17 +80,22 @@ static void the_last_bin_counts(void **state) {
     for (size_t w = 0; w < PT_COUNT_OF(widths); w++) {
         const int64_t bins = widths[w];
         for (int64_t k = 0; k < bins; k++) ones[k] = 1, last[k] = k == bins - 1 ? 3 : 1;
-        assert_near(pair_of(*state, channel_of(PT_CHI2, bins, 1, PT_DIRECT, PT_FLOAT32, 3), PT_FLOAT32, ones, last), 1, 1e-6);
-        assert_near(pair_of(*state, channel_of(PT_CHI2, bins, 1, PT_HARMONIC, PT_FLOAT64, 3), PT_FLOAT64, ones, last), 1, 1e-9);
-        assert_near(pair_of(*state, channel_of(PT_INTERSECTION, bins, 1, PT_DIRECT, PT_FLOAT32, 3), PT_FLOAT32, last, last),
-                    bins + 2, 0);
+        assert_near(pair_of(*state, channel_of(PT_CHI2, bins, 1, PT_DIRECT, PT_FLOAT32, 3), PT_FLOAT32, ones, last), 1,
+                    1e-6);
+        assert_near(pair_of(*state, channel_of(PT_CHI2, bins, 1, PT_HARMONIC, PT_FLOAT64, 3), PT_FLOAT64, ones, last),
+                    1, 1e-9);
+        assert_near(
+            pair_of(*state, channel_of(PT_INTERSECTION, bins, 1, PT_DIRECT, PT_FLOAT32, 3), PT_FLOAT32, last, last),
+            bins + 2, 0);
     }
 }
 
 static void the_direct_form_keeps_its_accuracy_on_near_rows(void **state) {
     const double x[] = {1000, 1000}, y[] = {1000.0625, 999.9375};
-    assert_near(pair_of(*state, channel_of(PT_CHI2, 2, 1, PT_DIRECT, PT_FLOAT32, 1001), PT_FLOAT32, x, y), 3.906250e-6, 4e-12);
-    assert_near(pair_of(*state, channel_of(PT_HELLINGER, 2, 1, PT_DIRECT, PT_FLOAT32, 1001), PT_FLOAT32, x, y), 1.953125e-6, 4e-12);
+    assert_near(pair_of(*state, channel_of(PT_CHI2, 2, 1, PT_DIRECT, PT_FLOAT32, 1001), PT_FLOAT32, x, y), 3.906250e-6,
+                4e-12);
+    assert_near(pair_of(*state, channel_of(PT_HELLINGER, 2, 1, PT_DIRECT, PT_FLOAT32, 1001), PT_FLOAT32, x, y),
+                1.953125e-6, 4e-12);
 }
 
 static void magnitude_does_not_matter(void **state) {
@@ -128,8 +137,9 @@ static void ragged_tiles_agree_with_float64(void **state) {
     for (pt_kernel kernel = PT_CHI2; kernel <= PT_POLYNOMIAL; kernel++)
         FOR_EACH_METHOD((pt_device *)*state, kernel, method, work) {
             const pt_channel channel = channel_of(kernel, BINS, 4.0 / BINS, method, work, 1);
-            const pt_feature_spec spec = {&channel, 1, pt_kernel_has_distance(kernel) ? PT_PRODUCT : PT_SUM,
-                                          .records = work, .work = work, .values = work};
+            const pt_feature_spec spec = {
+                &channel,      1, pt_kernel_has_distance(kernel) ? PT_PRODUCT : PT_SUM, .records = work, .work = work,
+                .values = work};
             check_tile(*state, spec, BINS, 131, 259, false, tolerance_of(method, work));
             check_tile(*state, spec, BINS, 263, 263, true, tolerance_of(method, work));
         }
@@ -149,8 +159,8 @@ static void channels_combine_in_each_form_and_type(void **state) {
             channels[c].share = shares[c];
         }
         for (pt_combine combine = PT_PRODUCT; combine <= PT_DISTANCE; combine++) {
-            const pt_feature_spec spec = {channels, combine == PT_SUM ? 5 : 4, combine, .records = PT_FLOAT32, .work = work,
-                                          .values = PT_FLOAT32};
+            const pt_feature_spec spec = {channels,     combine == PT_SUM ? 5 : 4, combine, .records = PT_FLOAT32,
+                                          .work = work, .values = PT_FLOAT32};
             check_tile(*state, spec, width, 70, 33, false, work == PT_FLOAT64 ? 1e-7 : 3e-6);
             check_tile(*state, spec, width, 135, 135, true, work == PT_FLOAT64 ? 1e-7 : 3e-6);
         }
