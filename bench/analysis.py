@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times whole runs of neighbours, GROMOS clusters and the map on made-up frames, and spot-checks them in float64.
 
 The frames are a chain of 214 atoms that moves along 16 smooth modes. It hops between 150 states, whose shares of the
@@ -6,26 +5,19 @@ time fall off as 1 / rank, and wanders inside each with a memory of some 20 fram
 also shakes by 0.25 Å along each axis, and every frame is turned and moved at random.
 """
 
-import argparse
-import json
-import os
-import subprocess
-import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
+from measuring import CPUS, Row, run_job, write_job
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 from scipy.stats import spearmanr
 
-PAIRTILE = os.environ.get("PAIRTILE", str(Path(__file__).resolve().parents[1] / "build" / "pairtile"))
 ATOMS, MODES, STATES = 214, 16, 150
 STAY, MEMORY, SHAKE_ANGSTROM = 50, 0.95, 0.25  # frames a visit, and the correlation of one frame with the next
 CHUNK = 1000  # frames that a thread takes at once
@@ -36,16 +28,8 @@ Reals = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 
-@dataclass
-class Measurement:
-    seconds: float
-    peak_bytes: int  # of the run's resident host memory
-    stages: str  # as the program reports them
-    finding: str
-
-
 def on_all_cores(function: Callable[[int], Any], count: int) -> list[Any]:
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(len(CPUS)) as pool:
         return list(pool.map(function, range(0, count, CHUNK)))
 
 
@@ -140,42 +124,13 @@ WORK: dict[str, tuple[dict[str, Any], Callable[[h5py.File, Path], str]]] = {
 }
 
 
-def measure(work: str, frames: Path, backend: str = "auto") -> Measurement:
-    """One whole run on one rank, from start to exit, with its result beside the frames."""
-    settings, check = WORK[work]
-    job, output, log = (frames.with_name(work + suffix) for suffix in (".json", ".h5", ".log"))
-    keys = {"task": "rmsd", "trajectories": frames.name, "backend": backend, "store": [], "output": output.name}
-    job.write_text(json.dumps(keys | {work: settings}))
-    with log.open("w") as file:
-        start = time.perf_counter()
-        process = subprocess.Popen([PAIRTILE, "run", job, "--overwrite"], stderr=file)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(log.read_text())
-    stages = log.read_text().partition("time by stage: ")[2].partition("\n")[0]
-    with h5py.File(output) as result:
-        return Measurement(seconds, usage.ru_maxrss * 1024, stages, check(result, frames))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--work", nargs="+", choices=list(WORK), default=list(WORK), help="default: all")
-    parser.add_argument("--frames", type=int, default=1_000_000, metavar="N", help="default %(default)s")
-    parser.add_argument("--backend", default="auto")
-    parser.add_argument("--scratch", type=Path, help="folder with room for the frames, 2.6 kB each")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory(dir=arguments.scratch) as folder:
-        frames = Path(folder, "frames.npy")
-        start = time.perf_counter()
-        make_frames(frames, arguments.frames)
-        print(f"{arguments.frames} frames × {ATOMS} atoms, made in {time.perf_counter() - start:.1f} s", flush=True)
-        for work in arguments.work:
-            run = measure(work, frames, arguments.backend)
-            print(f"{work}: {run.seconds:.1f} s, {run.peak_bytes / 1e9:.2f} GB of host memory")
-            print(f"  {run.stages}\n  {run.finding}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def million_frames(folder: Path, peers: bool) -> Iterator[Row]:
+    """No peer can do these."""
+    frames, count = folder / "frames.npy", 1_000_000
+    make_frames(frames, count)
+    for work, (settings, check) in WORK.items():
+        job = {"task": "rmsd", "trajectories": frames.name, "backend": "cuda", "store": [], work: settings}
+        run = run_job(write_job(folder, job))
+        with h5py.File(folder / "result.h5") as result:
+            note = f"{check(result, frames)}; {run.peak_bytes / 1e9:.1f} GB of host memory; {run.stages}"
+        yield Row(f"{count:,} frames × {ATOMS} atoms, {work}", "pairtile, whole run", run.seconds, "s", note=note)

@@ -46,28 +46,31 @@ def one_thread(folder: Path, peers: bool) -> Iterator[Row]:
         yield from one_thread_of(folder, kernel, peers)
 
 
+def arithmetic_seconds(folder: Path, cpus: list[int]) -> float:
+    """The job in the folder, once on each of these CPUs at the same time: their mean time in the stage `computing`."""
+    run = [program("pairtile"), "run", str(folder / "job.json"), "--quiet", "--overwrite", "--output"]
+    processes = [subprocess.Popen(["taskset", "-c", str(cpu), *run, folder / f"{cpu}.h5"]) for cpu in cpus]
+    seconds = 0.0
+    for cpu, process in zip(cpus, processes, strict=True):
+        assert process.wait() == 0
+        with h5py.File(folder / f"{cpu}.h5") as result:
+            seconds += result["times/seconds"][list(result["times/stage"].asstr()).index("computing")] / len(cpus)
+    return seconds
+
+
 def scaling(folder: Path, peers: bool) -> Iterator[Row]:
-    """The host's cores slow each other down, so the limit is measured: that many one-thread jobs at once."""
-    cores, work = len(CPUS), "CPU scaling, chi2, 8192 × 24,576"
-    job = job_on(folder, histograms(8192, 24576, 0), tile=512)
-    alone = run_job(job, "--set", "threads=1", launcher=ONE_CPU)
-    yield Row(work, "1 thread", alone.seconds, "s", note=alone.stages)
-    run = run_job(job, "--set", f"threads={cores}", "--set", "tile=2048")
-    yield Row(work, f"{cores} threads", run.seconds, "s", note=run.stages)
-    for ranks in sorted({min(4, cores), cores}):
-        run = run_job(job, "--set", "threads=1", launcher=mpirun(ranks))
-        yield Row(work, f"{ranks} ranks", run.seconds, "s", note=run.stages)
-    if peers:
-        small = job_on(folder, histograms(2048, 24576, 0), threads=1, tile=512)
-
-        def copies(cpus: list[int]) -> None:
-            run = [program("pairtile"), "run", str(small), "--quiet", "--overwrite", "--output"]
-            processes = [subprocess.Popen(["taskset", "-c", str(cpu), *run, folder / f"{cpu}.h5"]) for cpu in cpus]
-            assert not any([process.wait() for process in processes])
-
-        slowdown = seconds_of(lambda: copies(CPUS)) / seconds_of(lambda: copies(CPUS[-1:]))
-        note = f"{cores} separate jobs at once each took {slowdown:.2f}× as long as one alone"
-        yield Row(work, "the cores' limit", alone.seconds * slowdown / cores, "s", note=note)
+    """Busy cores slow each other down, so what they allow is measured, by separate jobs of a 16th of the pairs."""
+    cores, work, rows = len(CPUS), "CPU scaling, chi2, 32,768 × 4096", histograms(32768, 4096, 0)
+    job_on(folder, rows[: len(rows) // 4], threads=1)
+    yield Row(work, "1 thread", 16 * arithmetic_seconds(folder, CPUS[-1:]), "s", note="arithmetic alone, scaled up")
+    limit = 16 * arithmetic_seconds(folder, CPUS) / cores
+    yield Row(work, f"what {cores} cores allow", limit, "s", note="the same, with every core busy")
+    job = job_on(folder, rows)
+    run = run_job(job, "--set", f"threads={cores}")
+    yield Row(work, f"{cores} threads, whole run", run.seconds, "s", note=run.stages)
+    for ranks in (cores, max(1, cores // 2)):
+        run = run_job(job, "--set", "threads=1", "--set", "tile=1024", launcher=mpirun(ranks))
+        yield Row(work, f"{ranks} ranks, whole run", run.seconds, "s", note=run.stages)
 
 
 def tiny_job(folder: Path, peers: bool) -> Iterator[Row]:

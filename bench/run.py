@@ -16,6 +16,8 @@ import gpu_kernels
 import rmsd
 from measuring import Row
 
+import analysis
+
 # Each group gets an empty folder, and whether to run the peers. The flag says that it needs a GPU.
 GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "gpu-kernels": (gpu_kernels.measure, True),
@@ -23,6 +25,7 @@ GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "rmsd-matrix": (rmsd.stored_matrix, True),
     "fashion": (fashion.matrices, True),
     "fashion-neighbors": (fashion.neighbors, True),
+    "million": (analysis.million_frames, True),
     "one-thread": (cpu_kernels.one_thread, False),
     "one-thread-rmsd": (rmsd.on_one_thread, False),
     "scaling": (cpu_kernels.scaling, False),

@@ -138,9 +138,9 @@ __global__ void __launch_bounds__(PAIR_THREADS, 2)
                     }
                 }
 #pragma unroll
-                for (int i = 0; i < SIDE; i++)
+                for (int j = 0; j < SIDE; j++)
 #pragma unroll
-                    for (int j = 0; j < SIDE; j++) sum[i][j] = add_group<OP>(sum[i][j], x[i], y[j]);
+                    for (int i = 0; i < SIDE; i++) sum[i][j] = add_group<OP>(sum[i][j], x[i], y[j]);
             }
         }
 #pragma unroll

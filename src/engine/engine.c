@@ -92,6 +92,21 @@ static void download(const running_pass *run, pt_tile *tile, const pt_buffer lan
     }
 }
 
+/* A pass that stores its tiles comes once, so a slab that none of this rank's next tiles needs is seldom wanted again.
+ * Its memory then takes the next slab, which spares a rank with few tiles from touching new pages for each. */
+static void drop_spent_slabs(const running_pass *run, const pt_tile *tile) {
+    enum { TILES_AHEAD = 4096 };
+    const int64_t across = pt_grid_across(&run->grid), i = tile->number / across, j = tile->number % across;
+    bool rows_wanted = false, columns_wanted = false;
+    for (size_t k = run->produced; k < run->count && k < run->produced + TILES_AHEAD; k++) {
+        const int64_t later_i = run->numbers[k] / across, later_j = run->numbers[k] % across;
+        rows_wanted |= later_i == i || (run->grid.symmetric && later_j == i);
+        columns_wanted |= later_j == j || (run->grid.symmetric && later_i == j);
+    }
+    if (!rows_wanted) pt_slabs_drop(&run->engine->cache, run->pass->measure, &tile->rows);
+    if (!columns_wanted) pt_slabs_drop(&run->engine->cache, run->pass->measure, &tile->columns);
+}
+
 /* Computes this rank's next tile, and either reduces it or leaves it in a lane. */
 static void produce(void *self) {
     running_pass *run = self;
@@ -118,9 +133,7 @@ static void produce(void *self) {
     const double computed_s = pt_now_s();
     engine->times.compute_s += computed_s - start_s;
     if (!taken || run->failure.status) return;
-    /* In a matrix one tile wide, such as frames against a reference, each row slab serves once. */
-    if (pt_grid_across(&run->grid) == 1 && pt_grid_down(&run->grid) > 1)
-        pt_slabs_drop(&engine->cache, run->pass->measure, &tile->rows);
+    drop_spent_slabs(run, tile);
 
     if (!backend->on_host) download(run, tile, lane);
     if (!backend->wait(engine->device, &run->failure) && run->sink->digest) run->sink->digest(run->sink->self, tile);
