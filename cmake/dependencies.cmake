@@ -5,6 +5,7 @@ find_package(MPI REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
 find_package(chemfiles 0.10 REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_package(Python3 COMPONENTS Interpreter) # only the end-to-end tests use it
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cjson REQUIRED IMPORTED_TARGET libcjson)

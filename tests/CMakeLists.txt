@@ -31,7 +31,6 @@ if(PAIRTILE_CUDA)
 endif()
 
 # Each e2e/test_*.py runs the program as its users do.
-find_package(Python3 COMPONENTS Interpreter)
 file(GLOB e2e_sources CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(source ${e2e_sources})
   get_filename_component(name ${source} NAME_WE)
