@@ -95,15 +95,15 @@ def torch_neighbors_seconds(train: list[Any], gammas: Any) -> float:
     import torch
 
     x = torch.from_numpy(np.hstack([rows * np.float32(gamma) for rows, gamma in zip(train, gammas, strict=True)]))
-    distance = torch.compile(lambda a, b: chi2_distances(torch, a, b))
+    distance = torch.compile(lambda a, b: chi2_distances(torch, a, b), dynamic=False)
 
-    def nearest(blocks: int) -> Any:
+    def nearest(block: int, count: int) -> Any:
         rows = x.cuda()
-        found = [distance(block, rows).topk(NEAREST + 1, largest=False).indices for block in rows.split(4000)[:blocks]]
-        return torch.cat(found).cpu()
+        parts = rows[:count].split(block)
+        return torch.cat([distance(part, rows).topk(NEAREST + 1, largest=False).indices for part in parts]).cpu()
 
-    nearest(1)
-    return seconds_of(lambda: nearest(len(x)))
+    block = min((10, 1000), key=lambda block: seconds_of(lambda: nearest(block, 2000), 2))  # see gpu_kernels.BLOCKS
+    return seconds_of(lambda: nearest(block, len(x)))
 
 
 def neighbors(folder: Path, peers: bool) -> Iterator[Row]:

@@ -6,7 +6,7 @@ The two sides are different rows, so symmetry helps nobody. A term is one bin of
 import json
 import os
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +15,11 @@ from measuring import Row, histograms, program, seconds_of, worst_error, write_j
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import additive_chi2_kernel
 
-ITEMS, BINS, CHECKED = 8192, 4096, 128
+ITEMS, BINS, CHECKED = 8192, 4096, 32
 TERMS = ITEMS * ITEMS * BINS
 GAMMAS = {"chi2": 1 / 1200, "rbf": 1 / 850, "laplacian": 1 / 1400}  # near 1 / the mean distance
 UNIT = "terms/s"
+BLOCKS = (32, 1024)  # few rows a call let a compiler index in 32 bits
 
 # For each multiprocessor and clock: 128 instructions, of which 64 may be minima and 16 reciprocals.
 TERMS_A_CLOCK = {
@@ -29,7 +30,6 @@ TERMS_A_CLOCK = {
 
 
 def exact(kernel: str, x: Any, y: Any) -> Any:
-    x, y = x[:CHECKED].astype(np.float64), y[:CHECKED].astype(np.float64)
     if kernel == "intersection":
         return np.array([np.minimum(row, y).sum(axis=1) for row in x])
     if kernel == "chi2":
@@ -59,28 +59,38 @@ def fused_forms(library: Any) -> dict[str, Callable[[Any, Any], Any]]:
     }
 
 
-def peer(kernel: str, who: str, compute: Callable[[], Any], want: Any) -> Row:
-    """`compute` waits for the device, and returns the corner of the matrix."""
-    error = worst_error(compute(), want)  # which also compiles it
-    return Row(f"GPU {kernel}", who, TERMS / seconds_of(compute, 3), UNIT, error)
+def peer(kernel: str, who: str, form: Callable[[Any, Any], Any], x: Any, y: Any, blocks: Sequence[int]) -> Row:
+    """At the best of some numbers of rows a call. Reading the last block's corner waits for the device."""
+
+    def seconds(block: int) -> float:
+        def compute() -> None:
+            parts = [form(x[first : first + block], y) for first in range(0, ITEMS, block)]
+            parts[-1][:1, :1].tolist()
+
+        return seconds_of(compute, 3)  # the first also compiles
+
+    best_s, block = min((seconds(block), block) for block in blocks)
+    got = form(x[:block], y)[:CHECKED, :CHECKED].tolist()
+    want = exact(kernel, np.array(x[:CHECKED].tolist()), np.array(y[:CHECKED].tolist()))
+    return Row(f"GPU {kernel}", who, TERMS / best_s, UNIT, worst_error(got, want), f"{block} rows a call")
 
 
-def torch_rows(x: Any, y: Any, wanted: dict[str, Any]) -> Iterator[Row]:
+def torch_rows(x: Any, y: Any) -> Iterator[Row]:
     import torch
 
     a, b = torch.from_numpy(x).cuda(), torch.from_numpy(y).cuda()
-
-    def row(kernel: str, who: str, form: Callable[[Any, Any], Any]) -> Row:
-        return peer(kernel, who, lambda: form(a, b)[:CHECKED, :CHECKED].cpu(), wanted[kernel])
 
     def rbf_by_gemm(a: Any, b: Any) -> Any:
         squares = torch.addmm((a * a).sum(1, keepdim=True) + (b * b).sum(1), a, b.T, alpha=-2)
         return squares.clamp_(min=0).mul_(-GAMMAS["rbf"]).exp_()
 
+    def laplacian(a: Any, b: Any) -> Any:
+        return torch.cdist(a, b, p=1).mul_(-GAMMAS["laplacian"]).exp_()
+
     for kernel, form in fused_forms(torch).items():
-        yield row(kernel, "torch.compile", torch.compile(form))
-    yield row("rbf", "PyTorch, float32 GEMM", rbf_by_gemm)
-    yield row("laplacian", "torch.cdist", lambda a, b: torch.cdist(a, b, p=1).mul_(-GAMMAS["laplacian"]).exp_())
+        yield peer(kernel, "torch.compile", torch.compile(form, dynamic=False), a, b, BLOCKS)
+    yield peer("rbf", "PyTorch, float32 GEMM", rbf_by_gemm, a, b, [ITEMS])
+    yield peer("laplacian", "torch.cdist", laplacian, a, b, [ITEMS])
 
     clock = subprocess.check_output(["nvidia-smi", "-i", "0", "--query-gpu=clocks.max.sm", "--format=csv,noheader"])
     clocks_per_s = torch.cuda.get_device_properties(0).multi_processor_count * float(clock.split()[0]) * 1e6
@@ -88,30 +98,23 @@ def torch_rows(x: Any, y: Any, wanted: dict[str, Any]) -> Iterator[Row]:
         yield Row(f"GPU {kernel}", "the chip's limit", terms * clocks_per_s, UNIT, note=why)
 
 
-def jax_rows(x: Any, y: Any, wanted: dict[str, Any]) -> Iterator[Row]:
+def jax_rows(x: Any, y: Any) -> Iterator[Row]:
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     import jax
 
-    a, b = jax.device_put(x), jax.device_put(y)
-
-    def row(kernel: str, form: Callable[[Any, Any], Any]) -> Row:
-        return peer(kernel, "JAX", lambda: np.asarray(form(a, b)[:CHECKED, :CHECKED]), wanted[kernel])
-
     for kernel, form in fused_forms(jax.numpy).items():
-        yield row(kernel, jax.jit(form))
+        yield peer(kernel, "JAX", jax.jit(form), jax.device_put(x), jax.device_put(y), BLOCKS)
 
 
 def measure(folder: Path, peers: bool) -> Iterator[Row]:
     x, y = histograms(ITEMS, BINS, 1), histograms(ITEMS, BINS, 2)
     np.save(folder / "x.npy", x)
     np.save(folder / "y.npy", y)
-    kernels = ("chi2", "intersection", "rbf", "laplacian")
-    for kernel in kernels:
+    for kernel in ("chi2", "intersection", "rbf", "laplacian"):
         yield ours(folder, kernel)
     yield ours(folder, "chi2", tolerance=1e-3)
     yield ours(folder, "chi2", precision="float64")
     yield ours(folder, "rbf", tolerance=1e-3)
     if peers:
-        wanted = {kernel: exact(kernel, x, y) for kernel in kernels}
-        yield from torch_rows(x, y, wanted)
-        yield from jax_rows(x, y, wanted)
+        yield from torch_rows(x, y)
+        yield from jax_rows(x, y)

@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import chart
 import cpu_kernels
 import fashion
 import gpu_kernels
@@ -46,10 +47,12 @@ def main() -> None:
     parser.add_argument("--no-peers", action="store_true", help="measure pairtile alone")
     parser.add_argument("--scratch", type=Path, help="a folder on the disk to measure, with 20 GB free")
     parser.add_argument("--json", type=Path, metavar="FILE", help="append the rows to this file too, one a line")
+    parser.add_argument("--chart", type=Path, metavar="PNG", help="draw the rates among the rows, with matplotlib")
     arguments = parser.parse_args()
     if unknown := set(arguments.groups) - set(GROUPS):
         parser.error(f"no group {unknown.pop()}; there are {', '.join(GROUPS)}")
 
+    rows = []
     print("| Work | Who | Result | Error | Note |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
         for name in arguments.groups or GROUPS:
@@ -59,10 +62,13 @@ def main() -> None:
                 continue
             with tempfile.TemporaryDirectory(dir=scratch) as folder:
                 for row in measure(Path(folder), not arguments.no_peers):
+                    rows.append(row)
                     print(line(row), flush=True)
                     if arguments.json:
                         with arguments.json.open("a") as file:
                             print(json.dumps(dataclasses.asdict(row)), file=file)
+    if arguments.chart:
+        chart.draw(rows, arguments.chart)
 
 
 if __name__ == "__main__":

@@ -138,9 +138,14 @@ __global__ void __launch_bounds__(PAIR_THREADS, 2)
                     }
                 }
 #pragma unroll
-                for (int j = 0; j < SIDE; j++)
+                for (int outer = 0; outer < SIDE; outer++) {
 #pragma unroll
-                    for (int i = 0; i < SIDE; i++) sum[i][j] = add_group<OP>(sum[i][j], x[i], y[j]);
+                    for (int inner = 0; inner < SIDE;
+                         inner++) { /* each order is the faster for its operation, by a few % */
+                        const int i = OP == PT_OP_HARMONIC ? outer : inner, j = OP == PT_OP_HARMONIC ? inner : outer;
+                        sum[i][j] = add_group<OP>(sum[i][j], x[i], y[j]);
+                    }
+                }
             }
         }
 #pragma unroll
