@@ -4,7 +4,7 @@
 
 #include "items/features.h"
 #include "kernels/features.h"
-#include "tasks/kernel_adjust.h"
+#include "tasks/kernel/adjust.h"
 
 /* The largest of some score over the items, and the first item that has it. */
 typedef struct {

@@ -3,7 +3,7 @@
  *   normalising   K_ij ×= s_i s_j            s_i = 1 / √d_i, or 0 for a zero row
  *   centring      K_ij += o_i + o_j          o_i = (the mean of all training entries) / 2 − (row i's mean over them)
  *   distance      K_ij = o_i + o_j − 2 K_ij  o_i = d_i */
-#include "tasks/kernel_adjust.h"
+#include "tasks/kernel/adjust.h"
 
 #include "base/memory.h"
 #include "kernels/dense.h"
