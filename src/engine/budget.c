@@ -2,32 +2,34 @@
 #include "base/units.h"
 #include "engine/state.h"
 
+#include <math.h>
+
 typedef struct {
     pt_buffer *buffer;
     size_t bytes;
 } demand;
 
-enum { DEMANDS = 3 + PT_OUTPUTS * (1 + PT_LANES) };
+enum { DEMANDS = 3 + PT_PLANES + PT_OUTPUTS * (1 + PT_LANES) };
 
-static size_t slab_bytes(const pt_pass *pass, size_t *record_bytes) {
-    const int64_t items =
-        pt_max(pt_min(pass->tile_rows, pass->rows.count), pt_min(pass->tile_columns, pass->columns.count));
-    *record_bytes = items * pass->measure->record_bytes;
-    return pass->measure->slab_bytes(pass->measure, items);
+static int64_t longer_side(const pt_pass *pass) {
+    return pt_max(pt_min(pass->tile_rows, pass->rows.count), pt_min(pass->tile_columns, pass->columns.count));
 }
 
-/* What the pass asks of each of the engine's buffers. Returns the size of a slab. */
-static size_t list_demands(pt_engine *engine, const pt_pass *pass, bool taken, demand demands[DEMANDS]) {
+/* What the pass asks of each of the engine's buffers, with slabs of `slab_items`. Returns the size of a slab. */
+static size_t list_demands(pt_engine *engine, const pt_pass *pass, bool taken, int64_t slab_items,
+                           demand demands[DEMANDS]) {
     const pt_measure *measure = pass->measure;
     const bool on_host = measure->device->backend->on_host;
     const int64_t rows = pt_min(pass->tile_rows, pass->rows.count);
     const int64_t columns = pt_min(pass->tile_columns, pass->columns.count);
-    const bool mirrors = taken && pass->symmetric && rows < pass->rows.count;
-    size_t record_bytes;
-    const size_t slab = slab_bytes(pass, &record_bytes);
+    const int64_t piece_rows = pt_min(rows, slab_items), piece_columns = pt_min(columns, slab_items);
+    const bool mirrors = taken && pass->symmetric && rows < pass->rows.count, cut = slab_items < longer_side(pass);
+    const size_t record_bytes = slab_items * measure->record_bytes;
     *demands++ = (demand){&engine->cache.read, record_bytes};
     *demands++ = (demand){&engine->cache.uploaded, on_host ? 0 : record_bytes};
-    *demands++ = (demand){&engine->scratch, measure->scratch_bytes(measure, rows, columns)};
+    *demands++ = (demand){&engine->scratch, measure->scratch_bytes(measure, piece_rows, piece_columns)};
+    for (int p = 0; p < PT_PLANES; p++)
+        *demands++ = (demand){&engine->piece[p], cut * piece_rows * piece_columns * measure->pair_bytes[p]};
     for (int output = 0; output < PT_OUTPUTS; output++) {
         const size_t pair_bytes =
             output == PT_MIRROR ? mirrors * measure->pair_bytes[PT_VALUES] : measure->pair_bytes[output];
@@ -35,7 +37,7 @@ static size_t list_demands(pt_engine *engine, const pt_pass *pass, bool taken, d
         *demands++ = (demand){&engine->outputs[output], taken && on_host ? 0 : bytes};
         for (int lane = 0; lane < PT_LANES; lane++) *demands++ = (demand){&engine->lanes[lane][output], taken * bytes};
     }
-    return slab;
+    return measure->slab_bytes(measure, slab_items);
 }
 
 /* The buffers' sizes once they have grown to the demands, and two slabs. */
@@ -56,6 +58,7 @@ void pt_engine_release(pt_engine *engine) {
     pt_buffer_release(&engine->cache.uploaded, engine->device);
     pt_buffer_release(&engine->scratch, engine->device);
     engine->cache.read.pinned = true;
+    for (int p = 0; p < PT_PLANES; p++) pt_buffer_release(&engine->piece[p], engine->device);
     for (int output = 0; output < PT_OUTPUTS; output++) {
         pt_buffer_release(&engine->outputs[output], engine->device);
         for (int lane = 0; lane < PT_LANES; lane++) {
@@ -65,16 +68,24 @@ void pt_engine_release(pt_engine *engine) {
     }
 }
 
-pt_need pt_pass_need(const pt_pass *pass, bool taken) {
+static pt_need need_of(const pt_pass *pass, bool taken, int64_t slab_items) {
     pt_engine empty = {0};
     pt_engine_release(&empty);
     demand demands[DEMANDS];
-    const size_t slab = list_demands(&empty, pass, taken, demands);
+    const size_t slab = list_demands(&empty, pass, taken, slab_items, demands);
     return total(demands, slab, pass->measure->device->backend->on_host);
 }
 
+/* A slab is a tile's side long, unless the budget is short and the back end's bits do not depend on a block's shape. */
+static int64_t choose_slab_items(const pt_engine *engine, const pt_pass *pass, bool taken) {
+    int64_t items = longer_side(pass);
+    while (engine->device->backend->on_host && items > 1 && !fits(engine, need_of(pass, taken, items)))
+        items = (int64_t)1 << ilogb((double)items - 1); /* the next power of two down, which needs no padding */
+    return items;
+}
+
 pt_status pt_engine_check(const pt_engine *engine, const pt_pass *pass, bool taken, pt_error *err) {
-    const pt_need need = pt_pass_need(pass, taken);
+    const pt_need need = need_of(pass, taken, choose_slab_items(engine, pass, taken));
     if (fits(engine, need)) return PT_OK;
     const bool host = need.host_bytes > engine->budget.host_bytes;
     const char *key = host ? "memory" : "device_memory";
@@ -90,7 +101,8 @@ pt_status pt_engine_reserve(pt_engine *engine, const pt_pass *pass, bool taken, 
     if (pt_engine_check(engine, pass, taken, err)) return err->status;
     const bool on_host = engine->device->backend->on_host;
     demand demands[DEMANDS];
-    const size_t slab = list_demands(engine, pass, taken, demands);
+    engine->slab_items = choose_slab_items(engine, pass, taken);
+    const size_t slab = list_demands(engine, pass, taken, engine->slab_items, demands);
     if (!fits(engine, total(demands, slab, on_host))) pt_engine_release(engine); /* an earlier pass's are too large */
     const pt_need buffers = total(demands, 0, on_host);
     pt_slabs_set_budget(&engine->cache, on_host ? engine->budget.host_bytes - buffers.host_bytes
@@ -131,7 +143,7 @@ void pt_engine_choose_tile(const pt_engine *engine, pt_pass *pass, int64_t tile)
     int64_t side = engine->device->backend->on_host ? 2048 : 8192;
     for (; side > 1; side /= 2) {
         shape_tile(engine, pass, side);
-        const pt_need need = pt_pass_need(pass, false); /* half, to leave the cache some room */
+        const pt_need need = need_of(pass, false, longer_side(pass)); /* half, to leave the cache some room */
         if (fits(engine, (pt_need){2 * need.host_bytes, 2 * need.device_bytes})) break;
     }
     if (!pass->local) pt_combine_all(engine->team, &side, 1, MPI_INT64_T, MPI_MIN);

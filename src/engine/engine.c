@@ -53,28 +53,54 @@ static pt_tile describe(const running_pass *run, int64_t number) {
                      .precision = run->pass->measure->precision};
 }
 
-static pt_status get_slabs(running_pass *run, const pt_tile *tile, pt_block *block) {
+static pt_status get_slabs(running_pass *run, pt_view rows, pt_view columns, pt_block *block) {
     const double start_s = pt_now_s();
     pt_slab_cache *cache = &run->engine->cache;
-    block->row_slab = pt_slabs_get(cache, run->pass->measure, &tile->rows, &run->failure);
-    if (block->row_slab) block->column_slab = pt_slabs_get(cache, run->pass->measure, &tile->columns, &run->failure);
+    block->row_slab = pt_slabs_get(cache, run->pass->measure, &rows, &run->failure);
+    if (block->row_slab) block->column_slab = pt_slabs_get(cache, run->pass->measure, &columns, &run->failure);
     run->engine->times.slabs_s += pt_now_s() - start_s;
     return run->failure.status;
 }
 
-/* Queues all the device's work on a tile, into `outputs`. */
-static pt_status compute(running_pass *run, pt_tile *tile, pt_block *block, const pt_buffer outputs[PT_OUTPUTS]) {
-    const pt_pass *pass = run->pass;
-    pt_device *device = run->engine->device;
+/* Queues the measure's work on the piece of a tile that starts at row i and column j, which is usually all of it. */
+static pt_status measure_piece(running_pass *run, const pt_tile *tile, int64_t i, int64_t j) {
+    pt_engine *engine = run->engine;
+    const pt_measure *measure = run->pass->measure;
+    pt_block block = {.rows = pt_min(engine->slab_items, tile->place.rows - i),
+                      .columns = pt_min(engine->slab_items, tile->place.columns - j),
+                      .diagonal = tile->place.diagonal && i == j,
+                      .scratch = engine->scratch.memory};
+    const bool whole = block.rows == tile->place.rows && block.columns == tile->place.columns;
     for (int p = 0; p < PT_PLANES; p++)
-        tile->planes[p] = block->planes[p] = pass->measure->pair_bytes[p] ? outputs[p].memory : NULL;
-    pass->measure->compute(pass->measure, block);
+        block.planes[p] = whole || !tile->planes[p] ? tile->planes[p] : engine->piece[p].memory;
+    if (get_slabs(run, pt_view_part(tile->rows, i, block.rows), pt_view_part(tile->columns, j, block.columns), &block))
+        return run->failure.status;
+    measure->compute(measure, &block);
+    for (int p = 0; p < PT_PLANES && !whole; p++) {
+        const size_t pair_bytes = measure->pair_bytes[p], row_bytes = block.columns * pair_bytes;
+        for (int64_t row = 0; row < block.rows && pair_bytes; row++)
+            engine->device->backend->copy(engine->device,
+                                          (char *)tile->planes[p] + ((i + row) * tile->place.columns + j) * pair_bytes,
+                                          (const char *)block.planes[p] + row * row_bytes, row_bytes);
+    }
+    return PT_OK;
+}
+
+/* Queues all the device's work on a tile, into `outputs`. */
+static pt_status compute(running_pass *run, pt_tile *tile, const pt_buffer outputs[PT_OUTPUTS]) {
+    const pt_pass *pass = run->pass;
+    const pt_place place = tile->place;
+    pt_device *device = run->engine->device;
+    for (int p = 0; p < PT_PLANES; p++) tile->planes[p] = pass->measure->pair_bytes[p] ? outputs[p].memory : NULL;
+    for (int64_t i = 0; i < place.rows; i += run->engine->slab_items)
+        for (int64_t j = place.diagonal ? i : 0; j < place.columns; j += run->engine->slab_items)
+            if (measure_piece(run, tile, i, j)) return run->failure.status;
     if (pass->finish.apply && pass->finish.apply(pass->finish.self, tile, &run->failure)) return run->failure.status;
-    if (block->diagonal) device->backend->symmetrize(device, tile->precision, tile->planes[PT_VALUES], block->rows);
+    if (place.diagonal) device->backend->symmetrize(device, tile->precision, tile->planes[PT_VALUES], place.rows);
     if (run->sink->reduce) return run->sink->reduce(run->sink->self, tile, &run->failure);
     if (tile->mirrored) {
         tile->mirror = outputs[PT_MIRROR].memory;
-        device->backend->transpose(device, tile->precision, tile->planes[PT_VALUES], block->rows, block->columns,
+        device->backend->transpose(device, tile->precision, tile->planes[PT_VALUES], place.rows, place.columns,
                                    tile->mirror);
     }
     return PT_OK;
@@ -115,23 +141,19 @@ static void produce(void *self) {
     const pt_buffer *lane = engine->lanes[run->produced % PT_LANES];
     pt_tile *tile = &run->tiles[run->produced % PT_LANES];
     *tile = describe(run, run->numbers[run->produced++]);
-    pt_block block = {.rows = tile->place.rows,
-                      .columns = tile->place.columns,
-                      .diagonal = tile->place.diagonal,
-                      .scratch = engine->scratch.memory};
-    if (get_slabs(run, tile, &block)) return;
 
-    const double start_s = pt_now_s();
+    const double start_s = pt_now_s(), slabs_before_s = engine->times.slabs_s;
     const bool taken = run->sink->take;
-    if (!compute(run, tile, &block, taken && backend->on_host ? lane : engine->outputs) && !backend->on_host &&
-        run->produced < run->count) {
+    compute(run, tile, taken && backend->on_host ? lane : engine->outputs);
+    const double own_slabs_s = engine->times.slabs_s - slabs_before_s;
+    if (!run->failure.status && !backend->on_host && run->produced < run->count) {
         const pt_tile next = describe(run, run->numbers[run->produced]);
-        get_slabs(run, &next, &block);
+        get_slabs(run, next.rows, next.columns, &(pt_block){0});
     }
     backend->wait(engine->device, &run->failure);
     engine->cache.uploading = false;
     const double computed_s = pt_now_s();
-    engine->times.compute_s += computed_s - start_s;
+    engine->times.compute_s += computed_s - start_s - own_slabs_s;
     if (!taken || run->failure.status) return;
     drop_spent_slabs(run, tile);
 

@@ -74,13 +74,8 @@ pt_status pt_engine_gather(pt_engine *engine, const pt_pass *pass, double *matri
  * for many rows, and wide for few. A job's own `tile`, if not 0, is taken instead. */
 void pt_engine_choose_tile(const pt_engine *engine, pt_pass *pass, int64_t tile);
 
-/* The least memory that a rank needs to run the pass with a `take` sink (`taken`) or a `reduce` sink. */
-typedef struct {
-    size_t host_bytes, device_bytes;
-} pt_need;
-pt_need pt_pass_need(const pt_pass *pass, bool taken);
-
-/* Refuses, with the fix, a pass that the budgets cannot hold. pt_engine_run() does this too. Not collective. */
+/* Refuses, with the fix, a pass that the budgets cannot hold with a `take` sink (`taken`) or a `reduce` sink.
+ * pt_engine_run() does this too. Not collective. */
 pt_status pt_engine_check(const pt_engine *engine, const pt_pass *pass, bool taken, pt_error *err);
 
 /* Empties the slab cache. Call it before destroying a measure, or when the cached views will not come again. */

@@ -110,7 +110,7 @@ static size_t items_share(const pt_running *run, working_set set) {
 
 pt_status pt_share_budget(const pt_running *run, size_t *items_bytes, pt_error *err) {
     const working_set set = largest_working_set(run);
-    if (set.slab_bytes + set.tiles_bytes > (double)run->context.memory_bytes)
+    if (set.tiles_bytes > (double)run->context.memory_bytes)
         return pt_fail(err, PT_ENOMEM,
                        "%s: a \"tile\" of %" PRId64 " needs about %s, and the \"memory\" budget is %s; raise "
                        "\"memory\" or lower \"tile\"",
@@ -150,7 +150,8 @@ void pt_print_dry_run(const pt_running *run) {
     const working_set set = largest_working_set(run);
     const double items_bytes = pt_items_bytes(run->problem);
     const bool held = items_bytes <= (double)items_share(run, set);
-    const double budget = (double)run->context.memory_bytes, least = likely_bytes(set) + held * items_bytes;
+    const double budget = (double)run->context.memory_bytes;
+    const double least = fmin(likely_bytes(set), fmax(budget, set.tiles_bytes)) + held * items_bytes;
     printf("memory:  buffers of about %s a rank, and %s with every slab cached, of a budget of %s\n",
            pt_show_bytes(least).text, pt_show_bytes(fmax(least, fmin(budget, least + items_bytes))).text,
            pt_show_bytes(budget).text);

@@ -76,6 +76,16 @@ def test_ranks_threads_memory_and_io_change_no_bit(tmp_path, fast_backend, toler
             assert first[name].tobytes() == other[name].tobytes(), (name, ranks, settings)
 
 
+@pytest.mark.parametrize("combine", ["product", "sum"])
+def test_wide_rows_fit_a_small_budget_with_the_default_tile(tmp_path, combine):
+    kernels = DISTANCES if combine == "product" else KERNELS
+    channels = [channel(kernel, bins=4000 // len(kernels), seed=i, rows=601) for i, kernel in enumerate(kernels)]
+    job = {"task": "kernel", "backend": "cpu", "channels": channels, "center": True}
+    roomy, short = run(tmp_path, job), run(tmp_path, job | {"memory": "9M"}, ranks=2)  # the rows take 9.2 MiB
+    for name in ("train", "test"):
+        assert roomy[name].tobytes() == short[name].tobytes()
+
+
 def awkward_rows(kind, rows=90, bins=120, seed=5):
     random = np.random.default_rng(seed)
     shape = (rows, bins)

@@ -120,6 +120,16 @@ def test_ranks_threads_and_memory_change_no_bit(tmp_path, fast_backend):
         assert (run(tmp_path, whole | keys, ranks=ranks)["rmsd"] == rmsd).all()
 
 
+@pytest.mark.parametrize("gradients", [False, True])
+def test_a_budget_too_small_for_a_tile_s_frames_changes_no_bit(tmp_path, gradients):
+    frames = np.random.default_rng(4).normal(size=(150, 400, 3))
+    keys = {"reference": {"trajectories": frames[:1]}, "gradients": True} if gradients else {}
+    whole = job(frames, backend="cpu", threads=1, symmetry=[[[0, 1]]], **keys)
+    roomy, short = run(tmp_path, whole), run(tmp_path, whole | {"memory": "3M"})
+    for name in ["rmsd", "gradients", "best_permutation"] if gradients else ["rmsd"]:
+        assert roomy[name].tobytes() == short[name].tobytes()
+
+
 def test_an_hdf5_dataset_in_nanometres_is_converted(tmp_path):
     with h5py.File(tmp_path / "frames.h5", "w") as file:
         file.create_dataset("angstroms", data=[CORNER], compression="gzip")
