@@ -27,7 +27,8 @@ struct pt_backend {
     bool on_host;             /* device memory is ordinary memory, and work is done when its call returns */
     unsigned feature_methods; /* a bit for each pt_method that it has; with none it computes by the definitions */
 
-    /* Opens device number `ordinal` mod the number of devices. */
+    /* Opens device number `ordinal` mod the number of devices. With 0 `threads` it serves only a variable, and leaves
+     * the BLAS settings of the process alone. */
     pt_status (*open)(int ordinal, int threads, pt_device **device, pt_error *err);
     void (*close)(pt_device *device);
 

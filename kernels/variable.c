@@ -127,7 +127,7 @@ pt_status pt_variable_create(const pt_variable_options *options, pt_variable **v
         return err->status;
     pt_variable *made = pt_alloc(1, sizeof *made, err);
     if (!made) return PT_ENOMEM;
-    if (backend->open(options->device, 1, &made->device, err) || make_plan(made, options, err) ||
+    if (backend->open(options->device, 0, &made->device, err) || make_plan(made, options, err) ||
         allocate_workspace(made, err) || load_reference(made, options->reference, err))
         pt_variable_destroy(made);
     else

@@ -29,7 +29,7 @@ static pt_status open_host(const pt_backend *backend, const char *name, int thre
     **device = (pt_device){.backend = backend, .threads = threads};
     snprintf((*device)->name, sizeof(*device)->name, "%s", name);
     /* OpenBLAS's results change with its thread count, so it works alone, on fixed blocks, inside our own threads. */
-    openblas_set_num_threads(1);
+    if (threads > 0) openblas_set_num_threads(1);
     return PT_OK;
 }
 

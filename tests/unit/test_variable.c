@@ -1,6 +1,8 @@
 /* The collective variable in host memory, and its refusal of bad options. */
 #include "tests/unit/variable_trials.h"
 
+#include <cblas.h>
+
 /* x…x y…y z…z */
 static const double corner[] = {0, 1, 0, 0, 0, 0, 2, 0, 0, 0, 0, 3};
 
@@ -15,6 +17,16 @@ static void needs_only_a_reference_and_a_place_for_the_value(void **state) {
     assert_int_equal(pt_variable_compute(variable, mirrored, NULL, NULL, NULL, NULL, &(pt_error){0}), PT_EUSAGE);
     assert_int_equal(pt_variable_compute(variable, mirrored, &rmsd, NULL, NULL, &rmsd, &(pt_error){0}), PT_EUSAGE);
     pt_variable_destroy(variable);
+}
+
+static void leaves_the_caller_s_blas_threads_alone(void **state) {
+    (void)state;
+    openblas_set_num_threads(2);
+    if (openblas_get_num_threads() != 2) skip(); /* a serial build */
+    pt_variable *variable;
+    assert_ok(pt_variable_create(&(pt_variable_options){.atoms = 4, .reference = corner}, &variable, err));
+    pt_variable_destroy(variable);
+    assert_int_equal(openblas_get_num_threads(), 2);
 }
 
 static void every_mix_agrees_with_the_pair(void **state) {
@@ -85,6 +97,7 @@ static void refuses_bad_options(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(needs_only_a_reference_and_a_place_for_the_value),
+        cmocka_unit_test(leaves_the_caller_s_blas_threads_alone),
         cmocka_unit_test(every_mix_agrees_with_the_pair),
         cmocka_unit_test(positions_that_are_not_finite_give_nan),
         cmocka_unit_test(refuses_bad_options),
