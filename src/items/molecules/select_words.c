@@ -5,11 +5,14 @@
 #include "base/sizes.h"
 #include "items/molecules/chemistry.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LONGEST_SELECTION = 8192 }; /* chemfiles recurses once a word */
+enum { WORD_BYTES = 24 };
 
 const char *const pt_property_names[PT_PROPERTIES] = {"protein",   "backbone", "heavy",         "element",
                                                       "chainname", "segname",  "insertion_code"};
@@ -38,6 +41,7 @@ static const keyword keywords[] = {
     {"is_bonded is_angle is_dihedral is_improper", AS_WRITTEN, PT_ASKS_BONDS},
 };
 
+static const char operators[] = "and or not";
 static const char blanks[] = " \t\r\n";
 static const char word_characters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_[]";
 static const char label_characters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_'+-";
@@ -50,20 +54,25 @@ static int quoted_length(const char *at) {
     return close ? (int)(close - at) + 1 : 0;
 }
 
-static bool is_operator(const char *at, int length) {
-    return (length == 2 && !strncmp(at, "or", 2)) ||
-           (length == 3 && (!strncmp(at, "and", 3) || !strncmp(at, "not", 3)));
+static const keyword *find_keyword(const char *word) {
+    for (const keyword *known = keywords; known < keywords + PT_COUNT_OF(keywords); known++)
+        if (pt_is_one_of(word, known->spellings)) return known;
+    return NULL;
 }
 
-/* Each of these rewrites what stands at `at`, and returns where that ends. */
+/* Each of these rewrites what stands at `at`, and returns where that ends; NULL if it is at fault. */
 
+/* chemfiles would take a word of the language for one more label, and silently lose the condition that it starts. */
 static const char *write_labels(FILE *out, const char *at) {
     at = skip_blanks(at);
     if (!strncmp(at, "==", 2) || !strncmp(at, "!=", 2)) fprintf(out, " %.2s", at), at += 2;
-    for (;;) {
+    for (bool first = true;; first = false) {
         at = skip_blanks(at);
         const int quoted = quoted_length(at), length = quoted ? quoted : (int)strspn(at, label_characters);
-        if (length == 0 || is_operator(at, length)) return at;
+        char word[WORD_BYTES];
+        PT_LABEL_SET(word, at, length);
+        if (length == 0 || pt_is_one_of(word, operators)) return at;
+        if (!first && (find_keyword(word) || pt_is_one_of(word, "to"))) return NULL;
         fprintf(out, quoted ? " %.*s " : " \"%.*s\" ", length, at);
         at += length;
     }
@@ -74,7 +83,7 @@ static const char *parse_range(const char *at, long long *low, long long *high) 
     char *end;
     *low = *high = strtoll(at, &end, 10);
     if (end == at) return NULL;
-    at = *end == ':' || *end == '-' ? end + 1 : !strncmp(skip_blanks(end), "to ", 3) ? skip_blanks(end) + 3 : NULL;
+    at = *end == ':' || *end == '-' ? end + 1 : !strncasecmp(skip_blanks(end), "to", 2) ? skip_blanks(end) + 2 : NULL;
     if (at) *high = strtoll(at, &end, 10);
     return end != at && strchr(" \t\r\n),", *end) ? end : NULL;
 }
@@ -92,14 +101,15 @@ static const char *write_numbers(FILE *out, const char *word, const char *at) {
     return at;
 }
 
-static const char *write_word(FILE *out, const char *at, bool asks[PT_QUESTIONS]) {
+static const char *write_word(FILE *out, const char *at, bool asks[PT_QUESTIONS], const char **fault) {
     const int length = (int)strspn(at, word_characters);
-    char word[24];
+    char word[WORD_BYTES];
     PT_LABEL_SET(word, at, length);
-    const keyword *known = keywords;
-    while (known < keywords + PT_COUNT_OF(keywords) && !pt_is_one_of(word, known->spellings)) known++;
-    if (known == keywords + PT_COUNT_OF(keywords)) {
-        fprintf(out, "%.*s", length, at);
+    for (char *letter = word; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
+    const keyword *known = find_keyword(word);
+    if (!known) {
+        fprintf(out, "%.*s", length, pt_is_one_of(word, operators) ? word : at);
+        *fault = "the only properties are [element], [chainname], [segname] and [insertion_code]";
         return strchr(word, '[') ? NULL : at + length; /* chemfiles would take an unknown property for a blank one */
     }
     if (known->question != PT_QUESTIONS) asks[known->question] = true;
@@ -108,6 +118,8 @@ static const char *write_word(FILE *out, const char *at, bool asks[PT_QUESTIONS]
         fprintf(out, known->form == ALONE ? "([%s] == yes)" : "[%s]", pt_property_names[known->question]);
     else
         fputs(word, out);
+    *fault =
+        "a list of names runs into a word of the language; join conditions with `and` or `or`, and list every name";
     return known->form == WITH_LABELS ? write_labels(out, at + length) : at + length;
 }
 
@@ -120,20 +132,16 @@ char *pt_selection_translate(const char *text, const char *key, bool asks[PT_QUE
     char *translated = NULL;
     size_t bytes;
     FILE *out = open_memstream(&translated, &bytes);
-    const char *at = text;
+    const char *at = text, *fault = NULL;
     while (out && at && *at) {
         const int length = (int)pt_max(1, quoted_length(at));
         if (strchr(word_characters, *at))
-            at = write_word(out, at, asks);
+            at = write_word(out, at, asks, &fault);
         else
             fprintf(out, "%.*s", length, at), at += length;
     }
     if (!out || fclose(out)) pt_error_set(err, PT_ENOMEM, "out of memory reading %s", key);
-    if (!at)
-        pt_error_set(err, PT_EJOB,
-                     "%s is \"%.300s\", but the only properties are [element], [chainname], [segname] and "
-                     "[insertion_code]",
-                     key, text);
+    if (!at) pt_error_set(err, PT_EJOB, "%s is \"%.300s\", but %s", key, text, fault);
     if (!err->status) return translated;
     free(translated);
     return NULL;
