@@ -47,6 +47,16 @@ def test_models_are_mended_and_fitted(tmp_path):
     assert "is the input" in error_of(pairtile("export", result, "centers", trajectory, code=73))
 
 
+def test_without_whole_molecules_are_mended_where_they_lie(tmp_path):
+    frame = np.array([[18, 5, 5], [19, 6, 5], [20.5, 6, 5], [3, 5, 5]])
+    labels = [("N", "ALA", 1), ("CA", "ALA", 1), ("C", "ALA", 1), ("OW", "SOL", 2)]
+    run(
+        tmp_path,
+        job(write(tmp_path / "a.pdb", pdb_text([frame % 20], labels, box=20)), select=[0, 1], clusters=CLUSTERS),
+    )
+    assert (centers_of(tmp_path / "result.h5")[1] == frame).all()
+
+
 def test_a_result_without_clusters_is_refused(tmp_path):
     run(tmp_path, job(bonds(1, 2)))
     assert "no clusters" in error_of(pairtile("export", tmp_path / "result.h5", "centers", "-", code=64))

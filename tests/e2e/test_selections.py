@@ -43,6 +43,10 @@ def test_a_residue_is_a_run_of_atoms_where_numbers_repeat(tmp_path):
     assert atoms_of(tmp_path, "(resname TIP3 and heavy) or (resid 1:1 and not protein)", "gro") == [14, 15]
 
 
+def test_the_language_s_words_have_any_letter_case(tmp_path):
+    assert atoms_of(tmp_path, "NAME CA AND Resid 1 TO\t2 And NOT resname ALA OR index 0") == [0, 7, 14]
+
+
 def test_an_index_group_keeps_its_order(tmp_path):
     write(tmp_path / "a.ndx", "[ System ]\r\n1 2 3\r\n[ C-alpha ]\r\n  8\r\n  3 ; reversed\r\n[ Empty ]\r\n[ Far ]\n19")
     assert atoms_of(tmp_path, {"file": "a.ndx", "group": "c-alpha"}) == [7, 2]
@@ -52,11 +56,18 @@ def test_an_index_group_keeps_its_order(tmp_path):
 
 @pytest.mark.parametrize(
     "select, code",
-    [("name XX", 65), ("name CA and", 78), ("not name H*", 78), ("not [altloc] B", 78), ("pairs: all", 78)],
+    [("name XX", 65), ("name CA and", 78), ("not name H*", 78), ("not [altloc] B", 78), ("pairs: all", 78)]
+    + [(text, 78) for text in ["name CA resid 1 to 2", "name CA resname ALA", "chain A to C"]],
 )
 def test_a_bad_selection_is_quoted(tmp_path, select, code):
     write(tmp_path / "a.pdb", pdb_text(FRAMES, LABELS))
     assert f'"{select}"' in refused(tmp_path, job("a.pdb", select=select), code)
+
+
+def test_a_reference_of_another_system_is_refused_with_both_counts(tmp_path):
+    write(tmp_path / "a.pdb", pdb_text(FRAMES, LABELS))
+    message = refused(tmp_path, job("a.pdb", reference=FRAMES[:, :7], select="name CA"), 65)
+    assert "has 7 atoms" in message and "topology of 18" in message
 
 
 def test_a_reference_is_selected_by_its_own_names(tmp_path):

@@ -93,8 +93,10 @@ static pt_status choose_atoms(centers_export *e, const char *select, pt_error *e
     if (err->status) return err->status;
     memcpy(e->atoms, rows->atoms, fitted * sizeof *e->atoms);
     memcpy(e->atoms + fitted, e->shown.values, e->shown.count * sizeof *e->atoms);
-    const pt_record_recipe recipe = {
-        .atoms = e->atoms, .count = count, .anchor = rows->anchor, .whole = e->job.rmsd.whole};
+    const pt_record_recipe recipe = {.atoms = e->atoms,
+                                     .count = count,
+                                     .anchor = rows->anchor,
+                                     .imaging = e->job.rmsd.whole ? PT_MENDED_AND_GATHERED : PT_MENDED};
     return pt_frames_prepare(&rows->frames, rows->scene.topology, recipe, 1, err);
 }
 

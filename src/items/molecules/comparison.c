@@ -121,11 +121,19 @@ static bool is_given(const pt_selection *selection) {
 
 static pt_status select_as_many(const pt_comparison *c, const pt_selection *selection, const char *key, size_t count,
                                 pt_integers *atoms, pt_error *err) {
-    if (pt_select(selection, key, &c->reference.scene, atoms, err) || atoms->count == count) return err->status;
+    const pt_scene *ours = &c->rows.scene, *theirs = &c->reference.scene;
+    pt_error failure = {0};
+    if (pt_select(selection, key, theirs, atoms, &failure)) {
+        if (theirs->topology->path || !ours->topology->path) return pt_fail(err, failure.status, "%s", failure.message);
+        return pt_fail(err, failure.status,
+                       "%s (it has %" PRId64 " atoms, so the job's topology of %" PRId64 " cannot serve)",
+                       failure.message, theirs->topology->count, ours->topology->count);
+    }
+    if (atoms->count == count) return PT_OK;
     return pt_fail(err, PT_EDATA,
                    "%s takes %zu atoms of %s, but their partners in %s are %zu; they pair up one to one, so "
                    "give the reference a \"select\" or a \"topology\" that fits",
-                   key, atoms->count, c->reference.scene.path, c->rows.scene.path, count);
+                   key, atoms->count, theirs->path, ours->path, count);
 }
 
 static void pair_fitted(pt_comparison *c, pt_error *err) {
@@ -231,7 +239,7 @@ pt_status pt_comparison_prepare(const pt_comparison *comparison, pt_side *side, 
     const pt_record_recipe recipe = {.atoms = side->atoms,
                                      .count = comparison->atoms,
                                      .anchor = side->anchor,
-                                     .whole = comparison->job->whole,
+                                     .imaging = comparison->job->whole ? PT_MENDED_AND_GATHERED : PT_AS_STORED,
                                      .fit_weights = comparison->fit_weights};
     return pt_frames_prepare(&side->frames, side->scene.topology, recipe, threads, err);
 }

@@ -40,7 +40,8 @@ static frame_name name_of(const pt_frames *frames, int64_t row) {
 pt_status pt_frames_prepare(pt_frames *frames, const pt_topology *topology, pt_record_recipe recipe, int threads,
                             pt_error *err) {
     pt_frames_finish(frames);
-    /* chemfiles takes a global lock for every atom that it reads from text, so more threads would only queue. */
+    /* Text gets one thread. More would queue for the lock that chemfiles takes for every atom, and each would unpack a
+     * gzipped file from its start. */
     for (size_t i = 0; i < frames->part_count; i++)
         if (frames->parts[i].trajectory.format->next_frame) threads = 1;
     frames->workers = pt_alloc(threads, sizeof *frames->workers, err);
@@ -78,11 +79,11 @@ static pt_status mend_record(const pt_frames *frames, worker *self, int64_t row,
                              pt_point *record, pt_error *err) {
     const pt_record_recipe *recipe = &frames->recipe;
     if (!frame->box.periodic) self->findings.without_box = pt_min(self->findings.without_box, row);
-    if (!frame->box.periodic || (!recipe->whole && self->findings.split < row)) return PT_OK;
+    if (!frame->box.periodic || (recipe->imaging == PT_AS_STORED && self->findings.split < row)) return PT_OK;
     if (!self->mended) self->mended = pt_alloc_buffer(frames->mending.step_count * sizeof(pt_point), err);
     if (!self->mended) return PT_ENOMEM;
-    pt_mend(&frames->mending, &frame->box, frame->positions, self->mended);
-    if (recipe->whole)
+    pt_mend(&frames->mending, &frame->box, recipe->imaging != PT_MENDED, frame->positions, self->mended);
+    if (recipe->imaging != PT_AS_STORED)
         for (int64_t i = 0; i < recipe->count; i++)
             memcpy(record[i], self->mended[frames->mending.step_of[recipe->atoms[i]]], sizeof(pt_point));
     else if (looks_split(frames, (const pt_point *)record, (const pt_point *)self->mended))
@@ -189,7 +190,7 @@ void pt_frames_warn(const pt_frames *frames, const pt_team *team) {
         pt_warn("%s: the selected atoms look split by the periodic box, first in frame %" PRId64
                 "; set \"whole\" to true to mend them",
                 name_of(frames, rows[0]).path, name_of(frames, rows[0]).number);
-    if (frames->recipe.whole && rows[1] != PT_NO_ROW)
+    if (frames->recipe.imaging != PT_AS_STORED && rows[1] != PT_NO_ROW)
         pt_warn("%s: frame %" PRId64 " has no periodic box, so \"whole\" leaves it, and any like it, as it is",
                 name_of(frames, rows[1]).path, name_of(frames, rows[1]).number);
 }

@@ -12,12 +12,18 @@ typedef struct {
     int64_t first_row;
 } pt_frames_part;
 
+typedef enum {
+    PT_AS_STORED, /* but frames that look split are noted */
+    PT_MENDED,
+    PT_MENDED_AND_GATHERED
+} pt_imaging;
+
 /* Which atoms make a record, and what is done to them. The lists must outlive the frames. */
 typedef struct {
     const int64_t *atoms;
     int64_t count;
     int64_t anchor; /* the atom whose molecule the others are brought near */
-    bool whole;
+    pt_imaging imaging;
     const double *fit_weights; /* [count], if the atoms that have one must not lie in a line; else NULL */
 } pt_record_recipe;
 

@@ -122,13 +122,13 @@ static int64_t mend_molecule(const pt_mending *mending, int64_t first, const pt_
     return step;
 }
 
-void pt_mend(const pt_mending *mending, const pt_box *box, const pt_point *positions, pt_point *mended) {
+void pt_mend(const pt_mending *mending, const pt_box *box, bool gather, const pt_point *positions, pt_point *mended) {
     pt_point anchor, center;
     int64_t step = mend_molecule(mending, 0, box, positions, mended, anchor);
     while (step < mending->step_count) {
         const int64_t end = mend_molecule(mending, step, box, positions, mended, center);
         pt_point image = {center[0], center[1], center[2]};
-        pt_box_bring_near(box, anchor, image);
+        if (gather) pt_box_bring_near(box, anchor, image);
         for (; step < end; step++)
             for (int k = 0; k < 3; k++) mended[step][k] += image[k] - center[k];
     }

@@ -22,6 +22,6 @@ pt_status pt_mending_plan(pt_mending *mending, const pt_topology *topology, int6
                           int64_t wanted_count, pt_error *err);
 void pt_mending_free(pt_mending *mending);
 
-/* Fills `mended`, one point a step: each atom at the image nearest its parent, and each molecule with its centre
- * nearest the anchor's. The box is periodic. */
-void pt_mend(const pt_mending *mending, const pt_box *box, const pt_point *positions, pt_point *mended);
+/* Fills `mended`, one point a step: each atom at the image nearest its parent, and with `gather` each molecule with its
+ * centre nearest the anchor's. The box is periodic. */
+void pt_mend(const pt_mending *mending, const pt_box *box, bool gather, const pt_point *positions, pt_point *mended);
