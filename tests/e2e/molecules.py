@@ -58,13 +58,14 @@ def pdb_text(frames, labels=None, box=None):
     return text
 
 
-def gro_text(frames, labels=None, box="  9.00000   9.00000   9.00000"):
+def gro_text(frames, labels=None, box="  9.00000   9.00000   9.00000", decimals=3):
     labels = labels or alpha_carbons(len(frames[0]))
     text = ""
     for step, frame in enumerate(frames):
         text += f"Test t= {2.5 * step:.5f} step= {step}\n{len(frame):5d}\n"
-        for i, ((name, residue, number), (x, y, z)) in enumerate(zip(labels, frame / 10, strict=True)):
-            text += f"{number:5d}{residue:<5}{name:>5}{i + 1:5d}{x:8.3f}{y:8.3f}{z:8.3f}\n"
+        for i, ((name, residue, number), position) in enumerate(zip(labels, frame / 10, strict=True)):
+            columns = "".join(f"{x:{decimals + 5}.{decimals}f}" for x in position)
+            text += f"{number:5d}{residue:<5}{name:>5}{i + 1:5d}{columns}\n"
         text += f" {box}\n"
     return text
 

@@ -28,6 +28,7 @@ FRAMES = np.random.default_rng(4).integers(100, 1500, size=(3, 12, 3)) / 100  # 
 BINARY = ["dcd", "xtc", "trr", "nc"]
 TEXT = {"pdb": pdb_text, "gro": gro_text, "xyz": xyz_text}
 PRMTOP = ROOT / "tests/fuzz/seeds/prmtop/water_and_ion.prmtop"
+TPR = ROOT / "tests/tpr/system.tpr"
 
 
 def save(folder, suffix, frames=FRAMES, box=None):
@@ -98,6 +99,32 @@ def test_frames_that_hold_no_positions_are_refused(tmp_path):
     assert "truncated" in refused(tmp_path, job("cut.pdb.gz"), 65)
 
 
+def test_a_gro_file_with_any_count_of_decimals(tmp_path):
+    """The coordinates fill their columns, so no blank parts them."""
+    frames = np.random.default_rng(6).uniform(-1200, -1000, size=(3, 5, 3))
+    texts = [gro_text(frames[[i]], decimals=decimals) for i, decimals in enumerate([2, 5, 8])]
+    stored = [np.round(frames[i], decimals - 1) for i, decimals in enumerate([2, 5, 8])]
+    result = run(tmp_path, job(write(tmp_path / "a.gro", "".join(texts))))
+    np.testing.assert_allclose(result["rmsd"], matrix_of(stored), atol=2e-6)
+
+
+def test_a_gro_file_s_slanted_box(tmp_path):
+    path = write(tmp_path / "a.gro", gro_text(FRAMES, box="3 4 2 0 0 3 0 2 1"))
+    facts = json.loads(pairtile("info", path, "--json").stdout)
+    assert facts["box"] == pytest.approx([30, 50, 30])
+    assert np.cos(np.radians(facts["box_angles"])) == pytest.approx([2 / 3, 2 / 3, 3 / 5])
+
+
+def test_a_damaged_gro_file_is_refused(tmp_path):
+    text = gro_text([CORNER])
+    for old, new, words in [
+        ("\n    4\n", "\n    3\n", "line 6 should give the box"),
+        ("\n    4\n", "\n    5\n", "line 7 is too short for an atom"),
+        ("   0.200", "********", "frame 0, atom 2"),
+    ]:
+        assert words in refused(tmp_path, job(write(tmp_path / "a.gro", text.replace(old, new))), 65)
+
+
 def trr_frame(time, positions=None, velocities=None):
     parts = [b"" if part is None else (part / 10).astype(">f8").tobytes() for part in (positions, velocities)]
     sizes = [0] * 7 + [len(part) for part in parts] + [0]
@@ -139,6 +166,11 @@ def test_ca_is_calcium_only_as_an_ion(tmp_path, suffix):
     assert "atom 8 (CA in LIG) cannot be known" in refused(tmp_path, job(path, weights="mass"), 65)
 
 
+def test_a_bead_of_water_is_no_tungsten(tmp_path):
+    path = write(tmp_path / "a.gro", gro_text(bonds(1, 2), [("W", "W", 1), ("W", "W", 2)]))
+    assert "atom 0 (W in W) cannot be known" in refused(tmp_path, job(path, weights="mass"), 65)
+
+
 @pytest.mark.parametrize("pairs", [None, []])
 def test_a_psf_without_bonds(tmp_path, pairs):
     psf = write(tmp_path / "a.psf.gz", gzip.compress(psf_text(alpha_carbons(4), [12] * 4, pairs).encode()))
@@ -149,10 +181,30 @@ def test_a_psf_without_bonds(tmp_path, pairs):
 
 
 def test_a_prmtop(tmp_path):
-    result = run(tmp_path, job(CORNER[None], topology=PRMTOP, weights="mass", select="type HW or resname Na+"))
+    unfinished = write(tmp_path / "a.prmtop", PRMTOP.read_text().rstrip())
+    result = run(tmp_path, job(CORNER[None], topology=unfinished, weights="mass", select="type HW or resname Na+"))
     assert result["atoms"].tolist() == [1, 2, 3] and result["weights"].tolist() == [1.008, 1.008, 22.99]
     message = refused(tmp_path, job(FRAMES, topology=PRMTOP), 65)
     assert "has 12 atoms" in message and "has 4" in message
+
+
+def test_a_tpr(tmp_path):
+    """Its one frame has a split molecule, and an ion on the far side of the box."""
+    whole = [
+        [29, 10, 10],
+        [30.5, 10, 10],
+        [30.5, 11.5, 10],
+        [25, 10, 15],
+        [25, 11.5, 15],
+        [25, 11.5, 16.5],
+        [34, 7, 12],
+    ]
+    reference = {"trajectories": np.array([whole]), "select": "all"}
+    result = run(tmp_path, job(TPR, weights="mass", whole=True, fit=False, reference=reference), ranks=2)
+    assert result["rmsd"][0, 0] < 1e-5 and not any("file order" in line for line in warnings_of(result))
+    assert result["weights"] == pytest.approx([14.5, 13.5, 12.5] * 2 + [40.078])
+    assert run(tmp_path, job(np.array([whole]), topology=TPR, select="protein and name CA"))["atoms"].tolist() == [1, 4]
+    assert "cannot read this TPR" in refused(tmp_path, job(write(tmp_path / "cut.tpr", TPR.read_bytes()[:1000])), 65)
 
 
 def test_a_cut_topology_is_refused(tmp_path):

@@ -14,7 +14,8 @@ static const char amino_acids[] =
     "ALA ARG ASN ASP CYS GLN GLU GLY HIS ILE LEU LYS MET PHE PRO SER THR TRP TYR VAL HSD HSE HSP HID HIE HIP HISA HISB "
     "HISD HISE HISH HIS1 HIS2 CYX CYM CYS1 CYS2 CYSH ASH ASPH ASPP GLH GLUH GLUP LYN LYSH LSN ARGN MSE HYP ACE NME NMA "
     "NHE NH2";
-static const char waters[] = "HOH WAT SOL H2O TIP TIP3 TIP4 TIP5 TP3 T3P T4P T5P SPC SPCE OPC";
+/* W is a bead of coarse water, and no tungsten. */
+static const char waters[] = "HOH WAT SOL H2O TIP TIP3 TIP4 TIP5 TP3 T3P T4P T5P SPC SPCE OPC W";
 static const char water_sites[] = "M MW MW4 OM EP EPW EP1 EP2 LP1 LP2";
 
 /* Elements whose symbols also name carbon, nitrogen, oxygen, sulfur or phosphorus atoms, and some that name nothing

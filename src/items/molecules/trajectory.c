@@ -13,9 +13,10 @@
 struct pt_frame_reader {
     const pt_trajectory *trajectory;
 
+    pt_point *positions; /* unless chemfiles holds them */
+
     pt_array_file array;
     pt_array_cursor cursor;
-    pt_point *positions;
 
     CHFL_FRAME *frame;
     CHFL_TRAJECTORY *binary;
@@ -49,6 +50,10 @@ static pt_status fail_in_chemfiles(const pt_trajectory *trajectory, int64_t inde
                    trajectory->path, pt_contents_place(&trajectory->contents, index).number, chfl_last_error());
 }
 
+static pt_status fail_as_changed(const pt_trajectory *trajectory, pt_error *err) {
+    return pt_fail(err, PT_EDATA, "%s: the file changed while it was read; run the job again", trajectory->path);
+}
+
 static pt_box box_of(CHFL_FRAME *frame) {
     CHFL_CELL *cell = chfl_cell_from_frame(frame);
     chfl_vector3d columns[3] = {0};
@@ -67,9 +72,7 @@ static pt_status decode(pt_frame_reader *reader, CHFL_TRAJECTORY *source, int64_
     if (!source || chfl_trajectory_read_step(source, step, reader->frame) ||
         chfl_frame_positions(reader->frame, &positions, &atoms))
         return fail_in_chemfiles(reader->trajectory, index, err);
-    if ((int64_t)atoms != reader->trajectory->contents.atoms)
-        return pt_fail(err, PT_EDATA, "%s: the file changed while it was read; run the job again",
-                       reader->trajectory->path);
+    if ((int64_t)atoms != reader->trajectory->contents.atoms) return fail_as_changed(reader->trajectory, err);
     *frame = (pt_frame){.positions = (const pt_point *)positions, .box = box_of(reader->frame)};
     return PT_OK;
 }
@@ -78,6 +81,12 @@ static pt_status read_text(pt_frame_reader *reader, int64_t index, pt_frame *fra
     const pt_trajectory *trajectory = reader->trajectory;
     const int64_t offset = pt_contents_place(&trajectory->contents, index).offset;
     if (pt_text_frame_read(&reader->lines, trajectory->format, offset, &reader->text, err)) return err->status;
+    if (reader->text.cut || reader->text.atoms != trajectory->contents.atoms) return fail_as_changed(trajectory, err);
+    if (trajectory->format->decode) {
+        trajectory->format->decode(&reader->text, reader->positions, &frame->box);
+        frame->positions = (const pt_point *)reader->positions;
+        return PT_OK;
+    }
     CHFL_TRAJECTORY *source =
         chfl_trajectory_memory_reader(reader->text.text, reader->text.bytes, trajectory->format->name);
     if (!decode(reader, source, 0, index, frame, err) && !frame->box.periodic) frame->box = reader->first_box;
@@ -118,13 +127,16 @@ static pt_status open_array(pt_frame_reader *reader, pt_error *err) {
     const pt_trajectory *trajectory = reader->trajectory;
     if (pt_coordinate_array_open(&reader->array, trajectory->path, err)) return err->status;
     if (reader->array.shape[0] < trajectory->contents.frames || reader->array.shape[1] != trajectory->contents.atoms)
-        return pt_fail(err, PT_EDATA, "%s: the file changed while it was read; run the job again", trajectory->path);
-    reader->positions = pt_alloc_buffer(trajectory->contents.atoms * sizeof(pt_point), err);
-    return err->status;
+        return fail_as_changed(trajectory, err);
+    return PT_OK;
 }
 
 static pt_status open_reader(pt_frame_reader *reader, const pt_trajectory *trajectory, pt_error *err) {
     reader->trajectory = trajectory;
+    if (trajectory->format->array || trajectory->format->decode) {
+        reader->positions = pt_alloc_buffer(trajectory->contents.atoms * sizeof(pt_point), err);
+        if (!reader->positions) return PT_ENOMEM;
+    }
     if (trajectory->format->array) return open_array(reader, err);
     pt_chemfiles_silence();
     reader->frame = chfl_frame();

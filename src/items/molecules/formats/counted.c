@@ -1,12 +1,15 @@
 /* GRO and XYZ files, whose frames give their count of atoms. chemfiles fails on a whole file if its last frame is cut,
- * and joins a GRO file's residues when their numbers come again. */
+ * joins a GRO file's residues when their numbers come again, and misreads its positions unless they have 3 decimals. */
 #include "base/sizes.h"
 #include "items/molecules/formats/text.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Columns of a GRO file's atom, from 0. Velocities may follow. */
-enum { GRO_NUMBER = 0, GRO_RESIDUE = 5, GRO_NAME = 10, GRO_POSITION = 20, GRO_POSITION_END = 44, GRO_WIDTH = 8 };
+enum { GRO_NUMBER = 0, GRO_RESIDUE = 5, GRO_NAME = 10, GRO_POSITION = 20, GRO_USUAL_WIDTH = 8 };
+
+static const double nanometer_angstrom = 10;
 
 static pt_span span_of(const pt_line *line) {
     return pt_span_columns((pt_span){line->text, line->length}, 0, SIZE_MAX / 2);
@@ -53,7 +56,7 @@ static const char *after_two_lines(const pt_text_frame *frame) {
     return strchr(strchr(frame->text, '\n') + 1, '\n') + 1;
 }
 
-/* ---- GRO ---- */
+/* ---- GRO. A frame's text has its atoms' lines cut to one length. ---- */
 
 /* A title may be blank, and so may the lines that follow the last frame. */
 static bool start_gro_frame(pt_lines *lines, pt_text_frame *frame, pt_error *err) {
@@ -68,39 +71,70 @@ static bool start_gro_frame(pt_lines *lines, pt_text_frame *frame, pt_error *err
     return !frame->cut && !add_count(lines, &line, frame, err);
 }
 
-static void add_gro_atom(const pt_lines *lines, const pt_line *line, pt_text_frame *frame, pt_error *err) {
-    frame->cut = pt_line_is_unfinished(lines, line);
-    if (frame->cut) return;
-    if (line->length < GRO_POSITION_END) {
-        pt_error_set(err, PT_EDATA, "%s: line %lld is too short for an atom; check the frame's count of %lld atoms",
-                     lines->path, (long long)line->position.number, (long long)frame->atoms);
-        return;
-    }
-    const char *x = strchr(line->text + GRO_POSITION, '.'), *y = x ? strchr(x + 1, '.') : NULL;
-    if (y && y - x != GRO_WIDTH)
-        frame->refusal = "its positions are not in the usual columns of 8 characters; write it with 3 decimals, or as "
-                         "TRR to keep them all";
-    pt_text_frame_add(frame, line->text, GRO_POSITION_END, err);
+/* As in GROMACS, the columns of a frame's coordinates are as wide as its first two decimal points are apart. */
+static size_t coordinate_width(pt_span atom) {
+    const char *end = atom.text + atom.length;
+    const char *x =
+        atom.length > GRO_POSITION ? memchr(atom.text + GRO_POSITION, '.', atom.length - GRO_POSITION) : NULL;
+    const char *y = x ? memchr(x + 1, '.', end - x - 1) : NULL;
+    return y ? y - x : GRO_USUAL_WIDTH;
+}
+
+/* Three lengths, or the nine components of a slanted box, or a blank line. */
+static bool parse_gro_box(pt_span line, pt_box *box) {
+    static const int places[9][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 0}, {1, 2}, {2, 0}, {2, 1}};
+    pt_point vectors[3] = {0};
+    pt_span word = pt_span_word(&line);
+    int count = 0;
+    for (double value; count < 9 && pt_span_real(word, &value); count++, word = pt_span_word(&line))
+        vectors[places[count][0]][places[count][1]] = nanometer_angstrom * value;
+    *box = pt_box_from_vectors(vectors[0], vectors[1], vectors[2]);
+    return count == 3 || count == 9 || (count == 0 && word.length == 0);
+}
+
+static pt_status fail_in_gro(const pt_lines *lines, const pt_line *line, const char *fault, const pt_text_frame *frame,
+                             pt_error *err) {
+    return pt_fail(err, PT_EDATA, "%s: line %lld %s; check the frame's count of %lld atoms", lines->path,
+                   (long long)line->position.number, fault, (long long)frame->atoms);
 }
 
 pt_status pt_gro_next_frame(pt_lines *lines, pt_text_frame *frame, pt_error *err) {
     pt_text_frame_clear(frame);
     if (!start_gro_frame(lines, frame, err)) return err->status;
     pt_line line;
-    for (int64_t i = 0; i < frame->atoms && next_in_frame(lines, &line, frame, err); i++)
-        add_gro_atom(lines, &line, frame, err);
+    size_t length = 0;
+    for (int64_t i = 0; i < frame->atoms && next_in_frame(lines, &line, frame, err); i++) {
+        if (pt_line_is_unfinished(lines, &line)) continue; /* no box follows, so the frame is cut */
+        if (i == 0) length = GRO_POSITION + 3 * coordinate_width((pt_span){line.text, line.length});
+        if (line.length < length) return fail_in_gro(lines, &line, "is too short for an atom", frame, err);
+        pt_text_frame_add(frame, line.text, length, err);
+    }
     if (!next_in_frame(lines, &line, frame, err)) return err->status;
-    const bool slanted = !is_cut(lines, &line, 4); /* the box has three numbers or nine */
+    const bool slanted = !is_cut(lines, &line, 4);
     frame->cut = is_cut(lines, &line, slanted ? 9 : 3);
+    if (!frame->cut && !parse_gro_box(span_of(&line), &(pt_box){0}))
+        return fail_in_gro(lines, &line, "should give the box, as 3 or 9 numbers", frame, err);
     return pt_text_frame_add(frame, line.text, line.length, err);
+}
+
+void pt_gro_decode(const pt_text_frame *frame, pt_point *positions, pt_box *box) {
+    pt_span line = pt_span_line(after_two_lines(frame));
+    const size_t width = (line.length - GRO_POSITION) / 3;
+    for (int64_t i = 0; i < frame->atoms; i++, line.text += line.length + 1)
+        for (int k = 0; k < 3; k++) {
+            double value;
+            const bool valid = pt_span_real(pt_span_columns(line, GRO_POSITION + k * width, width), &value);
+            positions[i][k] = valid ? nanometer_angstrom * value : NAN;
+        }
+    parse_gro_box(pt_span_line(line.text), box);
 }
 
 static pt_status label_gro(pt_topology *topology, const pt_text_frame *frame, pt_lines *lines, pt_error *err) {
     (void)lines;
-    for (const char *text = after_two_lines(frame); topology->count < frame->atoms; text += GRO_POSITION_END + 1) {
+    pt_span line = pt_span_line(after_two_lines(frame));
+    for (; topology->count < frame->atoms; line.text += line.length + 1) {
         pt_atom *atom = pt_topology_add_atom(topology, err);
         if (!atom) return err->status;
-        const pt_span line = {text, GRO_POSITION_END};
         int64_t number;
         if (pt_span_integer(pt_span_columns(line, GRO_NUMBER, 5), &number)) atom->residue_number = (int32_t)number;
         PT_LABEL_FROM(atom->residue, pt_span_columns(line, GRO_RESIDUE, 5));

@@ -2,6 +2,7 @@
  * because it counts cut and empty frames too, and read the atoms' labels where it garbles them. */
 #pragma once
 
+#include "items/molecules/box.h"
 #include "items/molecules/topology.h"
 #include "items/tables/lines.h"
 
@@ -35,6 +36,9 @@ typedef struct pt_molecular_format {
     pt_status (*next_frame)(pt_lines *lines, struct pt_text_frame *frame, pt_error *err);
     pt_status (*read_topology)(pt_topology *topology, pt_error *err);
 
+    /* Takes chemfiles' place for a text frame. A coordinate that is no number becomes NaN. */
+    void (*decode)(const struct pt_text_frame *frame, pt_point *positions, pt_box *box);
+
     bool array;         /* plain coordinates, which chemfiles does not read */
     bool can_be_sparse; /* a frame that was never written reads as zeros */
 } pt_molecular_format;
@@ -66,6 +70,7 @@ pt_status pt_coordinate_array_scan(const char *path, pt_contents *contents, pt_e
 pt_status pt_pdb_next_frame(pt_lines *lines, struct pt_text_frame *frame, pt_error *err);
 pt_status pt_gro_next_frame(pt_lines *lines, struct pt_text_frame *frame, pt_error *err);
 pt_status pt_xyz_next_frame(pt_lines *lines, struct pt_text_frame *frame, pt_error *err);
+void pt_gro_decode(const struct pt_text_frame *frame, pt_point *positions, pt_box *box);
 
 pt_status pt_pdb_read_topology(pt_topology *topology, pt_error *err);
 pt_status pt_gro_read_topology(pt_topology *topology, pt_error *err);

@@ -23,7 +23,7 @@ static const char symbols[] =
     "PdAgCdInSnSbTeI XeCsBa";
 
 typedef struct {
-    bool present;
+    bool present, has_names;
     size_t width;
     char *fields; /* one after another, each padded to the width */
     size_t bytes, capacity;
@@ -48,11 +48,12 @@ static section *start_section(prmtop *file, pt_span rest) {
     return NULL;
 }
 
-/* The 16 of "%FORMAT(5E16.8)"; 0 if there is no such number. */
-static size_t field_width(const char *format) {
+/* As in "%FORMAT(5E16.8)" or "%FORMAT(20a4)". The width is 0 if there is no such number. */
+static void read_format(section *s, const char *format) {
     format += strspn(format, " (0123456789");
     const long width = *format ? strtol(format + 1, NULL, 10) : 0;
-    return width > 0 && width <= WIDEST_FIELD ? width : 0;
+    s->width = width > 0 && width <= WIDEST_FIELD ? width : 0;
+    s->has_names = *format == 'a' || *format == 'A';
 }
 
 static void add_fields(prmtop *file, section *current, const pt_line *line) {
@@ -77,10 +78,11 @@ static void read_sections(prmtop *file, pt_lines *lines) {
         if (!strncmp(line.text, "%FLAG", 5)) {
             current = start_section(file, pt_span_line(line.text + 5));
         } else if (current && !strncmp(line.text, "%FORMAT", 7)) {
-            if (current->bytes == 0) current->width = field_width(line.text + 7);
+            if (current->bytes == 0) read_format(current, line.text + 7);
         } else if (current && line.text[0] != '%') {
-            /* A number that the end of the file cuts would read as another. */
-            if (current->width && pt_line_is_unfinished(lines, &line)) line.length -= line.length % current->width;
+            /* A number that the end of the file cuts would read as another. A name may have lost only its blanks. */
+            if (current->width && !current->has_names && pt_line_is_unfinished(lines, &line))
+                line.length -= line.length % current->width;
             add_fields(file, current, &line);
         }
     }

@@ -31,7 +31,6 @@ static pt_status scan_frames(pt_lines *lines, const pt_molecular_format *format,
         if (format->next_frame(lines, frame, err)) return err->status;
         contents->cut = frame->cut || (frame->open_ended && frame->atoms < contents->atoms);
         if (contents->cut || frame->atoms == 0) return PT_OK;
-        if (frame->refusal) return pt_fail(err, PT_EDATA, "%s: %s", lines->path, frame->refusal);
         if (pt_contents_add(contents, lines->path, frame->atoms, offset, frame->time_ps, err)) return err->status;
     }
 }
@@ -107,7 +106,8 @@ bool pt_span_integer(pt_span span, int64_t *value) {
     char text[NUMBER_BYTES], *end;
     PT_LABEL_FROM(text, span);
     *value = strtoll(text, &end, 10);
-    return end > text && !*end && span.length<sizeof text && * value> INT64_MIN && *value < INT64_MAX;
+    const bool overflowed = *value == INT64_MIN || *value == INT64_MAX;
+    return end > text && !*end && span.length < sizeof text && !overflowed;
 }
 
 bool pt_span_real(pt_span span, double *value) {

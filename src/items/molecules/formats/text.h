@@ -3,15 +3,14 @@
 
 #include "items/molecules/formats/format.h"
 
-/* The lines of one frame that chemfiles is to see. Start it as {0}, and free `text`. */
+/* The lines of one frame that its decoder is to see. Start it as {0}, and free `text`. */
 typedef struct pt_text_frame {
     char *text; /* each line ends in LF, and a zero byte follows the last */
     size_t bytes, capacity;
     int64_t atoms; /* 0 after the file's last frame */
     double time_ps;
-    bool cut;            /* the file ends inside it */
-    bool open_ended;     /* only the end of the file ends it, so it is cut if it has too few atoms */
-    const char *refusal; /* why chemfiles would misread its positions; else NULL */
+    bool cut;        /* the file ends inside it */
+    bool open_ended; /* only the end of the file ends it, so it is cut if it has too few atoms */
 } pt_text_frame;
 
 pt_status pt_text_scan(const char *path, const pt_molecular_format *format, pt_contents *contents, pt_error *err);
