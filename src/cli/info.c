@@ -22,8 +22,7 @@ static pt_status describe(const char *path, cJSON *facts, pt_error *err) {
     if (pt_is_molecular_file(path)) return pt_molecular_file_describe(path, facts, err);
     char *copy = pt_format(err, "%s", path);
     if (!copy) return PT_ENOMEM;
-    pt_shard shard = pt_shard_from_text(copy);
-    pt_source_describe(&(pt_source){&shard, 1}, facts, err);
+    pt_shard_describe(pt_shard_from_text(copy), facts, err);
     free(copy);
     return err->status;
 }

@@ -17,6 +17,11 @@ static pt_status parse_time_limit(const char *text, double *limit_s, pt_error *e
         part = *end ? end + 1 : NULL;
     }
     if (valid && (parts == 1 || parts == 3) && *limit_s > 0 && isfinite(*limit_s)) return PT_OK;
+    if (valid && parts == 2)
+        return pt_fail(
+            err, PT_EUSAGE,
+            "--time-limit is \"%s\"; write it as HH:MM:SS: 0:%s if it starts with minutes, or %s:00 if with hours",
+            text, text, text);
     return pt_fail(err, PT_EUSAGE, "--time-limit is \"%s\"; it must be seconds or HH:MM:SS, and more than 0", text);
 }
 

@@ -6,8 +6,8 @@
 
 #include <cjson/cJSON.h>
 
-/* Adds to `facts` how a source of features would be read: format, rows, columns, header and so on. */
-pt_status pt_source_describe(const pt_source *source, cJSON *facts, pt_error *err);
+/* Adds to `facts` how a file of features or labels would be read: format, rows, columns, header and so on. */
+pt_status pt_shard_describe(pt_shard shard, cJSON *facts, pt_error *err);
 
 /* A source's whole numbers, each checked to be below `limit`, as a PT_INT64 vector. */
 pt_status pt_source_read_indices(const pt_source *source, int64_t limit, pt_array *indices, pt_error *err);

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "items/describe.h"
 #include "items/tables/array_formats.h"
+#include "items/tables/csv_sample.h"
 #include "items/tables/format.h"
 #include "items/tables/list.h"
 
@@ -44,24 +45,66 @@ static pt_status try_reading(const pt_table *table, pt_error *err) {
     return err->status;
 }
 
+/* Narrows a delimited table to the columns that start with numbers at least as often as not. */
+static pt_status pick_numbers(pt_table *table, pt_error *err) {
+    pt_sample sample = {0};
+    free(table->picked);
+    table->picked = pt_alloc(table->survey.columns, sizeof *table->picked, err);
+    table->width = 0;
+    if (table->picked) pt_sample_take(&sample, table, err);
+    for (int64_t column = 0; column < table->survey.columns && !err->status; column++) {
+        int lead = 0;
+        for (const pt_sample_row *row = sample.rows; row < sample.rows + sample.count; row++)
+            if (row->line.position.offset >= table->start.offset)
+                lead += pt_sample_number(pt_sample_cell(row, table->margin + column), &(double){0}) ? 1 : -1;
+        if (lead >= 0) table->picked[table->width++] = column;
+    }
+    pt_sample_free(&sample);
+    return err->status;
+}
+
+/* Columns of words are fine, as a job may declare them. A cell that no job could read is an error. */
+static pt_status check_text(pt_table *table, cJSON *facts, pt_error *err) {
+    if (!table->delimiter) return try_reading(table, err);
+    pt_error problem = {0};
+    if (!try_reading(table, &problem)) return PT_OK;
+    cJSON_AddStringToObject(facts, "as_features", problem.message);
+    return pick_numbers(table, err) ? err->status : try_reading(table, err);
+}
+
 static void describe_stack(const pt_stack *stack, cJSON *facts) {
     const pt_table *table = &stack->tables[0];
     cJSON_AddStringToObject(facts, "format", pt_format_name(table->format));
     cJSON_AddNumberToObject(facts, "rows", (double)stack->rows);
     cJSON_AddNumberToObject(facts, "columns", (double)stack->width);
-    if (pt_format_is_array(table->format)) {
+    if (pt_format_is_array(table->format))
         describe_array(&table->array, facts);
-        return;
-    }
-    cJSON_AddBoolToObject(facts, "gzip", table->compressed);
+    else
+        cJSON_AddBoolToObject(facts, "gzip", table->compressed);
     if (table->delimiter) describe_delimited(table, facts);
     if (table->format == PT_FORMAT_LIBSVM) {
         cJSON_AddNumberToObject(facts, "first_index", !table->survey.zero_based);
         cJSON_AddBoolToObject(facts, "labels", !table->survey.unlabelled);
     }
-    pt_error problem = {0};
-    if (try_reading(table, &problem)) cJSON_AddStringToObject(facts, "as_features", problem.message);
     if (table->warning) cJSON_AddStringToObject(facts, "warning", table->warning);
+}
+
+/* Returns whether the source is one column with words in it, which can only be labels. */
+static bool describe_words(const pt_source *source, cJSON *facts) {
+    pt_error refusal = {0};
+    pt_stack stack;
+    pt_list list = {0};
+    const bool words = !pt_stack_open(&stack, source, PT_AS_LIST, &refusal) && stack.tables->delimiter &&
+                       stack.tables->width == 1 && !pt_table_survey(stack.tables, &refusal) &&
+                       !pt_stacks_settle(&stack, 1, &refusal) &&
+                       !pt_list_read(&stack, PT_LIST_LABELS, &list, &refusal) && list.type == PT_STRING;
+    if (words) {
+        describe_stack(&stack, facts);
+        cJSON_AddStringToObject(facts, "type", "string");
+    }
+    free(list.text);
+    pt_stack_close(&stack);
+    return words;
 }
 
 /* Returns whether the file is one of several datasets, or an array that is no table of features. */
@@ -87,13 +130,18 @@ static bool describe_other_array(const pt_shard *shard, pt_file_format format, c
     return other;
 }
 
-pt_status pt_source_describe(const pt_source *source, cJSON *facts, pt_error *err) {
+pt_status pt_shard_describe(pt_shard shard, cJSON *facts, pt_error *err) {
+    const pt_source source = {&shard, 1};
     pt_file_format format;
-    if (pt_format_detect(&source->shards[0], &format, err)) return err->status;
-    if (pt_format_is_array(format) && (describe_other_array(&source->shards[0], format, facts, err) || err->status))
+    if (pt_format_detect(&shard, &format, err)) return err->status;
+    const bool is_array = pt_format_is_array(format);
+    if ((is_array ? describe_other_array(&shard, format, facts, err) : describe_words(&source, facts)) || err->status)
         return err->status;
     pt_stack stack;
-    if (!pt_stack_prepare(&stack, source, PT_AS_FEATURES, err)) describe_stack(&stack, facts);
+    if (!pt_stack_prepare(&stack, &source, PT_AS_FEATURES, err)) {
+        describe_stack(&stack, facts);
+        if (!is_array) check_text(stack.tables, facts, err);
+    }
     pt_stack_close(&stack);
     return err->status;
 }

@@ -73,9 +73,9 @@ static pt_status check_labels(pt_stack *labels, const pt_stack *first, pt_error 
     int64_t count;
     if (!labels->count || pt_list_count(labels, &count, err)) return err->status;
     if (pt_list_drop_headers(labels, count - first->rows))
-        pt_warn(
-            "%s has one row more than there are items, so its first is taken as a header; set \"header\" to confirm",
-            pt_stack_name(labels).text);
+        pt_warn("%s has %lld rows for %lld items, so what stands first is taken as a header; delete any title, and "
+                "set \"header\" to confirm",
+                pt_stack_name(labels).text, (long long)count, (long long)first->rows);
     else if (count != first->rows)
         return refuse_rows(labels, count, "labels", first, err);
     return PT_OK;
@@ -94,7 +94,7 @@ static pt_status check_rows(pt_feature_tables *tables, pt_item_set set, const ch
     return check_labels(&pt_label_stacks(tables)[set], first, err);
 }
 
-static void warn_of_columns(const pt_feature_tables *tables) {
+static void print_warnings(const pt_feature_tables *tables) {
     int warnings = 0;
     for (size_t c = 0; c < tables->channel_count && warnings < MOST_WARNINGS; c++) {
         const char *warning = NULL;
@@ -118,7 +118,7 @@ static pt_status settle_shapes(pt_features *features, const pt_job *job, pt_erro
     features->test = (pt_items){.name = "test", .count = first[PT_TEST_SET].rows, .record_bytes = record_bytes};
     if (check_rows(tables, PT_TRAIN_SET, job->path, err) || check_rows(tables, PT_TEST_SET, job->path, err))
         return err->status;
-    warn_of_columns(tables);
+    print_warnings(tables);
     return PT_OK;
 }
 

@@ -51,7 +51,7 @@ typedef struct {
     pt_file_format format;
     pt_strings columns; /* as written: header names, or one string that is a name or else a slice; none for all */
     const char *id;     /* or NULL */
-    bool transpose;
+    pt_answer transpose;
     char delimiter, decimal; /* 0 unless given */
     pt_answer header;
 } pt_shard;

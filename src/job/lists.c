@@ -56,10 +56,18 @@ static pt_status read_section(pt_reading *reading, const pt_field *field, const 
     return read_object(reading, field, node, to);
 }
 
+/* A number is kept with its sign, so that it is not taken for a header's name such as "0". */
+static pt_status read_column(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
+    const double number = cJSON_GetNumberValue(node->json);
+    if (!(fabs(number) <= INT32_MAX && number == floor(number))) return pt_text_type.read(reading, field, node, to);
+    *(const char **)to = pt_reading_format(reading, "%+d", (int)number);
+    return reading->err->status;
+}
+
 static pt_status read_names(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
     pt_strings *names = to;
     names->values =
-        pt_read_list(reading, field, &(pt_field){.type = &pt_text_type}, node, sizeof(char *), true, &names->count);
+        pt_read_list(reading, field, &(pt_field){.type = &pt_column_type}, node, sizeof(char *), true, &names->count);
     return reading->err->status;
 }
 
@@ -152,9 +160,12 @@ static pt_status read_pins(pt_reading *reading, const pt_field *field, const pt_
 
 const pt_field_type pt_object_type = {read_object, "an object", "{}"};
 const pt_field_type pt_section_type = {read_section, "an object", "{}"};
-const pt_field_type pt_names_type = {
-    read_names, "a header name, a list of names, or a slice such as \"1:\"",
-    PT_JSON({"type": ["string", "array"], "minLength": 1, "minItems": 1, "items": {"type": "string", "minLength": 1}})};
+const pt_field_type pt_column_type = {read_column, "a header name, or a column's number from 0",
+                                      PT_JSON({"type": ["string", "integer"], "minLength": 1})};
+const pt_field_type pt_names_type = {read_names,
+                                     "a header name, a number from 0, a list of those, or a slice such as \"1:\"",
+                                     PT_JSON({"type": ["string", "integer", "array"], "minLength": 1, "minItems": 1,
+             "items": {"type": ["string", "integer"], "minLength": 1}})};
 const pt_field_type pt_store_type = {
     read_store, "a list of \"train\", \"test\" or \"rmsd\"",
     PT_JSON({"type": "array", "uniqueItems": true, "items": {"enum": ["train", "test", "rmsd"]}})};

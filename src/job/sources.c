@@ -87,10 +87,10 @@ static pt_status read_source(pt_reading *reading, const pt_field *field, const p
     return reading->err->status;
 }
 
-static pt_status read_columns(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
+static pt_status read_indices(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
     static const pt_field item = {.type = &pt_integer_type, .max = PT_MAX_ITEMS - 1};
     pt_job_kernel *kernel = to;
-    if (cJSON_IsArray(node->json) && cJSON_IsNumber(node->json->child)) {
+    if (cJSON_IsArray(node->json) && (!node->json->child || cJSON_IsNumber(node->json->child))) {
         pt_integers *items = &kernel->test_columns;
         items->values = pt_read_list(reading, field, &item, node, sizeof(int64_t), false, &items->count);
         return reading->err->status;
@@ -111,6 +111,6 @@ const pt_field_type pt_source_type = {
     PT_JSON({"anyOf": [{"type": "string", "minLength": 1}, {"$ref": "#/$defs/source"},
                        {"type": "array", "minItems": 1,
                         "items": {"anyOf": [{"type": "string", "minLength": 1}, {"$ref": "#/$defs/source"}]}}]})};
-const pt_field_type pt_columns_type = {read_columns, "a list of indices from 0, or a source of them",
+const pt_field_type pt_indices_type = {read_indices, "a list of indices from 0, or a source of them",
                                        PT_JSON({"anyOf": [{"type": "array", "minItems": 1, "items": {"type": "integer", "minimum": 0}},
                        {"$ref": "#/$defs/channel/properties/train"}]})};

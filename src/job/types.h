@@ -19,6 +19,7 @@ extern const pt_field_type pt_bytes_type;     /* int64_t */
 
 extern const pt_field_type pt_object_type;   /* its table's struct */
 extern const pt_field_type pt_section_type;  /* the same, which starts with `bool wanted` */
+extern const pt_field_type pt_column_type;   /* const char * */
 extern const pt_field_type pt_names_type;    /* pt_strings */
 extern const pt_field_type pt_store_type;    /* pt_strings */
 extern const pt_field_type pt_hints_type;    /* pt_strings */
@@ -40,7 +41,7 @@ extern const pt_field_type pt_output_type;       /* const char * */
 extern const pt_field_type pt_input_type;        /* const char * */
 extern const pt_field_type pt_trajectories_type; /* pt_strings */
 extern const pt_field_type pt_source_type;       /* pt_source */
-extern const pt_field_type pt_columns_type;      /* pt_job_kernel */
+extern const pt_field_type pt_indices_type;      /* pt_job_kernel */
 
 /* ---- molecules.c ---- */
 

@@ -65,7 +65,7 @@ def test_version_names_the_revision_back_ends_and_libraries():
         (["compare", "a", "b", "--atol", "-1"], "0 or more"),
         (["compare", "a", "b", "--rtol", "nan"], "0 or more"),
         (["compare", "a", "b", "--atol=1", "--atol=2"], "given twice"),
-        (["run", "job.json", "--time-limit", "1:30"], "HH:MM:SS"),
+        (["run", "job.json", "--time-limit", "1:30"], "HH:MM:SS: 0:1:30 if it starts with minutes, or 1:30:00"),
         (["run", "job.json", "--time-limit", "1h"], "HH:MM:SS"),
     ],
 )

@@ -15,6 +15,7 @@ SEEDS = [json.loads(path.read_text()) for path in sorted((ROOT / "tests/fuzz/see
 VALID = [
     *SEEDS,  # between them, nearly every key
     KERNEL | {"channels": [CHANNEL | {"comment": 1, "test": "t.npy"}], "test_columns": "sv.npy", "reuse": "old.h5"},
+    KERNEL | {"channels": [CHANNEL | {"train": {"file": "a.csv", "id": 0, "columns": ["a", -1]}}]},
     RMSD | {"reference": "r.pdb", "fit": False, "weights": "mass", "clusters": {"method": "gromos", "cutoff": 1}},
 ]
 INVALID = [

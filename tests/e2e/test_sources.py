@@ -260,11 +260,41 @@ def test_the_count_of_items_tells_a_header_among_words(tmp_path):
     assert "has 4 labels but" in refused(tmp_path, job, BAD_DATA)
 
 
+def test_a_title_above_words_is_no_label(tmp_path):
+    for top in "Pets\nlabel\n", "Pets\n\n", "Pets\nof 2024\n\nanimal\n", "sep=;\nanimal\n":
+        result = run(tmp_path, job_of(linear(H), labels={"train": write(tmp_path, "y.csv", top + "cat\ndog\nfox\n")}))
+        assert strings(result["labels/train"]) == ["cat", "dog", "fox"], top
+    write(tmp_path, "y.csv", "cat\n\ndog\nfox\n")
+    assert strings(run(tmp_path, job_of(linear(H), labels={"train": "y.csv"}))["labels/train"]) == ["cat", "dog", "fox"]
+    write(tmp_path, "y.csv", "ant\nbee\ncat\ndog\nfox\n")
+    assert "has 5 labels but" in refused(tmp_path, job_of(linear(H), labels={"train": "y.csv"}), BAD_DATA)
+
+
 def test_a_missing_label_does_not_become_a_class(tmp_path):
     job = job_of(linear(H), labels={"train": write(tmp_path, "y.csv", "1\nNA\n2\n")})
     assert "row 1 (from 0; line 2) is a missing value" in refused(tmp_path, job, BAD_DATA)
     write(tmp_path, "y.csv", "EU\nNA\nEU\n")
     assert strings(run(tmp_path, job)["labels/train"]) == ["EU", "NA", "EU"]
+    write(tmp_path, "y.csv", "sup\ninf\nsup\n")
+    assert strings(run(tmp_path, job)["labels/train"]) == ["sup", "inf", "sup"]
+    write(tmp_path, "y.csv", "nan\nnan\nnan\n")
+    assert "row 0 (from 0; line 1) is NaN" in refused(tmp_path, job, BAD_DATA)
+
+
+def test_columns_by_number_are_not_names(tmp_path):
+    source = {"file": write(tmp_path, "x.csv", ",0,1,2\n7,1,2,3\n9,4,5,6\n"), "id": 0, "columns": [1, 2, -1]}
+    result = run(tmp_path, job_of(linear(source), labels={"train": {"file": "x.csv", "columns": 1}}))
+    assert result["ids/train"].tolist() == [7, 9] and result["labels/train"].tolist() == [1, 4]
+    assert result["train"][0, 1] == 32
+
+
+def test_a_matlab_array_gets_a_warning_until_transpose_is_given(tmp_path):
+    with h5py.File(tmp_path / "x.mat", "w") as file:
+        file.create_dataset("X", data=TWO_SAMPLES.T).attrs["MATLAB_class"] = "double"
+    assert run(tmp_path, job_of(linear("x.mat")), ranks=2)["stderr"].count('set "transpose"') == 1
+    for transpose, items in (True, 2), (False, 3):
+        result = run(tmp_path, job_of(linear({"file": "x.mat", "transpose": transpose})))
+        assert len(result["train"]) == items and "warning" not in result["stderr"]
 
 
 def test_test_columns_from_a_source(tmp_path):
@@ -306,6 +336,8 @@ def test_sources_that_do_not_fit_together(tmp_path, job, words):
 def test_reordered_columns_are_refused(tmp_path):
     job = job_of(linear(write(tmp_path, "a.csv", "x,y\n1,2\n"), test=write(tmp_path, "b.csv", "y,x\n2,1\n")))
     assert "in another order" in refused(tmp_path, job, BAD_DATA)
+    write(tmp_path, "b.csv", "X,z\n1,2\n")
+    assert 'b.csv has the column "z" where' in run(tmp_path, job)["stderr"]
 
 
 def test_missing_inputs(tmp_path):
@@ -350,6 +382,8 @@ def unwritten_dataset(shape):
         ("x.h5", unwritten_dataset((2**31, 1)), "the limit is 2147483647 items"),
         ("x.h5", unwritten_dataset((1, 2**24 + 1)), "the limit is 16777216 bins"),
         ("x.svm", lambda path: path.write_text("1 1000000000:1\n"), "the limit is 16777216 bins"),
+        ("x.csv", lambda path: path.write_text("id,a\np,1\nq,2\nr,x\n"), 'line 4) is "x"'),
+        ("x.svm", lambda path: path.write_text("1 1:1 2:x 3:1\n"), 'has "2:x"'),
         ("x.csv", lambda path: path.write_text("1,2\n", "utf-16"), "UTF-16"),
         ("x.csv.gz", lambda path: path.write_bytes(gzip.compress(b"1,2\n" * 99)[:-9]), "truncated"),
     ],
@@ -365,3 +399,10 @@ def test_info_shows_how_a_table_is_read(tmp_path):
     facts = json.loads(pairtile("info", tmp_path / "x.csv.gz", "--json").stdout)
     want = {"format": "csv", "rows": 3, "columns": 2, "delimiter": ";", "decimal": ",", "names": ["a", "b"]}
     assert {key: facts[key] for key in want} == want
+
+
+def test_info_takes_columns_of_words(tmp_path):
+    facts = json.loads(pairtile("info", tmp_path / write(tmp_path, "x.csv", "id,a\np,1\nq,2\n"), "--json").stdout)
+    assert facts["rows"] == 2 and '"id" or "columns"' in facts["as_features"]
+    facts = json.loads(pairtile("info", tmp_path / write(tmp_path, "y.txt", "cat\nbig dog\ncat\n"), "--json").stdout)
+    assert (facts["rows"], facts["header"], facts["type"]) == (3, False, "string")

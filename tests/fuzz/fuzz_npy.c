@@ -14,7 +14,8 @@ static void read_array(const pt_shard *shard) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const pt_shard shard = {.file = fuzz_file(data, size), .format = PT_FORMAT_NPY, .transpose = size % 2};
+    const pt_shard shard = {
+        .file = fuzz_file(data, size), .format = PT_FORMAT_NPY, .transpose = size % 2 ? PT_YES : PT_NO};
     read_source(shard);
     read_array(&shard);
     return 0;

@@ -125,6 +125,18 @@ static void keys_settle_what_is_ambiguous(void **state) {
     assert_string_equal(outcome("1.234,5;1 000\nTRUE;0\n", (pt_shard){0}), "1234.5 1000|1 0|");
 }
 
+static void a_header_of_numbers_is_no_item(void **state) {
+    (void)state;
+    assert_string_equal(outcome("id,0,1\np,7,8\nq,9,6\n", (pt_shard){COLUMNS("1:")}), "7 8|9 6|");
+    assert_string_equal(outcome("label,1,2\n3,7,8\n3,9,6\n", (pt_shard){COLUMNS("1:")}), "7 8|9 6|");
+    assert_string_equal(outcome("0,1,class\n7,8,p\n9,6,q\n", (pt_shard){COLUMNS(":-1")}), "7 8|9 6|");
+    assert_string_equal(outcome("target,0,1\ntarget,9,6\n", (pt_shard){COLUMNS("1:")}), "0 1|9 6|");
+    assert_says("sample,400,410\np,7,8\n", (pt_shard){COLUMNS("1:")}, "could be a header or an item");
+    assert_says("image,0,1,2\np,7,8,9\n", (pt_shard){COLUMNS("1:")}, "could be a header or an item");
+    assert_says("0,1\n0.5,1.0\n2.0,0.5\n1e-05,3.0\n", (pt_shard){0}, "line 1 looks like the numbers of its columns");
+    assert_string_equal(outcome("0,1\n1,0\n0.5,0.5\n0.5,0.5\n", (pt_shard){0}), "0 1|1 0|0.5 0.5|0.5 0.5|");
+}
+
 static void no_faulty_row_is_skipped(void **state) {
     (void)state;
     const char *const cases[][2] = {
@@ -172,6 +184,7 @@ static void warns_of_undeclared_columns(void **state) {
     assert_says(",0,1\n0,7,7\n1,9,7\n", (pt_shard){0}, "0 7 7|1 9 7| /tmp");
     assert_says("0.5,0.1,1\n0.2,0.3,-1\n1,0.3,1\n", (pt_shard){0}, "column 2 (from 0) looks like a label");
     assert_says("a,Class,b\n7,1,7\n", (pt_shard){0}, "column 1 (from 0; \"Class\") looks like");
+    assert_says("key,a,label\n5,7,1\n", (pt_shard){COLUMNS("1:")}, "column 2 (from 0; \"label\") looks like");
     assert_string_equal(outcome("1,7\n2,9\n3,7\n", (pt_shard){COLUMNS(":")}), "1 7|2 9|3 7|");
     assert_string_equal(outcome("1,0,0\n0,1,0\n0.5,0.5,0\n", (pt_shard){0}), "1 0 0|0 1 0|0.5 0.5 0|");
 }
@@ -262,6 +275,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_dress_gives_the_same_rows),
         cmocka_unit_test(keys_settle_what_is_ambiguous),
+        cmocka_unit_test(a_header_of_numbers_is_no_item),
         cmocka_unit_test(no_faulty_row_is_skipped),
         cmocka_unit_test(picks_columns),
         cmocka_unit_test(warns_of_undeclared_columns),

@@ -55,7 +55,7 @@ pt_status pt_array_file_open(pt_array_file *file, const pt_shard *shard, pt_erro
     if ((file->format == PT_FORMAT_NPY ? pt_npy_open : pt_hdf5_open)(file, shard, err)) return err->status;
     if (file->axes == 0)
         return pt_fail(err, PT_EDATA, "%s is a single value; give an array with one item a row", file->name);
-    if (shard->transpose && file->axes > 1) reverse_axes(file);
+    if (shard->transpose == PT_YES && file->axes > 1) reverse_axes(file);
     return check_size(file, err);
 }
 

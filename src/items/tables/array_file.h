@@ -15,6 +15,7 @@ typedef struct {
     int64_t row_elements;       /* the product of all but the first */
     pt_element element;
     char units[16]; /* an HDF5 dataset's attribute of that name; else empty */
+    bool from_matlab;
 
     char *path, *dataset;
     bool column_major;  /* the first axis varies fastest in the file */

@@ -1,4 +1,5 @@
 /* A .npy or HDF5 array of one or two axes as a table. */
+#include "base/memory.h"
 #include "items/tables/table.h"
 
 static pt_status open_array(pt_table *table, pt_error *err) {
@@ -13,6 +14,11 @@ static pt_status open_array(pt_table *table, pt_error *err) {
                        table->name, array->axes);
     if (table->use == PT_AS_FEATURES && !pt_element_is_number(array->element))
         return pt_fail(err, PT_EDATA, "%s holds strings; features must be numbers", table->name);
+    if (table->use == PT_AS_FEATURES && array->from_matlab && table->shard->transpose == PT_UNSAID)
+        table->warning = pt_format(err,
+                                   "%s was saved by MATLAB, so its %lld columns there are read as the items; set "
+                                   "\"transpose\" to true if its rows are the items, and else to false",
+                                   table->name, (long long)table->survey.rows);
     return pt_table_pick(table, err);
 }
 

@@ -101,30 +101,57 @@ static bool fits_as_header(const layout *found, const pt_sample_row *row) {
     return filled > found->width ? found->table->delimiter != ' ' : filled > 1 && filled == found->width - 1;
 }
 
-static bool counts_from(const pt_sample_row *row, int64_t first_cell, int64_t first_number) {
-    for (int64_t k = first_cell; k < row->cells.filled; k++) {
+/* How many numbers a row has if, words aside, they count up from `first`; else 0. */
+static int64_t count_numbering(const pt_sample_row *row, int64_t first) {
+    int64_t count = 0;
+    for (int64_t k = 0; k < row->cells.filled; k++) {
+        if (!*row->cells.text[k] || is_word(row->cells.text[k])) continue;
         char number[24];
-        snprintf(number, sizeof number, "%lld", (long long)(first_number + k - first_cell));
-        if (strcmp(row->cells.text[k], number) != 0) return false;
+        snprintf(number, sizeof number, "%lld", (long long)(first + count++));
+        if (strcmp(row->cells.text[k], number) != 0) return 0;
     }
-    return true;
+    return count;
+}
+
+/* A word that comes again in its column is a value, and names nothing. */
+static bool comes_again(const layout *found, int row, int64_t k) {
+    for (int i = row + 1; i < found->sample->count; i++)
+        if (!strcmp(pt_sample_cell(row_at(found, i), k), pt_sample_cell(row_at(found, row), k))) return true;
+    return false;
+}
+
+static bool is_usual_heading(const layout *found, int row, int64_t k) {
+    const char *cell = pt_sample_cell(row_at(found, row), k);
+    return *cell && pt_name_suggests_no_feature(cell) && !comes_again(found, row, k);
+}
+
+/* The row's first word such as "id" or "label", or NULL. */
+static const char *find_usual_heading(const layout *found, int row) {
+    for (int64_t k = 0; k < row_at(found, row)->cells.filled; k++)
+        if (is_usual_heading(found, row, k)) return row_at(found, row)->cells.text[k];
+    return NULL;
+}
+
+/* pandas names columns 0, 1, 2, …, beside "id" or "label", or after an empty cell if it writes its index. */
+static bool is_numbered_header(const layout *found, int i) {
+    const pt_sample_row *row = row_at(found, i);
+    if (i + 1 == found->sample->count || row->cells.filled != found->width) return false;
+    if (!*pt_sample_cell(row, 0) && *pt_sample_cell(row + 1, 0)) return count_numbering(row, 0);
+    return (count_numbering(row, 0) > 1 || count_numbering(row, 1) > 1) && find_usual_heading(found, i);
 }
 
 static void take_header(layout *found) { found->header = found->data++; }
 
-/* pandas names columns 0, 1, 2, …, after an empty cell if it writes its index. */
-static pt_status check_numbered_header(layout *found, pt_error *err) {
-    if (found->data + 1 == found->sample->count) return PT_OK;
-    const pt_sample_row *row = row_at(found, found->data), *next = row + 1;
-    if (row->cells.filled != found->width) return PT_OK;
-    if (!*pt_sample_cell(row, 0) && *pt_sample_cell(next, 0) && counts_from(row, 1, 0))
-        take_header(found);
-    else if (found->width > 2 && counts_from(row, 0, 0) && !counts_from(next, 0, found->width))
-        return pt_fail(
-            err, PT_EDATA,
-            "%s: line %lld counts 0, 1, 2, ..., so it could be a header or an item; set \"header\" to true or false",
-            found->table->name, line_of(found, found->data));
-    return PT_OK;
+static pt_status check_first_row(const layout *found, pt_error *err) {
+    const pt_sample_row *row = row_at(found, found->data);
+    if (found->data + 1 == found->sample->count || row->cells.filled != found->width) return PT_OK;
+    const char *heading = find_usual_heading(found, found->data);
+    const int64_t counted = count_numbering(row, 0);
+    if (!heading && (counted < 3 || count_numbering(row + 1, counted))) return PT_OK;
+    return pt_fail(err, PT_EDATA,
+                   "%s: line %lld has %s%s, so it could be a header or an item; set \"header\" to true or false",
+                   found->table->name, line_of(found, found->data), heading ? "numbers and the word " : "0, 1, 2, ...",
+                   heading ? heading : "");
 }
 
 static pt_status check_line_above(const layout *found, pt_error *err) {
@@ -154,42 +181,43 @@ static pt_status find_header_above_numbers(layout *found, pt_error *err) {
     const pt_answer said = found->table->shard->header;
     while (found->data > 0 && is_data(found, row_at(found, found->data - 1))) found->data--;
     if (said == PT_NO) return PT_OK;
-    if (said == PT_UNSAID && found->data > 0 && check_line_above(found, err)) return err->status;
+    if (said == PT_UNSAID && found->data > 0 && !is_numbered_header(found, found->data - 1) &&
+        check_line_above(found, err))
+        return err->status;
     const pt_sample_row *above = found->data > 0 ? row_at(found, found->data - 1) : NULL;
     if (above && fits_as_header(found, above))
         found->header = found->data - 1;
-    else if (said == PT_YES)
+    else if (said == PT_YES || is_numbered_header(found, found->data))
         take_header(found);
     else
-        return check_numbered_header(found, err);
+        return check_first_row(found, err);
     return PT_OK;
 }
 
-static const char *last_cell(const layout *found, int i) {
-    return pt_sample_cell(row_at(found, i), pt_max(0, found->width - 1));
+/* Above words, only the empty line below it shows a title. */
+static int count_title_rows(const layout *found) {
+    const int end = (int)pt_min(found->sample->count - 1, found->data + MOST_TITLE_LINES);
+    for (int i = found->data; i < end && !comes_again(found, i, found->width - 1); i++)
+        if (line_of(found, i + 1) > line_of(found, i) + 1) return i + 1 - found->data;
+    return 0;
 }
 
-/* A word that comes again is a label, and no header. */
-static bool comes_again(const layout *found, int row) {
-    for (int i = row + 1; i < found->sample->count; i++)
-        if (!strcmp(last_cell(found, i), last_cell(found, row))) return true;
-    return false;
-}
-
-/* Returns whether the first row may yet turn out to be a header. */
-static bool find_header_above_words(layout *found) {
+/* Returns how many of the first rows may yet turn out to be a title and a header. */
+static int find_header_above_words(layout *found) {
     const pt_answer said = found->table->shard->header;
-    if (said == PT_NO) return false;
-    for (int i = found->data; i < found->sample->count && i <= found->body + MOST_TITLE_LINES && !comes_again(found, i);
-         i++)
-        if (*last_cell(found, i) && pt_name_suggests_no_feature(last_cell(found, i))) {
+    const int64_t last = found->width - 1;
+    if (said == PT_NO || last < 0) return 0;
+    const int end = (int)pt_min(found->sample->count, found->body + 1 + MOST_TITLE_LINES);
+    for (int i = found->data; i < end && !comes_again(found, i, last); i++)
+        if (is_usual_heading(found, i, last)) {
             found->data = i;
             take_header(found);
-            return false;
+            return 0;
         }
-    if (said == PT_UNSAID && found->table->use == PT_AS_LIST) return !comes_again(found, found->data);
-    take_header(found);
-    return false;
+    const int title = count_title_rows(found);
+    if (found->table->use == PT_AS_FEATURES || said == PT_YES) take_header(found);
+    if (found->table->use == PT_AS_FEATURES) return 0;
+    return title + (said == PT_UNSAID && !comes_again(found, found->data + title, last));
 }
 
 static int64_t find_margin(const layout *found) {
@@ -221,7 +249,7 @@ pt_status pt_sample_lay_out(const pt_sample *sample, pt_table *table, int *first
         found.data = found.header + 1;
         if (found.body < found.data && found.data < sample->count) found.width = sample->rows[found.data].cells.filled;
     } else if (!numeric) {
-        table->may_have_header = find_header_above_words(&found);
+        table->doubtful_rows = find_header_above_words(&found);
     } else if (find_header_above_numbers(&found, err)) {
         return err->status;
     }

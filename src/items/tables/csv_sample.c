@@ -36,6 +36,10 @@ static pt_status add_row(pt_sample *sample, pt_line line, pt_error *err) {
     return PT_OK;
 }
 
+static bool is_hint_for_excel(const pt_line *line) {
+    return line->position.number == 1 && !strncmp(line->text, "sep=", 4);
+}
+
 static pt_status read_lines(pt_sample *sample, pt_table *table, pt_error *err) {
     pt_lines lines;
     pt_lines_open(&lines, table->shard->file, true, err);
@@ -44,7 +48,7 @@ static pt_status read_lines(pt_sample *sample, pt_table *table, pt_error *err) {
     int lines_past = 0;
     for (pt_line line; !err->status && sample->count < PT_SAMPLE_LINES && lines_past < LINES_PAST_THAT &&
                        pt_lines_next(&lines, &line, err);) {
-        if (pt_line_is_empty(&line)) continue;
+        if (pt_line_is_empty(&line) || is_hint_for_excel(&line)) continue;
         add_row(sample, line, err);
         if (!pt_line_is_comment(&line)) lines_past += (bytes += line.length) > SAMPLE_BYTES;
     }

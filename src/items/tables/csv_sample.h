@@ -36,5 +36,5 @@ pt_status pt_sample_lay_out(const pt_sample *sample, pt_table *table, int *first
 /* Whether a column of this name is likely to hold labels or to number the rows. */
 bool pt_name_suggests_no_feature(const char *name);
 
-/* Sets the table's warning if its first or last column, undeclared, looks like a row number or a label. */
+/* Sets the table's warning if an undeclared column looks like a row number or a label, or a row like a header. */
 pt_status pt_sample_suspect(const pt_sample *sample, int first_data, pt_table *table, pt_error *err);

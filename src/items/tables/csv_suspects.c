@@ -1,8 +1,9 @@
-/* Columns of a delimited table that are read as features but look like something else. */
+/* What is read from a delimited table as features, but looks like something else. */
 #include "base/memory.h"
 #include "items/tables/csv_sample.h"
 
 #include <math.h>
+#include <string.h>
 #include <strings.h>
 
 enum { FEWEST_ROWS = 3 };
@@ -14,8 +15,9 @@ typedef struct {
 } column_traits;
 
 bool pt_name_suggests_no_feature(const char *name) {
-    static const char *const names[] = {"label", "labels", "class", "classes", "target",    "category",   "id",
-                                        "index", "idx",    "row",   "row_id",  "sample_id", "Unnamed: 0", ""};
+    static const char *const names[] = {"label",  "labels", "class", "classes",  "target",     "category",
+                                        "id",     "index",  "idx",   "row",      "row_id",     "sample_id",
+                                        "sample", "name",   "file",  "filename", "Unnamed: 0", ""};
     for (size_t i = 0; i < PT_COUNT_OF(names); i++)
         if (!strcasecmp(name, names[i])) return true;
     return false;
@@ -51,13 +53,37 @@ static const char *suspicion(const pt_sample *sample, int first_data, const pt_t
     const bool at_edge = column == 0 || column == table->survey.columns - 1;
     const bool enough_rows = sample->count - first_data >= FEWEST_ROWS;
     if (table->names && pt_name_suggests_no_feature(table->names[column])) return "a row number, an id or a label";
-    if (!at_edge || !enough_rows) return NULL;
+    if (!at_edge || !enough_rows || table->shard->columns.count) return NULL;
     if (study(sample, first_data, table->margin + column).counts) return "a row number";
     return is_only_whole_column(sample, first_data, table, column) ? "a label" : NULL;
 }
 
+/* pandas heads one or two columns "0" or "0,1", which is too likely an item to refuse. It writes reals with a mark. */
+static bool has_short_numbered_header(const pt_sample *sample, int first_data, const pt_table *table) {
+    if (table->names || table->shard->header || table->survey.columns > 2 || sample->count - first_data <= FEWEST_ROWS)
+        return false;
+    for (int i = first_data; i < sample->count; i++)
+        for (int64_t column = 0; column < table->survey.columns; column++) {
+            const char *cell = pt_sample_cell(&sample->rows[i], table->margin + column);
+            if (i == first_data ? strcmp(cell, column ? "1" : "0") != 0 : !strpbrk(cell, ".,e")) return false;
+        }
+    return true;
+}
+
+/* A slice that leaves columns out may still have missed one. Names, and a slice of all, are taken at their word. */
+static bool is_declared(const pt_table *table) {
+    const size_t names = table->shard->columns.count;
+    return names > 1 || (names == 1 && table->width + (table->id_column != PT_NO_COLUMN) == table->survey.columns);
+}
+
 pt_status pt_sample_suspect(const pt_sample *sample, int first_data, pt_table *table, pt_error *err) {
-    if (table->use != PT_AS_FEATURES || table->shard->columns.count || table->width < 2) return PT_OK;
+    if (table->use != PT_AS_FEATURES) return PT_OK;
+    if (has_short_numbered_header(sample, first_data, table))
+        table->warning = pt_format(err,
+                                   "%s: line %lld looks like the numbers of its columns, but is read as an item; "
+                                   "set \"header\" to true or false",
+                                   table->name, (long long)table->start.number);
+    if (is_declared(table) || table->width < 2) return err->status;
     for (int64_t k = 0; k < table->width && !table->warning && !err->status; k++) {
         const int64_t column = pt_table_column(table, k);
         const char *likeness = suspicion(sample, first_data, table, column);

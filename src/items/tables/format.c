@@ -57,7 +57,10 @@ static pt_status read_head(const char *path, file_head *head, pt_error *err) {
         return pt_fail(err, PT_ENOINPUT, "%s is a %s; name a regular file", path,
                        S_ISDIR(status.st_mode) ? "folder" : "pipe or a device");
     gzFile stream = gzopen(path, "rbe");
-    if (!stream) return pt_fail(err, PT_ENOINPUT, "%s: cannot open it: %s; check the path", path, strerror(errno));
+    if (!stream)
+        return pt_fail(
+            err, PT_ENOINPUT, "%s: cannot open it: %s; check the path%s", path, strerror(errno),
+            strchr(path, ':') ? ", and name a dataset as \"FILE:/dataset\" or, beside \"file\", with \"dataset\"" : "");
     const int count = gzread(stream, head->bytes, HEAD_BYTES);
     head->gzipped = !gzdirect(stream);
     gzclose(stream);
@@ -109,7 +112,7 @@ static pt_status check_keys(const pt_shard *shard, pt_file_format format, pt_err
     const bool delimited = format == PT_FORMAT_CSV || format == PT_FORMAT_TSV;
     const char *key = NULL;
     if (shard->dataset && format != PT_FORMAT_HDF5) key = "dataset";
-    if (shard->transpose && !pt_format_is_array(format)) key = "transpose";
+    if (shard->transpose == PT_YES && !pt_format_is_array(format)) key = "transpose";
     if (shard->delimiter && !delimited) key = "delimiter";
     if (shard->decimal && !delimited) key = "decimal";
     if (shard->header && !delimited) key = "header";

@@ -195,8 +195,9 @@ pt_status pt_hdf5_open(pt_array_file *file, const pt_shard *shard, pt_error *err
     enter_library();
     const hid_t source = open_file(shard->file, err);
     const hid_t dataset = source < 0 ? source : choose_dataset(source, shard, file, err);
-    if (!err->status) inspect(dataset, shard->transpose, file, err);
+    if (!err->status) inspect(dataset, shard->transpose == PT_YES, file, err);
     if (!err->status) read_units(dataset, file);
+    file->from_matlab = !err->status && H5Aexists(dataset, "MATLAB_class") > 0;
     release(dataset), release(source);
     leave_library();
     return err->status;

@@ -15,9 +15,6 @@ static bool lies_in_one_row(const pt_table *table) {
     return table->use == PT_AS_LIST && table->survey.rows == 1 && !table->names && !table->shard->id;
 }
 
-/* A first row that pt_list_drop_headers() took as a header is still among the table's rows. */
-static int64_t first_row(const pt_table *table) { return table->may_have_header && table->header_line; }
-
 pt_status pt_list_count(const pt_stack *stack, int64_t *count, pt_error *err) {
     *count = 0;
     for (size_t i = 0; i < stack->count; i++) {
@@ -25,18 +22,18 @@ pt_status pt_list_count(const pt_stack *stack, int64_t *count, pt_error *err) {
         if (table->width > 1 && !lies_in_one_row(table))
             return pt_fail(err, PT_EDATA, "%s has %lld columns where one is needed; choose it with \"columns\"",
                            table->name, (long long)table->width);
-        *count += (table->survey.rows - first_row(table)) * table->width;
+        *count += (table->survey.rows - table->dropped_rows) * table->width;
     }
     return PT_OK;
 }
 
 bool pt_list_drop_headers(pt_stack *stack, int64_t excess) {
-    int64_t possible = 0;
-    for (size_t i = 0; i < stack->count; i++)
-        possible += stack->tables[i].may_have_header && stack->tables[i].width == 1;
-    if (excess == 0 || excess != possible) return false;
+    int64_t doubtful_tables = 0, fewest = INT64_MAX;
+    for (const pt_table *table = stack->tables; table < stack->tables + stack->count; table++)
+        if (table->doubtful_rows && table->width == 1) doubtful_tables++, fewest = pt_min(fewest, table->doubtful_rows);
+    if (excess <= 0 || !doubtful_tables || excess % doubtful_tables || excess / doubtful_tables > fewest) return false;
     for (pt_table *table = stack->tables; table < stack->tables + stack->count; table++)
-        if (table->may_have_header && table->width == 1) table->header_line = table->start.number;
+        if (table->doubtful_rows && table->width == 1) table->dropped_rows = (int)(excess / doubtful_tables);
     return true;
 }
 
@@ -65,15 +62,12 @@ typedef struct {
     pt_list *list;
     pt_list_kind kind;
     pt_cursor cursor;
-    bool has_numbers, has_words;
-    pt_place missing; /* the first word such as NA, which among words is a label like any other */
+    bool has_numbers, has_words, has_non_finite;
+    pt_error missing; /* about the first word such as NA or inf, which among words is a label like any other */
 } collector;
 
-static const char *find_fault(const collector *from, char *text, pt_type type) {
-    double value = 0;
-    if (type == PT_REAL64) pt_number_parse(text, '.', &value);
+static const char *find_fault(const collector *from, char *text, pt_type type, double value) {
     if (!*text) return "is empty; fill in the missing value";
-    if (!isfinite(value)) return "is NaN or infinite; fill in a finite value";
     if (from->kind == PT_LIST_INDICES && (type == PT_STRING || value != floor(value)))
         return "is not a whole number; give indices from 0";
     return pt_utf8_mend(text) ? "is not UTF-8 text; save the file as UTF-8" : NULL;
@@ -85,6 +79,15 @@ static pt_place place_of(const collector *from, int64_t row, int64_t column) {
     return pt_cursor_place(&from->cursor, row, needs_column ? column : PT_NO_COLUMN);
 }
 
+static void note_value(collector *from, int64_t row, int64_t column, const char *text, pt_type type, double value) {
+    from->has_non_finite |= !isfinite(value);
+    if (isfinite(value) && (type != PT_STRING || !pt_cell_is_missing(text)))
+        *(type == PT_STRING ? &from->has_words : &from->has_numbers) = true;
+    else if (!from->missing.status)
+        pt_error_set(&from->missing, PT_EDATA, "%s is %s, or drop the row", place_of(from, row, column).text,
+                     isfinite(value) ? "a missing value; fill it in" : "NaN or infinite; fill in a finite value");
+}
+
 static pt_status add_cell(collector *from, int64_t row, int64_t column, pt_error *err) {
     const pt_table *table = from->cursor.table;
     pt_list *list = from->list;
@@ -94,12 +97,11 @@ static pt_status add_cell(collector *from, int64_t row, int64_t column, pt_error
     const pt_type type = is_string ? PT_STRING : type_of(text, from->kind, table->survey.decimal);
     char *comma = type == PT_REAL64 ? strchr(text, ',') : NULL;
     if (comma) *comma = '.';
-    const char *fault = is_string && !*text ? NULL : find_fault(from, text, type);
+    double value = 0;
+    if (type == PT_REAL64) pt_number_parse(text, '.', &value);
+    const char *fault = is_string && !*text ? NULL : find_fault(from, text, type, value);
     const size_t bytes = strlen(text) + 1;
-    if (type != PT_STRING || !pt_cell_is_missing(text))
-        *(type == PT_STRING ? &from->has_words : &from->has_numbers) = true;
-    else if (!*from->missing.text)
-        from->missing = place_of(from, row, column);
+    note_value(from, row, column, text, type, value);
     if (fault) {
         pt_error_set(err, PT_EDATA, "%s %s", place_of(from, row, column).text, fault);
     } else if (!pt_grow(&list->text, &list->capacity, list->bytes + bytes, 1, err)) {
@@ -120,7 +122,7 @@ static void add_table(collector *from, const pt_table *table, pt_error *err) {
     if (!ids) from->list->type = (pt_type)pt_max(from->list->type, stored_type(table));
     from->cursor = (pt_cursor){.table = table};
     const int64_t per_row = lies_in_one_row(table) ? table->width : 1;
-    for (int64_t row = first_row(table); row < table->survey.rows && !err->status; row++)
+    for (int64_t row = table->dropped_rows; row < table->survey.rows && !err->status; row++)
         for (int64_t k = 0; k < per_row && !err->status; k++)
             add_cell(from, row, ids ? table->id_column : pt_table_column(table, k), err);
     pt_cursor_close(&from->cursor);
@@ -130,8 +132,8 @@ pt_status pt_list_read(const pt_stack *stack, pt_list_kind kind, pt_list *list, 
     *list = (pt_list){.type = PT_INT64};
     collector from = {.list = list, .kind = kind};
     for (size_t i = 0; i < stack->count && !err->status; i++) add_table(&from, &stack->tables[i], err);
-    if (*from.missing.text && from.has_numbers && !from.has_words)
-        pt_error_set(err, PT_EDATA, "%s is a missing value; fill it in, or drop the row", from.missing.text);
+    if (from.missing.status && !err->status && !from.has_words && (from.has_numbers || from.has_non_finite))
+        *err = from.missing;
     return err->status;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 /* How many values a stack opened as a list has. Each table must be one column, or one row. */
 pt_status pt_list_count(const pt_stack *stack, int64_t *count, pt_error *err);
 
-/* Takes the first row of each table that may have a header as one, if exactly so many values are too many. */
+/* Drops as many doubtful rows from each table that has some, if that makes up the excess of values exactly. */
 bool pt_list_drop_headers(pt_stack *stack, int64_t excess);
 
 /* Ids come from each table's `id`. Labels may also come from LIBSVM files that were opened as features. */

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <xxhash.h>
 
 #define EACH_TABLE(table, stacks, stack_count)                                                                         \
@@ -61,14 +62,21 @@ static uint64_t hash_of_name_set(const pt_table *table) {
     return sum;
 }
 
-static pt_status check_order(const pt_table *first, const pt_table *table, pt_error *err) {
+static pt_status check_names(const pt_table *first, pt_table *table, pt_error *err) {
     int64_t k = 0;
-    while (k < table->width && !strcmp(picked_name(first, k), picked_name(table, k))) k++;
-    if (k == table->width || hash_of_name_set(first) != hash_of_name_set(table)) return PT_OK;
-    return pt_fail(
-        err, PT_EDATA,
-        "%s has the columns of %s in another order, with \"%.60s\" for \"%.60s\"; list their names in \"columns\"",
-        table->name, first->name, picked_name(table, k), picked_name(first, k));
+    while (k < table->width && !strcasecmp(picked_name(first, k), picked_name(table, k))) k++;
+    if (k == table->width) return PT_OK;
+    if (hash_of_name_set(first) == hash_of_name_set(table))
+        return pt_fail(
+            err, PT_EDATA,
+            "%s has the columns of %s in another order, with \"%.60s\" for \"%.60s\"; list their names in \"columns\"",
+            table->name, first->name, picked_name(table, k), picked_name(first, k));
+    if (!table->warning)
+        table->warning = pt_format(err,
+                                   "%s has the column \"%.60s\" where %s has \"%.60s\", and they are read as one bin; "
+                                   "if they are not, list the names in \"columns\"",
+                                   table->name, picked_name(table, k), first->name, picked_name(first, k));
+    return err->status;
 }
 
 static pt_status check_columns(const pt_stack *stacks, size_t count, pt_error *err) {
@@ -81,7 +89,7 @@ static pt_status check_columns(const pt_stack *stacks, size_t count, pt_error *e
                            "%s has %lld columns but %s has %lld; a channel's files must have the same bins, so check "
                            "\"columns\" and \"transpose\"",
                            table->name, (long long)table->width, first->name, (long long)first->width);
-        if (table->names && first_named && check_order(first_named, table, err)) return err->status;
+        if (table->names && first_named && check_names(first_named, table, err)) return err->status;
         if (table->names && !first_named) first_named = table;
     }
     return PT_OK;

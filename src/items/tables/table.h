@@ -36,6 +36,7 @@ typedef struct {
     const struct pt_table_ops *ops;
     bool compressed; /* so that it is fast only when read in order */
     pt_survey survey;
+    char *warning; /* or NULL */
 
     /* Set by pt_table_pick(). */
     int64_t width, id_column;
@@ -49,11 +50,11 @@ typedef struct {
 
     /* Delimited text. */
     char delimiter;
-    int64_t margin;       /* empty columns on the left, which are not counted */
-    int64_t header_line;  /* or 0 */
-    char **names;         /* [survey.columns], or NULL */
-    bool may_have_header; /* a list of words, whose first row only their number can show to be a header */
-    char *warning;        /* or NULL */
+    int64_t margin;      /* empty columns on the left, which are not counted */
+    int64_t header_line; /* or 0 */
+    char **names;        /* [survey.columns], or NULL */
+    int doubtful_rows;   /* atop a list of words: only the number of items can show them to be a title and a header */
+    int dropped_rows;    /* those of them that were; they still count among survey.rows */
 } pt_table;
 
 /* It starts as {.table = TABLE}, and serves either for rows or for cells. */
