@@ -45,13 +45,17 @@ static pt_status try_reading(const pt_table *table, pt_error *err) {
     return err->status;
 }
 
+static pt_status pick_none(pt_table *table, size_t room, pt_error *err) {
+    free(table->picked);
+    table->picked = pt_alloc(room, sizeof *table->picked, err);
+    table->width = 0;
+    return err->status;
+}
+
 /* Narrows a delimited table to the columns that start with numbers at least as often as not. */
 static pt_status pick_numbers(pt_table *table, pt_error *err) {
     pt_sample sample = {0};
-    free(table->picked);
-    table->picked = pt_alloc(table->survey.columns, sizeof *table->picked, err);
-    table->width = 0;
-    if (table->picked) pt_sample_take(&sample, table, err);
+    if (!pick_none(table, table->survey.columns, err)) pt_sample_take(&sample, table, err);
     for (int64_t column = 0; column < table->survey.columns && !err->status; column++) {
         int lead = 0;
         for (const pt_sample_row *row = sample.rows; row < sample.rows + sample.count; row++)
@@ -65,7 +69,8 @@ static pt_status pick_numbers(pt_table *table, pt_error *err) {
 
 /* Columns of words are fine, as a job may declare them. A cell that no job could read is an error. */
 static pt_status check_text(pt_table *table, cJSON *facts, pt_error *err) {
-    if (!table->delimiter) return try_reading(table, err);
+    if (table->format == PT_FORMAT_LIBSVM) /* every pair is still parsed, but no row is filled with zeros */
+        return pick_none(table, 1, err) ? err->status : try_reading(table, err);
     pt_error problem = {0};
     if (!try_reading(table, &problem)) return PT_OK;
     cJSON_AddStringToObject(facts, "as_features", problem.message);

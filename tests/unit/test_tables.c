@@ -172,6 +172,7 @@ static void picks_columns(void **state) {
     assert_string_equal(outcome("\"a\" \"b\"\n\"1\" 7 8\n\"2\" 9 6\n", (pt_shard){COLUMNS("b")}), "8|6|");
     assert_string_equal(outcome("x,X,Y\n1,2,3\n", (pt_shard){COLUMNS("X", "y")}), "2 3|");
     assert_string_equal(outcome("Year,2024\nname,a\np,7\n", (pt_shard){.id = "name"}), "7|");
+    assert_string_equal(outcome("1 1:7 2:8 3:9\n1 1:5 3:6\n", (pt_shard){COLUMNS("1:")}), "8 9|0 6|");
     assert_says("p,1\nq,2\nr,3\n", (pt_shard){.id = "q"}, "no column \"q\"");
     assert_says(text, (pt_shard){COLUMNS("c")}, "no column \"c\" for \"columns\"; its header, on line 1, has \"key\"");
     assert_says(text, (pt_shard){COLUMNS("9:")}, "leave none of its 4 columns");

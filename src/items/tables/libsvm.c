@@ -92,7 +92,10 @@ static pt_status read_row(pt_cursor *cursor, int64_t row, double *values, pt_err
     if (pt_text_read(cursor, row, is_row, err)) return err->status;
     const pt_table *table = cursor->table;
     const int64_t base = !table->survey.zero_based, columns = table->survey.columns;
-    memset(values, 0, columns * sizeof *values);
+    if (table->picked)
+        for (int64_t k = 0; k < table->width; k++) values[table->picked[k]] = 0;
+    else
+        memset(values, 0, columns * sizeof *values);
     int64_t previous = base - 1;
     for (const char *pair = find_parts(&cursor->line).pairs; !ends_word(*pair);) {
         int64_t index;
