@@ -1,4 +1,4 @@
-/* Keeping text that came from a user's file valid. */
+/* Text that came from a user's file: keeping it valid, and ordering it. */
 #include "base/utf8.h"
 
 #include <errno.h>
@@ -17,3 +17,5 @@ bool pt_utf8_mend(char *text) {
     iconv_close(decoder);
     return mended;
 }
+
+int pt_utf8_compare(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }

@@ -1,7 +1,10 @@
-/* Keeping text that came from a user's file valid. */
+/* Text that came from a user's file: keeping it valid, and ordering it. */
 #pragma once
 
 #include <stdbool.h>
 
 /* Replaces each byte that is not valid UTF-8 with '?', and returns whether there was any. */
 bool pt_utf8_mend(char *text);
+
+/* Orders an array of strings by code point, for qsort() and bsearch(). */
+int pt_utf8_compare(const void *a, const void *b);

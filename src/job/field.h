@@ -9,7 +9,7 @@
 #define PT_JSON(...) #__VA_ARGS__
 
 typedef struct pt_field pt_field;
-typedef struct pt_table pt_table;
+typedef struct pt_key_table pt_key_table;
 
 /* A JSON value, and the way to it from the top of the job, for messages. */
 typedef struct pt_node {
@@ -49,7 +49,7 @@ struct pt_field {
     double min, max;            /* of a number; either may be infinite */
     bool above_min;             /* `min` itself is left out */
     const char *const *choices; /* ended by NULL, in the order of the enum that they stand for */
-    const pt_table *table;      /* of an object */
+    const pt_key_table *table;  /* of an object */
 
     /* A key that is left out is an error if `required`, and else takes the JSON of `preset` or of `derive`, which sees
      * the rows above its own. `absent` says the same to readers where there is no preset. */
@@ -66,7 +66,7 @@ struct pt_field {
     const char *help;
 };
 
-struct pt_table {
+struct pt_key_table {
     const char *name, *title, *introduction;
     const pt_field *fields;
     size_t count;
@@ -77,12 +77,12 @@ struct pt_table {
 
 /* ---- keys.c ---- */
 
-extern const pt_table pt_job_table, pt_channel_table, pt_shard_table, pt_group_table, pt_reference_table;
-extern const pt_table *const pt_tables[]; /* all of them, ended by NULL */
+extern const pt_key_table pt_job_table, pt_channel_table, pt_shard_table, pt_group_table, pt_reference_table;
+extern const pt_key_table *const pt_key_tables[]; /* all of them, ended by NULL */
 
 /* ---- object.c ---- */
 
-pt_status pt_read_object(pt_reading *reading, const pt_table *table, const pt_node *node, void *object);
+pt_status pt_read_object(pt_reading *reading, const pt_key_table *table, const pt_node *node, void *object);
 pt_status pt_read_field(pt_reading *reading, const pt_field *field, const pt_node *node, void *object);
 
 /* ---- reading.c ---- */

@@ -77,6 +77,10 @@ typedef struct {
     pt_scale scale;
 } pt_job_channel;
 
+static inline bool pt_kernel_has_gamma(pt_kernel kernel) {
+    return pt_kernel_has_distance(kernel) || kernel == PT_POLYNOMIAL;
+}
+
 typedef struct {
     bool wanted;
     int64_t steps, batch, seed;

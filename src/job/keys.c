@@ -39,7 +39,7 @@ static const pt_field shard_fields[] = {
 };
 #undef OWNER
 
-const pt_table pt_shard_table = {
+const pt_key_table pt_shard_table = {
     "source", "A source",
     "A source holds one item a row. It is `\"FILE\"`, `\"FILE:/dataset\"`, an object with these keys, or a list of "
     "those, which are joined in order.",
@@ -69,7 +69,7 @@ static const pt_field channel_fields[] = {
 };
 #undef OWNER
 
-const pt_table pt_channel_table = {
+const pt_key_table pt_channel_table = {
     "channel", "A channel", "One set of features, with the kernel that compares them.", ROWS(channel_fields)};
 
 #define OWNER pt_job_kernel
@@ -79,7 +79,7 @@ static const pt_field label_fields[] = {
 };
 #undef OWNER
 
-static const pt_table label_table = {
+static const pt_key_table label_table = {
     "labels", "`labels`", "Labels are integers, reals or strings.", ROWS(label_fields)};
 
 #define OWNER pt_job_tune
@@ -94,7 +94,7 @@ static const pt_field tune_fields[] = {
 };
 #undef OWNER
 
-static const pt_table tune_table = {
+static const pt_key_table tune_table = {
     "tune", "`tune`", "The weights are learnt by raising the kernel's centred alignment with the training labels.",
     ROWS(tune_fields)};
 
@@ -108,7 +108,7 @@ static const pt_field slice_fields[] = {
 };
 #undef OWNER
 
-static const pt_table slice_table = {
+static const pt_key_table slice_table = {
     "frames", "`frames`", "A Python slice, applied to each trajectory.", ROWS(slice_fields),
     .schema = PT_JSON({"not": {"required": ["step"], "properties": {"step": {"const": 0}}}})};
 
@@ -119,7 +119,7 @@ static const pt_field group_fields[] = {
 };
 #undef OWNER
 
-const pt_table pt_group_table = {
+const pt_key_table pt_group_table = {
     "group", "A selection",
     "A selection is text, such as `\"backbone and resid 1 to 29\"`, which gives atoms in the topology's order; a list "
     "of indices from 0; or an object with these keys. The last two keep their own order.",
@@ -137,7 +137,7 @@ static const pt_field reference_fields[] = {
 };
 #undef OWNER
 
-const pt_table pt_reference_table = {
+const pt_key_table pt_reference_table = {
     "reference", "`reference`", "A path alone stands for `{\"trajectories\": PATH}`.", ROWS(reference_fields)};
 
 #define OWNER pt_job_neighbors
@@ -147,7 +147,7 @@ static const pt_field neighbor_fields[] = {
 };
 #undef OWNER
 
-static const pt_table neighbor_table = {
+static const pt_key_table neighbor_table = {
     "neighbors", "`neighbors`", "Give one of the two keys.", ROWS(neighbor_fields), .check = pt_check_neighbors,
     .schema = PT_JSON({"oneOf": [{"required": ["k"]}, {"required": ["cutoff"]}]})};
 
@@ -161,7 +161,7 @@ static const pt_field cluster_fields[] = {
 };
 #undef OWNER
 
-static const pt_table cluster_table = {
+static const pt_key_table cluster_table = {
     "clusters", "`clusters`", "Clusters are of the training items, or of the frames.", ROWS(cluster_fields)};
 
 #define OWNER pt_job_map
@@ -187,7 +187,7 @@ static const pt_field map_fields[] = {
 };
 #undef OWNER
 
-static const pt_table map_table = {
+static const pt_key_table map_table = {
     "map", "`map`", "Landmarks are laid out in the plane, and every item is then placed from its nearest ones.",
     ROWS(map_fields), .check = pt_check_map};
 
@@ -264,9 +264,9 @@ static const pt_field job_fields[] = {
 };
 #undef OWNER
 
-const pt_table pt_job_table = {"job", "The job", "", ROWS(job_fields), .check = pt_check_job};
+const pt_key_table pt_job_table = {"job", "The job", "", ROWS(job_fields), .check = pt_check_job};
 
-const pt_table *const pt_tables[] = {
+const pt_key_table *const pt_key_tables[] = {
     &pt_job_table, &pt_channel_table, &pt_shard_table, &label_table, &tune_table, &slice_table, &pt_group_table,
     &pt_reference_table, &neighbor_table, &cluster_table, &map_table, NULL};
 

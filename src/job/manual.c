@@ -51,7 +51,7 @@ static void print_row(FILE *out, const pt_field *field) {
     fputs(" |\n", out);
 }
 
-static void print_rows(FILE *out, const pt_table *table, const char *task) {
+static void print_rows(FILE *out, const pt_key_table *table, const char *task) {
     fputs(table_head, out);
     for (size_t i = 0; i < table->count; i++)
         if (!strcmp(task_of(&table->fields[i]), task)) print_row(out, &table->fields[i]);
@@ -64,7 +64,7 @@ void pt_job_print_manual(FILE *out) {
         fprintf(out, "\n## `%s` jobs\n\n", *task);
         print_rows(out, &pt_job_table, *task);
     }
-    for (const pt_table *const *table = pt_tables; *table; table++) {
+    for (const pt_key_table *const *table = pt_key_tables; *table; table++) {
         if (*table == &pt_job_table) continue;
         fprintf(out, "\n## %s\n\n%s\n\n", (*table)->title, (*table)->introduction);
         print_rows(out, *table, "");

@@ -9,7 +9,7 @@ enum { LONGEST_COMPARED = 32 };
 
 static bool is_ignored(const char *key) { return !strcmp(key, "comment") || !strcmp(key, "$schema"); }
 
-static const pt_field *find_field(const pt_table *table, const char *key) {
+static const pt_field *find_field(const pt_key_table *table, const char *key) {
     for (size_t i = 0; i < table->count; i++)
         if (!strcmp(table->fields[i].key, key)) return &table->fields[i];
     return NULL;
@@ -45,7 +45,7 @@ static int remoteness(const char *typed, const char *key) {
     return edit_distance(typed, key) * (shared >= 3 && !strncasecmp(typed, key, shared) ? 1 : 2);
 }
 
-static pt_status refuse_unknown(pt_reading *reading, const pt_table *table, const pt_node *member) {
+static pt_status refuse_unknown(pt_reading *reading, const pt_key_table *table, const pt_node *member) {
     enum { LIKELY_TYPO = 6 };
     const char *nearest = table->fields[0].key;
     int least = INT32_MAX;
@@ -61,7 +61,7 @@ static pt_status refuse_unknown(pt_reading *reading, const pt_table *table, cons
                      keys.text);
 }
 
-static pt_status check_keys(pt_reading *reading, const pt_table *table, const pt_node *node) {
+static pt_status check_keys(pt_reading *reading, const pt_key_table *table, const pt_node *node) {
     PT_FOR_EACH_CHILD(member, node) {
         const char *key = member.json->string;
         if (is_ignored(key)) continue;
@@ -111,7 +111,7 @@ static pt_status read_member(pt_reading *reading, const pt_field *field, const p
     return pt_read_field(reading, field, &member, object);
 }
 
-pt_status pt_read_object(pt_reading *reading, const pt_table *table, const pt_node *node, void *object) {
+pt_status pt_read_object(pt_reading *reading, const pt_key_table *table, const pt_node *node, void *object) {
     if (!cJSON_IsObject(node->json)) return pt_refuse_value(reading, node, "an object, in braces");
     if (check_keys(reading, table, node)) return PT_EJOB;
     for (size_t i = 0; i < table->count; i++)

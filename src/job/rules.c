@@ -1,7 +1,9 @@
 /* The rules that tie keys together, and the defaults that depend on other keys. */
 #include "job/rules.h"
 
+#include "base/log.h"
 #include "base/sizes.h"
+#include "base/utf8.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -68,8 +70,6 @@ pt_status pt_check_map(pt_reading *reading, const pt_node *node, const void *obj
     return PT_OK;
 }
 
-static int compare_strings(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
-
 static pt_status check_channels(pt_reading *reading, const pt_node *node, const pt_job_kernel *kernel) {
     const char *names[PT_MAX_CHANNELS];
     const pt_job_channel *tested = NULL, *untested = NULL;
@@ -80,7 +80,7 @@ static pt_status check_channels(pt_reading *reading, const pt_node *node, const 
         *(channel->test.count ? &tested : &untested) = channel;
         weighted |= channel->weight > 0;
     }
-    qsort(names, kernel->channel_count, sizeof *names, compare_strings);
+    qsort(names, kernel->channel_count, sizeof *names, pt_utf8_compare);
     for (size_t c = 1; c < kernel->channel_count; c++)
         if (!strcmp(names[c], names[c - 1]))
             return refuse_key(reading, node, "channels", "has two with the name \"%.60s\"; rename one", names[c]);
@@ -122,9 +122,18 @@ static bool may_have_labels(const pt_job_kernel *kernel) {
     return kernel->train_labels.count;
 }
 
+static bool has_automatic_gamma(const pt_job_kernel *kernel) {
+    for (const pt_job_channel *channel = kernel->channels; channel < kernel->channels + kernel->channel_count;
+         channel++)
+        if (channel->gamma == 0 && pt_kernel_has_gamma(channel->kernel)) return true;
+    return false;
+}
+
 static pt_status check_kernel(pt_reading *reading, const pt_node *node, const pt_job *job) {
     const pt_job_kernel *kernel = &job->kernel;
     if (check_channels(reading, node, kernel) || check_combine(reading, node, kernel)) return PT_EJOB;
+    if (kernel->gamma_scale != 1 && !has_automatic_gamma(kernel))
+        pt_warn("%s: \"gamma_scale\" changes nothing, as it multiplies only gammas that are not given", job->path);
     if (kernel->tune.wanted && !may_have_labels(kernel))
         return refuse_key(reading, node, "tune",
                           "needs the training items' labels; add \"labels\": {\"train\": SOURCE}");

@@ -45,7 +45,7 @@ static cJSON *condition_schema(const pt_field *field) {
     return schema;
 }
 
-static void add_table(cJSON *schema, const pt_table *table) {
+static void add_table(cJSON *schema, const pt_key_table *table) {
     cJSON_AddStringToObject(schema, "type", "object");
     cJSON_AddFalseToObject(schema, "additionalProperties");
     cJSON *properties = cJSON_AddObjectToObject(schema, "properties"), *rules = cJSON_CreateArray();
@@ -71,7 +71,7 @@ cJSON *pt_job_schema(void) {
     cJSON_AddStringToObject(schema, "title", "A pairtile job");
     add_table(schema, &pt_job_table);
     cJSON *definitions = cJSON_AddObjectToObject(schema, "$defs");
-    for (const pt_table *const *table = pt_tables; *table; table++)
+    for (const pt_key_table *const *table = pt_key_tables; *table; table++)
         if (*table != &pt_job_table) add_table(cJSON_AddObjectToObject(definitions, (*table)->name), *table);
     return schema;
 }

@@ -1,6 +1,7 @@
 /* The attributes of a result: what it was made from, by what, and on what. */
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "run/running.h"
 #include "run/version.h"
 #include "store/checksum.h"
@@ -29,16 +30,12 @@ pt_status pt_record_job(pt_running *run, pt_error *err) {
     return err->status;
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Sorted, and each once. */
 static void list_files(pt_strings inputs, cJSON *list, pt_error *err) {
     const char **paths = pt_alloc(inputs.count, sizeof *paths, err);
     if (!paths) return;
     memcpy(paths, inputs.values, inputs.count * sizeof *paths);
-    qsort(paths, inputs.count, sizeof *paths, compare_paths);
+    qsort(paths, inputs.count, sizeof *paths, pt_utf8_compare);
     for (size_t i = 0; i < inputs.count; i++)
         if (i == 0 || strcmp(paths[i], paths[i - 1]) != 0) cJSON_AddItemToArray(list, cJSON_CreateString(paths[i]));
     free(paths);

@@ -74,6 +74,12 @@ def test_an_ignored_parameter_is_named(tmp_path):
     assert '"channels.0.gamma" does not apply' in refused(tmp_path, job, 78)
 
 
+def test_a_gamma_scale_that_changes_nothing_gets_a_warning(tmp_path):
+    for channel, warnings in ({"gamma": 2}, 1), ({"kernel": "linear"}, 1), ({}, 0):
+        job = write_job(tmp_path, KERNEL | {"channels": [CHANNEL | {"train": H} | channel], "gamma_scale": 2})
+        assert pairtile("run", job, "--dry-run", ranks=2).stderr.count('"gamma_scale" changes nothing') == warnings
+
+
 def test_a_job_saved_on_windows_runs(tmp_path):
     np.save(tmp_path / "größe.npy", H)
     job = KERNEL | {"backend": "cpu", "channels": [{"kernel": "chi2", "train": "größe.npy", "gamma": 0.5}]}

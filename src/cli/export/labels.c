@@ -3,13 +3,12 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "cli/export/digits.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-static int compare_strings(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
 
 /* Adds an array's strings to the classes, which stay sorted and distinct. */
 static pt_status add_classes(pt_export_labels *labels, const pt_array *array, size_t *capacity, pt_error *err) {
@@ -18,7 +17,7 @@ static pt_status add_classes(pt_export_labels *labels, const pt_array *array, si
     if (!added || pt_grow(&labels->classes, capacity, count, sizeof *labels->classes, err)) return err->status;
     const char **classes = labels->classes;
     memcpy(classes + labels->class_count, array->data, added * sizeof *classes);
-    qsort(classes, count, sizeof *classes, compare_strings);
+    qsort(classes, count, sizeof *classes, pt_utf8_compare);
     labels->class_count = 1;
     for (size_t i = 1; i < count; i++)
         if (strcmp(classes[i], classes[labels->class_count - 1]) != 0) classes[labels->class_count++] = classes[i];
@@ -61,7 +60,7 @@ char *pt_put_label(char *to, const pt_export_labels *labels, int64_t row) {
     if (own->type == PT_INT64) return to + snprintf(to, PT_MOST_REAL_BYTES, "%" PRId64, ((int64_t *)own->data)[row]);
     if (own->type != PT_STRING) return pt_put_real(to, pt_array_number(own, row), PT_FLOAT64);
     const char **class =
-        bsearch((char **)own->data + row, labels->classes, labels->class_count, sizeof *class, compare_strings);
+        bsearch((char **)own->data + row, labels->classes, labels->class_count, sizeof *class, pt_utf8_compare);
     return pt_put_integer(to, class - labels->classes);
 }
 

@@ -13,8 +13,6 @@ double pt_channel_bound(const pt_channel *channel, const pt_extremes *extremes) 
     return channel->gamma * own * (channel->kernel == PT_RBF ? 4 : pt_kernel_has_distance(channel->kernel) ? 2 : 1);
 }
 
-static bool has_gamma(pt_kernel kernel) { return pt_kernel_has_distance(kernel) || kernel == PT_POLYNOMIAL; }
-
 static pt_status check_magnitudes(const pt_kernel_problem *problem, pt_error *err) {
     for (size_t c = 0; c < problem->definition.count; c++) {
         const pt_job_channel *channel = &problem->job->kernel.channels[c];
@@ -61,7 +59,7 @@ static pt_status find_gammas(pt_kernel_problem *problem, const pt_context *conte
     if (so_far) memcpy(gammas, so_far, count * sizeof *gammas);
     for (int64_t c = 0; c < count; c++) {
         const pt_job_channel *channel = &problem->job->kernel.channels[c];
-        if (gammas[c] > 0 || !has_gamma(channel->kernel)) continue;
+        if (gammas[c] > 0 || !pt_kernel_has_gamma(channel->kernel)) continue;
         gammas[c] = channel->gamma;
         if (channel->gamma > 0) continue;
         pt_records_put(context->records, GAMMAS_SO_FAR, pt_vector_of(PT_REAL64, count, gammas), err);
@@ -107,6 +105,6 @@ pt_status pt_settle_gammas(pt_kernel_problem *problem, const pt_context *context
         return err->status;
     const double *gammas = pt_records_data(context->records, "/channels/gamma", PT_REAL64, count);
     for (int64_t c = 0; c < count; c++)
-        problem->channels[c].gamma = has_gamma(problem->channels[c].kernel) ? gammas[c] : 1;
+        problem->channels[c].gamma = pt_kernel_has_gamma(problem->channels[c].kernel) ? gammas[c] : 1;
     return PT_OK;
 }
