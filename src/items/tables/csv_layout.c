@@ -107,7 +107,7 @@ static int64_t count_numbering(const pt_sample_row *row, int64_t first) {
     for (int64_t k = 0; k < row->cells.filled; k++) {
         if (!*row->cells.text[k] || is_word(row->cells.text[k])) continue;
         char number[24];
-        snprintf(number, sizeof number, "%lld", (long long)(first + count++));
+        snprintf(number, sizeof number, "%lld", (long long)first + count++);
         if (strcmp(row->cells.text[k], number) != 0) return 0;
     }
     return count;
