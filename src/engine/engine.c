@@ -221,6 +221,7 @@ pt_status pt_engine_pause(pt_engine *engine, pt_status (*checkpoint)(void *self,
     if (!due) return PT_OK;
     if (!(due & FAILED)) checkpoint(self, err);
     if (pt_agree(engine->team, err)) return err->status;
+    pt_stop_note_saved();
 
     /* Checkpoints come as often as keeps them to a thirtieth of the time, but at least once a minute. */
     const double end_s = pt_now_s(), cost_s = end_s - start_s;

@@ -1,5 +1,7 @@
 """The map, against a NumPy statement of its rule and against data that has a true plane."""
 
+import os
+
 import h5py
 import numpy as np
 import pytest
@@ -164,6 +166,13 @@ def test_resumes_to_the_same_bits(tmp_path, fast_backend):
     got = read_result(tmp_path / "result.h5")
     assert_same_map(got, want, (*MAP_PATHS, "map/test_xy"))
     assert not any(name.startswith("state") for name in got)
+
+
+def test_a_time_limit_ends_a_long_layout(tmp_path):
+    job = euclidean(blobs(4000), settings={"landmarks": 4000, "layout": "local"}, neighbors={"k": 1}, tile=1024)
+    saving = os.environ | {"PAIRTILE_CHECKPOINT_SECONDS": "0"}
+    pairtile("run", write_job(tmp_path, job), "--time-limit", "2", code=75, env=saving)
+    assert "map/landmarks" not in read_result(tmp_path / "result.h5.partial")
 
 
 def test_reuse_lands_new_items_on_the_same_map(tmp_path, backend):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics.pairwise import chi2_kernel, linear_kernel, polynomial_kernel
 from sklearn.preprocessing import KernelCenterer
-from support import refused, run
+from support import refused, run, run_with_stops
 
 RANDOM = np.random.default_rng(5)
 TRAIN, TEST = RANDOM.random((37, 9), np.float32).astype(float), RANDOM.random((11, 9), np.float32).astype(float)
@@ -54,6 +54,16 @@ def test_ranks_and_threads_change_no_bit(tmp_path, fast_backend):
     alone, shared = run(tmp_path, job | {"threads": 2}), run(tmp_path, job | {"threads": 1}, ranks=3)
     for name in ("train", "test", "centering/train_means", "centering/test_means"):
         np.testing.assert_array_equal(shared[name], alone[name])
+
+
+def test_stopping_after_every_round_changes_no_bit(tmp_path, fast_backend):
+    job = mixed_job(backend=fast_backend, normalize=True, center=True, store=["test"], tile=19)
+    whole = run(tmp_path, job | {"output": "whole.h5"})
+    result, saved = run_with_stops(tmp_path, job)
+    centring = [state for state in saved if "state/centering/tiles_done" in state]
+    assert {"centering/train_means" in state for state in centring} == {False, True}
+    for name in ("test", "centering/train_means", "centering/test_means"):
+        np.testing.assert_array_equal(result[name], whole[name])
 
 
 def test_a_zero_row_normalizes_to_zero(tmp_path, backend):

@@ -7,6 +7,7 @@
 #include "base/stop.h"
 #include "tests/unit/check.h"
 
+#include <float.h>
 #include <string.h>
 
 enum { MOST_POINTS = 1500 };
@@ -107,11 +108,15 @@ static inline pt_records analyze(const scene *s, pt_job job, analysis run) {
         .matrix_count = 1,
         .metric = {&measure.base, .absolute_error = s->absolute_error, .relative_error = s->relative_error, taxicab}};
 
-    if (s->stopping) pt_stop_request();
-    int stops = 0;
-    pt_error failure = {0};
-    for (; run(&problem, &context, &failure) == PT_STOPPED; failure.status = PT_OK) stops++;
-    pt_stop_reset();
+    int stops = -1;
+    pt_error failure;
+    do {
+        stops++;
+        failure = (pt_error){0};
+        if (s->stopping) pt_stop_set_deadline(DBL_MIN);
+        run(&problem, &context, &failure);
+        pt_stop_reset();
+    } while (failure.status == PT_STOPPED);
     assert_int_equal(failure.status, PT_OK);
     assert_int_equal(stops > 0, s->stopping);
     for (size_t i = 0; i < records.count; i++) assert_null(strstr(records.entries[i].path, PT_STATE));

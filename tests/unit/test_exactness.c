@@ -149,11 +149,36 @@ static void forms_kcenters_clusters(void **state) {
     }
 }
 
+/* The scene has a single tile, so only the exact step is there to stop in. */
+static pt_status stop_and_search_again(const pt_problem *problem, const pt_context *context, pt_error *err) {
+    pt_stop_request();
+    assert_int_equal(pt_neighbors_run(problem, context, &(pt_error){0}), PT_STOPPED);
+    pt_stop_reset();
+
+    pt_stop_set_deadline(DBL_MIN);
+    pt_stop_note_saved();
+    assert_int_equal(pt_neighbors_run(problem, context, &(pt_error){0}), PT_STOPPED);
+    pt_stop_reset();
+
+    pt_stop_set_deadline(DBL_MIN);
+    return pt_neighbors_run(problem, context, err);
+}
+
+static void exact_steps_stop_unless_the_run_would_gain_nothing(void **state) {
+    (void)state;
+    const pt_job jobs[] = {{.neighbors.k = 3}, {.neighbors.cutoff = 50}};
+    for (size_t i = 0; i < PT_COUNT_OF(jobs); i++) {
+        pt_records got = analyze(&scenes[0], jobs[i], stop_and_search_again);
+        assert_non_null(pt_records_find(&got, "/neighbors/train/distance"));
+        pt_records_free(&got);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_the_nearest),       cmocka_unit_test(finds_all_within_a_cutoff),
         cmocka_unit_test(forms_gromos_clusters),   cmocka_unit_test(forms_gromos_clusters_over_many_rounds),
-        cmocka_unit_test(forms_kcenters_clusters),
+        cmocka_unit_test(forms_kcenters_clusters), cmocka_unit_test(exact_steps_stop_unless_the_run_would_gain_nothing),
     };
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
     team = pt_team_create(MPI_COMM_WORLD);

@@ -2,6 +2,7 @@
 #include "analysis/map/layout.h"
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "base/stop.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -51,8 +52,8 @@ static void join_spanning_tree(const network *n, int64_t *nearest) {
 }
 
 /* Floyd and Warshall's algorithm. The row of `via` cannot change in its own round, so the others share it freely. */
-static void shorten_paths(double *paths, int64_t count, int threads) {
-    for (int64_t via = 0; via < count; via++) {
+static void shorten_paths(double *paths, int64_t count, int threads, pt_error *err) {
+    for (int64_t via = 0; via < count && !pt_stop_check_unsaved("layout", err); via++) {
         const double *onward = paths + via * count;
 #pragma omp parallel for num_threads(threads) if (count >= PARALLEL_VERTICES)
         for (int64_t a = 0; a < count; a++) {
@@ -72,7 +73,7 @@ pt_status pt_layout_geodesics(const double *distances, int64_t count, int thread
         for (int64_t b = 0; b < count; b++) paths[a * count + b] = a == b ? 0 : INFINITY;
     for (int64_t a = 0; a < count; a++) join_nearest(&n, a);
     join_spanning_tree(&n, nearest);
-    shorten_paths(paths, count, threads);
+    shorten_paths(paths, count, threads, err);
     free(nearest);
-    return PT_OK;
+    return err->status;
 }

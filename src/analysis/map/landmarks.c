@@ -94,10 +94,7 @@ static double tighten(pool *p, const roster *r, int64_t candidate, double bound,
     return bound;
 }
 
-static pt_status check_stop(pt_error *err) {
-    if (pt_stop_requested()) pt_error_set(err, PT_STOPPED, "stopped at the landmarks; run the job again to resume it");
-    return err->status;
-}
+static pt_status check_stop(pt_error *err) { return pt_stop_check_unsaved("landmarks", err); }
 
 /* Each round takes the next item of every stratum, from a seeded start, so that enough rounds try all the items. */
 static void pool_fill(pool *p, const roster *r, pt_random starts, int64_t round, pt_error *err) {
@@ -135,7 +132,7 @@ static void draw_the_rest(roster *r, pt_random *random, pt_atlas *atlas, pt_erro
         pool_fill(&p, r, starts, round, err);
         pool_drain(&p, r, random, atlas, &progress, err);
     }
-    pt_progress_finish(&progress, (double)r->count);
+    if (!err->status) pt_progress_finish(&progress, (double)r->count);
     free(p.items);
     free(p.met);
     free(p.sums);
@@ -157,23 +154,25 @@ pt_status pt_landmarks_draw(const pt_problem *problem, const pt_job_map *setting
     return err->status;
 }
 
-static void measure_pairs(const roster *r, double *distances) {
+static void measure_pairs(const roster *r, double *distances, pt_error *err) {
     const int64_t g = r->count;
 #pragma omp parallel for num_threads(r->threads) schedule(dynamic)
     for (int64_t a = 0; a < g; a++) {
+        if (check_stop(&(pt_error){0})) continue; /* a stop stays due, so the check below reports it */
         distances[a * g + a] = 0;
         for (int64_t b = a + 1; b < g; b++) {
             const double d = r->metric->exact(r->metric->self, r->records[a], r->records[b]);
             distances[a * g + b] = distances[b * g + a] = r->metric->squared ? sqrt(d) : d;
         }
     }
+    check_stop(err);
 }
 
 pt_status pt_landmarks_measure(const pt_problem *problem, int threads, pt_atlas *atlas, pt_error *err) {
     roster r;
     if (!roster_create(&r, problem, threads, atlas->count, err)) {
         while (r.count < atlas->count && !err->status) roster_add(&r, atlas->items[r.count], err);
-        measure_pairs(&r, atlas->distances);
+        measure_pairs(&r, atlas->distances, err);
     }
     roster_free(&r);
     return err->status;

@@ -83,7 +83,7 @@ static double minimize(optimizer *o, double tolerance, pt_error *err) {
         const double before = cost;
         cost = step(o, cost, &damping, err);
         if (before - cost <= tolerance * cost) break;
-        if (pt_stop_requested()) pt_error_set(err, PT_STOPPED, "stopped at the layout; run the job again to resume it");
+        pt_stop_check_unsaved("layout", err);
         pt_progress_update(&progress, steps);
     }
     if (!err->status) pt_progress_finish(&progress, MOST_STEPS);

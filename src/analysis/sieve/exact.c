@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/stop.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,17 @@ pt_status pt_exact_for_each(const pt_pairing *pairing, int64_t first, int64_t en
     return err->status;
 }
 
+typedef struct {
+    const char *label;
+    pt_exact_step step;
+    void *self;
+} stoppable;
+
+static void step_unless_stopped(void *self, pt_ruler *ruler, int64_t i) {
+    const stoppable *s = self;
+    if (!pt_stop_check_unsaved(s->label, &ruler->failure)) s->step(s->self, ruler, i);
+}
+
 pt_status pt_exact_share_out(const pt_pairing *pairing, const char *label, int64_t count, pt_exact_step step,
                              void *self, pt_error *err) {
     enum { BLOCK = 4096 };
@@ -60,7 +72,8 @@ pt_status pt_exact_share_out(const pt_pairing *pairing, const char *label, int64
     pt_progress progress = pt_progress_start(label, "items", 0, (double)count);
     for (int64_t first = start; first < end && !err->status; first += BLOCK) {
         pt_progress_update(&progress, (double)count * (double)(first - start) / (double)(end - start));
-        pt_exact_for_each(pairing, first, pt_min(first + BLOCK, end), step, self, err);
+        pt_exact_for_each(pairing, first, pt_min(first + BLOCK, end), step_unless_stopped,
+                          &(stoppable){label, step, self}, err);
     }
     if (!pt_agree(team, err)) pt_progress_finish(&progress, (double)count);
     return err->status;

@@ -46,6 +46,7 @@ typedef void (*pt_exact_step)(void *self, pt_ruler *ruler, int64_t i);
 pt_status pt_exact_for_each(const pt_pairing *pairing, int64_t first, int64_t end, pt_exact_step step, void *self,
                             pt_error *err);
 
-/* Collective. Each rank runs its share (see pt_share_start) of `count` steps, and shows its progress. */
+/* Collective. Each rank runs its share (see pt_share_start) of `count` steps, and shows its progress. A stop gives
+ * up all of them. */
 pt_status pt_exact_share_out(const pt_pairing *pairing, const char *label, int64_t count, pt_exact_step step,
                              void *self, pt_error *err);
