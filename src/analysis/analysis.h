@@ -4,6 +4,9 @@
 
 #include "tasks/task.h"
 
+/* Working memory up to this is about what the program takes to start, and is not refused whatever the budget. */
+enum { PT_SMALL_WORK_BYTES = 64 << 20 };
+
 /* These refuse, from the inputs' shapes alone, settings that cannot work. They are not collective. */
 pt_status pt_tune_check(const pt_problem *problem, const pt_job *job, pt_error *err);
 pt_status pt_neighbors_check(const pt_problem *problem, const pt_job *job, pt_error *err);

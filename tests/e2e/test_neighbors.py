@@ -93,6 +93,12 @@ def test_a_cutoff_that_finds_nothing(tmp_path):
     assert result["neighbors/rmsd/index"].shape == result["neighbors/rmsd/distance"].shape == (0,)
 
 
+def test_a_small_search_runs_in_any_budget(tmp_path, fast_backend):
+    job, distances = grid_points(2000, 10)
+    result = run(tmp_path, job | {"neighbors": {"k": 10}, "memory": "1M", "backend": fast_backend})
+    check(result, "train", distances, {"k": 10})
+
+
 def test_a_result_past_the_budget_is_refused_with_its_size(tmp_path, fast_backend):
     job, distances = grid_points(2000, 10)
     job |= {"memory": "16M", "backend": fast_backend}

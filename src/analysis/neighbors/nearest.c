@@ -4,6 +4,7 @@
  * 2. The host measures them exactly, nearest first, until the error bound rules out the next, and so all that follow.
  * 3. A row whose candidates run out before that (many ties, or a loose bound) is in doubt. A second pass, of those rows
  *    alone, measures every entry that might precede the k-th found so far. */
+#include "analysis/analysis.h"
 #include "analysis/neighbors/lists.h"
 #include "analysis/neighbors/search.h"
 #include "base/memory.h"
@@ -202,7 +203,7 @@ static pt_status check_memory(const finder *f, pt_error *err) {
     const pt_context *context = f->context;
     const double rows = (double)f->nearest.rows, k = (double)f->nearest.length;
     const double bytes = rows * (2 * (double)f->candidates.length + k) * sizeof(pt_neighbor);
-    if (bytes <= (double)context->memory_bytes) return PT_OK;
+    if (bytes <= (double)context->memory_bytes || bytes <= PT_SMALL_WORK_BYTES) return PT_OK;
     return pt_fail(err, PT_ENOMEM,
                    "%s: %.0f neighbors for each of the %.0f rows of /%s take %s, and %s while they are found, but "
                    "\"memory\" is %s; lower \"neighbors.k\" or raise \"memory\"",

@@ -102,7 +102,7 @@ static pt_status check_budget(const tuner *t, pt_error *err) {
     const bool on_host = context->device->backend->on_host;
     const size_t given = context->job->device_memory_bytes, need = pt_alignment_bytes(&t->alignment);
     const size_t budget = on_host ? context->memory_bytes : given ? given : context->device->free_bytes;
-    if (need <= budget) return PT_OK;
+    if (need <= budget || need <= PT_SMALL_WORK_BYTES) return PT_OK;
     return pt_fail(err, PT_ENOMEM,
                    "%s: \"tune\" needs %s for batches of %lld, and has %s; lower \"batch\" or raise \"%s\"",
                    context->job->path, pt_show_bytes((double)need).text, (long long)t->alignment.side,
@@ -277,6 +277,7 @@ static pt_status publish(const tuner *t, pt_error *err) {
 pt_status pt_tune_run(const pt_task *task, pt_problem *problem, const pt_context *context, pt_error *err) {
     const pt_job_tune *settings = &context->job->kernel.tune;
     if (pt_records_find(context->records, SCORE)) return PT_OK;
+    pt_engine_forget(context->engine); /* the batches get the room of the slabs that the survey left */
     tuner t = {.context = context, .settings = settings, .leads = context->team->rank == 0};
     if (!create(&t, task, problem, err) && !climb(&t, err)) publish(&t, err);
     destroy(&t);
