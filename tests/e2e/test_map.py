@@ -192,11 +192,20 @@ def test_reuse_refuses_a_map_of_another_distance(tmp_path):
     assert "first.h5" in refused(tmp_path, job | {"reuse": "first.h5", "combine": "sum"}, 78)
 
 
+def test_warns_when_rounding_blurs_the_map(tmp_path, fast_backend):
+    channel = {"kernel": "rbf", "gamma": 1e-9, "train": plane(50)[1]}
+    job = {"task": "kernel", "channels": [channel], "combine": "sum", "map": {}, "backend": fast_backend}
+    assert "blurred" in run(tmp_path, job)["stderr"]
+    result = run(tmp_path, job | {"precision": "float64"})
+    assert "blurred" not in result["stderr"]
+    assert spearmanr(pdist(result["map/xy"]), pdist(channel["train"])).statistic > 0.999
+
+
 def test_copies_lower_the_landmarks_and_share_a_place(tmp_path, fast_backend):
     train = np.tile(blobs(5), (20, 1))
     result = run(tmp_path, euclidean(train, settings={"k": 12}, backend=fast_backend))
     assert sorted(result["map/landmarks"] % 5) == [0, 1, 2, 3, 4]
-    assert "5 landmarks" in result["stderr"]
+    assert "5 landmarks" in result["stderr"] and '"map.k" is lowered to 5' in result["stderr"]
     assert_follows_the_rule(result, "map/xy", cdist(train, train), cdist(train, train), k=5)
     with h5py.File(tmp_path / "result.h5") as file:
         assert file["map/landmark_xy"].attrs["k"] == 5

@@ -87,6 +87,13 @@ def test_a_sum_of_kernels_without_distances(tmp_path, fast_backend):
     check(run(tmp_path, job | {"neighbors": {"k": 5}}), "train", cdist(rows, rows, "cityblock"), {"k": 5})
 
 
+def test_a_kernel_with_negative_distances_gets_a_warning(tmp_path):
+    channel = {"kernel": "polynomial", "gamma": 1, "coef0": -1, "degree": 2, "train": np.array([[0.25], [0.5]])}
+    result = run(tmp_path, {"task": "kernel", "channels": [channel], "neighbors": {"k": 1}})
+    assert result["neighbors/train/distance"].tolist() == [[0], [0]]
+    assert 'negative "coef0"' in result["stderr"]
+
+
 def test_a_cutoff_that_finds_nothing(tmp_path):
     result = run(tmp_path, bonds(1, 2, 4) | {"neighbors": {"cutoff": 0.25}})
     assert result["neighbors/rmsd/indptr"].tolist() == [0, 0, 0, 0]

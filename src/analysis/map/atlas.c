@@ -48,6 +48,7 @@ static pt_status make(const pt_problem *problem, const pt_context *context, pt_a
                        context->job->path, PT_LEAST_LANDMARKS, problem->items->count);
     if (g < asked) pt_note("the map has %" PRId64 " landmarks, as every other item is a copy of one of them", g);
     atlas->k = pt_min(g, settings->k ? settings->k : pt_max(PT_LEAST_LANDMARKS, 1 + (int64_t)sqrt((double)g)));
+    if (atlas->k < settings->k) pt_warn("\"map.k\" is lowered to %" PRId64 ", as there are no more landmarks", g);
     atlas->boost = settings->boost;
     atlas->adjust = settings->adjust;
     return pt_landmarks_lay_out(context->device, context->job, atlas, err);
@@ -126,6 +127,16 @@ static pt_status share(const pt_team *team, pt_atlas *atlas, pt_error *err) {
     return PT_OK;
 }
 
+/* Items are placed by the tiles' values, which in a sum are differences of kernels and can be mostly rounding. */
+static void warn_if_blurred(const pt_metric *metric, const pt_atlas *atlas) {
+    const double blur = metric->squared ? sqrt(metric->absolute_error) : metric->absolute_error;
+    const double apart = pt_pairwise_mean(atlas->distances, atlas->count);
+    if (blur > apart / 3)
+        pt_warn("the map may be blurred: its landmarks are about %.2g apart, and a distance can be off by %.2g; set "
+                "\"precision\" to \"float64\", or lower a loose \"tolerance\"",
+                apart, blur);
+}
+
 pt_status pt_atlas_obtain(const pt_problem *problem, const pt_context *context, pt_atlas *atlas, pt_error *err) {
     const pt_team *team = context->team;
     if (team->rank == 0) {
@@ -137,6 +148,7 @@ pt_status pt_atlas_obtain(const pt_problem *problem, const pt_context *context, 
             make(problem, context, atlas, err);
     }
     if (pt_agree(team, err) || share(team, atlas, err)) return err->status;
+    warn_if_blurred(&problem->metric, atlas);
     store(atlas, context->records, err);
     return pt_agree(team, err);
 }

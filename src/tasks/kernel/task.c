@@ -1,4 +1,5 @@
 /* The steps of a kernel job. */
+#include "base/log.h"
 #include "base/memory.h"
 #include "tasks/kernel/methods.h"
 
@@ -184,7 +185,18 @@ static double exact_distance(const void *self, const void *a, const void *b) {
     return p > 0 && q > 0 ? fmax(0, gap - (p - q) * (p - q)) / (p * q) : (p > 0) + (q > 0);
 }
 
+static void warn_if_indefinite(const pt_kernel_problem *problem) {
+    for (size_t c = 0; c < problem->definition.count; c++) {
+        const pt_channel *channel = &problem->channels[c];
+        if (channel->kernel == PT_POLYNOMIAL && channel->coef0 < 0 && channel->degree > 1 && channel->share > 0)
+            pt_warn("channel %s has a negative \"coef0\", so K_ii + K_jj - 2 K_ij can be negative; neighbors, clusters "
+                    "and maps take such a distance as 0",
+                    problem->job->kernel.channels[c].name);
+    }
+}
+
 static pt_status prepare_metric(pt_kernel_problem *problem, const pt_context *context, pt_error *err) {
+    warn_if_indefinite(problem);
     pt_choice choice;
     pt_choose_measure(problem, context, PT_FOR_METRIC, 0, &choice, err);
     problem->distance = choice.measure;
