@@ -137,6 +137,11 @@ pt_status pt_read_reused(pt_running *run, pt_error *err) {
     const char *const unused[] = {"/neighbors/", "/clusters/", "/preview"};
     for (size_t i = 0; i < PT_COUNT_OF(unused); i++) pt_records_remove(&run->reused, unused[i]);
     run->context.reused = &run->reused;
-    if (pt_records_find(&run->reused, "/map/landmarks")) run->job.map.wanted = true; /* its map is taken over */
+    if (pt_records_find(&run->reused, "/map/landmarks")) {
+        if (run->job.map.wanted)
+            pt_error_set(err, PT_EJOB, "%s: \"map\" cannot be given with \"reuse\", which takes it from %s; remove it",
+                         run->job.path, run->job.reuse);
+        run->job.map.wanted = true;
+    }
     return pt_agree(&run->team, err);
 }

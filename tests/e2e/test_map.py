@@ -186,6 +186,14 @@ def test_reuse_lands_new_items_on_the_same_map(tmp_path, backend):
     assert_same_map(got, want, (*MAP_PATHS, "map/test_xy"))
 
 
+def test_a_map_is_either_reused_or_asked_for(tmp_path):
+    job = {"task": "kernel", "channels": [{"kernel": "chi2", "train": blobs(40)}]}
+    run(tmp_path, job | {"output": "plain.h5"})
+    mapped = run(tmp_path, job | {"reuse": "plain.h5", "map": {}, "output": "mapped.h5"})
+    assert mapped["map/xy"].shape == (40, 2)
+    assert '"map" cannot be given' in refused(tmp_path, job | {"reuse": "mapped.h5", "map": {}}, 78, ranks=2)
+
+
 def test_reuse_refuses_a_map_of_another_distance(tmp_path):
     job = {"task": "kernel", "channels": [{"kernel": "chi2", "train": blobs(40)}]}
     run(tmp_path, job | {"map": {}, "output": "first.h5"})
