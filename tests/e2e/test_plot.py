@@ -227,3 +227,29 @@ def test_refuses_bad_files_and_loses_nothing(three_blobs, tmp_path):
     pairtile("run", job)
     assert '"map"' in error_of(pairtile("plot", tmp_path / "result.h5", "map", out, code=64))
     assert out.read_text() == "earlier"
+
+
+def test_test_items_of_a_new_class_stand_out(tmp_path):
+    rows = np.random.default_rng(0).random((21, 3))
+    channel = {"kernel": "rbf", "train": rows[:20], "test": rows[20:]}
+    labels = {"train": np.arange(20) % 2, "test": np.array([7])}
+    result = result_of(tmp_path, {"task": "kernel", "channels": [channel], "labels": labels, "map": {}})
+    assert 40 < where(square(plot(result, "map", "--test")), (0x22,) * 3).sum() < 100  # one dot
+
+
+def colour_bar_title(picture):
+    """The last run of columns with ink, halfway up."""
+    band = picture[TOP + 300 : TOP + 500, :, 0] < 128
+    inked = np.flatnonzero(band.any(axis=0))
+    return band[:, inked[-1] - 16 : inked[-1] + 1], inked[-1]
+
+
+def test_the_colour_bar_names_its_quantity_inside_the_picture(tmp_path):
+    channel = {"kernel": "rbf", "gamma": 1e-6, "train": np.array([[0], [1], [2]])}
+    heights = {}
+    for combine in ("product", "distance"):
+        picture = plot(result_of(tmp_path, {"task": "kernel", "channels": [channel], "combine": combine}), "train")
+        title, edge = colour_bar_title(picture)
+        assert edge < picture.shape[1] - 1
+        heights[combine] = np.ptp(np.flatnonzero(title[:, 6:].any(axis=1)))
+    assert heights["distance"] < 0.8 * heights["product"]  # "distance" against "kernel entry"

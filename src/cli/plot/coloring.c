@@ -17,7 +17,7 @@ static void color_categories(const pt_categories *categories, const pt_array *va
         pt_categories_name(categories, c, coloring->categories[c].name, sizeof coloring->categories[c].name);
     for (int64_t i = 0; i < values->shape[0]; i++) {
         const int c = pt_categories_match(categories, values, i);
-        coloring->colors[i] = c < categories->count ? pt_color_of_category(c) : PT_FAINT;
+        coloring->colors[i] = c < categories->count ? pt_color_of_category(c) : coloring->other_color;
         coloring->categories[c].size++;
     }
 }
@@ -31,7 +31,7 @@ static void color_scale(const double *values, int64_t count, pt_coloring *colori
     pt_value_range(values, count, &coloring->low, &coloring->high);
     for (int64_t i = 0; i < count; i++)
         coloring->colors[i] =
-            isfinite(values[i]) ? pt_color_of_value(values[i], coloring->low, coloring->high) : PT_FAINT;
+            isfinite(values[i]) ? pt_color_of_value(values[i], coloring->low, coloring->high) : coloring->other_color;
 }
 
 /* ---- What items can be coloured by. Each returns false if the result does not have it. ---- */
@@ -125,7 +125,8 @@ static const pt_array *find_vector(const pt_records *records, const char *path, 
 pt_status pt_coloring_read(const pt_plot_request *request, int64_t count, pt_coloring *coloring, pt_error *err) {
     pt_records records = {0};
     item_facts facts = {.count = count, .numbers = pt_alloc(count, sizeof(double), err)};
-    *coloring = (pt_coloring){.colors = pt_alloc(count, sizeof(pt_color), err)};
+    *coloring = (pt_coloring){.colors = pt_alloc(count, sizeof(pt_color), err),
+                              .other_color = request->test_items ? PT_INK : PT_FAINT};
     if (!facts.numbers || !coloring->colors || pt_result_file_records(request->file, "/labels/", &records, err) ||
         pt_result_file_records(request->file, "/clusters/label", &records, err) ||
         pt_timeline_read(request->file, &records, &facts.timeline, err))
@@ -161,7 +162,7 @@ static void draw_legend(cairo_t *figure, const pt_coloring *coloring) {
     for (int c = 0; c < coloring->category_count; c++)
         draw_legend_row(figure, c, pt_color_of_category(c), coloring->categories[c].name, coloring->categories[c].size);
     const int64_t others = coloring->categories[coloring->category_count].size;
-    if (others) draw_legend_row(figure, coloring->category_count, PT_FAINT, "others", others);
+    if (others) draw_legend_row(figure, coloring->category_count, coloring->other_color, "others", others);
 }
 
 void pt_coloring_draw_key(cairo_t *figure, const pt_coloring *coloring) {

@@ -10,10 +10,11 @@ typedef struct {
 
 /* Items are coloured either by category, or along a scale. */
 typedef struct {
-    const char *label; /* "cluster", "time (ns)"; NULL if all have one colour */
-    pt_color *colors;  /* one an item; the caller frees it */
+    const char *label;    /* "cluster", "time (ns)"; NULL if all have one colour */
+    pt_color *colors;     /* one an item; the caller frees it */
+    pt_color other_color; /* of items with none of their own: faint, unless that is the background's */
 
-    pt_category categories[PT_CATEGORY_COLORS + 1]; /* after the last, the size of all others, which are PT_FAINT */
+    pt_category categories[PT_CATEGORY_COLORS + 1]; /* after the last, the size of all others */
     int category_count;                             /* 0 for a scale */
 
     double low, high; /* of the scale */

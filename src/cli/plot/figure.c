@@ -123,7 +123,8 @@ static double draw_ticks_beside(cairo_t *figure, const pt_axis *axis, double x, 
         pt_figure_box(figure, side < 0 ? x - TICK_LENGTH : x, y - 0.5, TICK_LENGTH, 1, PT_INK);
         pt_text_draw(figure, x + side * (TICK_LENGTH + 4), y, aligned, number.text);
     }
-    return fmax(x + side * (TICK_LENGTH + 4 + widest + LINE_HEIGHT), LINE_HEIGHT / 2.0);
+    const double margin = LINE_HEIGHT / 2.0 + 1, width = cairo_image_surface_get_width(cairo_get_target(figure));
+    return fmin(fmax(x + side * (TICK_LENGTH + 4 + widest + LINE_HEIGHT), margin), width - margin);
 }
 
 void pt_figure_axes(cairo_t *figure, const pt_axis *across, const pt_axis *down) {

@@ -42,17 +42,18 @@ typedef struct {
     const matrix_kind *kind;
     const pt_stored *stored; /* one of these two */
     const pt_array *preview;
-    bool has_reference;
+    bool has_reference, holds_distances;
     pt_timeline timeline;
     pt_records records;
 } subject;
 
-static bool job_has_reference(const pt_records *records) {
-    cJSON *job = cJSON_Parse(pt_records_text(records, "/@job"));
+static void read_job(subject *s) {
+    cJSON *job = cJSON_Parse(pt_records_text(&s->records, "/@job"));
     const cJSON *reference = cJSON_GetObjectItemCaseSensitive(job, "reference");
-    const bool has_reference = cJSON_IsObject(reference) || cJSON_IsString(reference);
+    const char *combine = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(job, "combine"));
+    s->has_reference = cJSON_IsObject(reference) || cJSON_IsString(reference);
+    s->holds_distances = combine && !strcmp(combine, "distance");
     cJSON_Delete(job);
-    return has_reference;
 }
 
 static const pt_array *find_preview(const pt_records *records) {
@@ -68,7 +69,7 @@ static pt_status find_subject(const pt_result_file *file, const char *name, subj
     for (size_t i = 0; i < PT_COUNT_OF(needed); i++)
         if (pt_result_file_records(file, needed[i], &s->records, err)) return err->status;
     if (pt_timeline_read(file, &s->records, &s->timeline, err)) return err->status;
-    s->has_reference = job_has_reference(&s->records);
+    read_job(s);
     const pt_array *preview = find_preview(&s->records);
     const char *previewed = s->timeline.frames ? "rmsd" : "train";
     if (preview && !strcmp(name, "preview")) name = previewed;
@@ -107,7 +108,7 @@ static void draw(const pt_plot_request *request, const subject *s, const pt_mosa
              s->kind->name, m->rows, m->columns, m->down < m->rows || m->across < m->columns ? ", averaged" : "");
     pt_figure_title(figure, request->name, detail);
     draw_rulers(figure, rows, columns);
-    pt_figure_color_bar(figure, s->kind->quantity, low, high);
+    pt_figure_color_bar(figure, s->holds_distances ? "distance" : s->kind->quantity, low, high);
 }
 
 pt_status pt_plot_matrix(const pt_plot_request *request, const char *matrix, cairo_t *figure, pt_error *err) {
