@@ -36,6 +36,26 @@ double pt_array_number(const pt_array *array, int64_t i) {
     }
 }
 
+int pt_array_compare(const pt_array *first, int64_t i, const pt_array *second, int64_t j) {
+    if (first->type == PT_STRING) return strverscmp(((char **)first->data)[i], ((char **)second->data)[j]);
+    if (first->type == PT_INT64) {
+        const int64_t a = ((int64_t *)first->data)[i], b = ((int64_t *)second->data)[j];
+        return (a > b) - (a < b);
+    }
+    const double a = pt_array_number(first, i), b = pt_array_number(second, j);
+    return isnan(a) || isnan(b) ? !isnan(b) - !isnan(a) : (a > b) - (a < b);
+}
+
+static int compare_indexed(const void *i, const void *j, void *array) {
+    return pt_array_compare(array, *(const int64_t *)i, array, *(const int64_t *)j);
+}
+
+void pt_array_order(const pt_array *array, int64_t *order) {
+    const int64_t count = pt_array_count(array);
+    for (int64_t i = 0; i < count; i++) order[i] = i;
+    qsort_r(order, count, sizeof *order, compare_indexed, (void *)array);
+}
+
 pt_status pt_array_copy(const pt_array *from, pt_array *to, pt_error *err) {
     const int64_t count = pt_array_count(from);
     *to = *from;

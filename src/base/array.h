@@ -16,6 +16,13 @@ size_t pt_type_bytes(pt_type type);
 int64_t pt_array_count(const pt_array *array);
 double pt_array_number(const pt_array *array, int64_t i); /* element i, of any numeric type */
 
+/* Orders element i of one array against element j of another of the same type, as strcmp() does. "run2" comes before
+ * "run10", and NaN after every number. */
+int pt_array_compare(const pt_array *first, int64_t i, const pt_array *second, int64_t j);
+
+/* Fills `order` with the elements' indices, so that equal elements are together and the least come first. */
+void pt_array_order(const pt_array *array, int64_t *order);
+
 /* A deep copy, which the caller frees. */
 pt_status pt_array_copy(const pt_array *from, pt_array *to, pt_error *err);
 void pt_array_free(pt_array *array);

@@ -12,25 +12,13 @@ enum { SLAB_BYTES = 16 << 20 };
 
 /* ---- Classes ---- */
 
-static int compare_labels(const void *left, const void *right, void *array) {
-    const pt_array *labels = array;
-    const int64_t i = *(const int64_t *)left, j = *(const int64_t *)right;
-    const char *const *strings = labels->data;
-    const int64_t *integers = labels->data;
-    const double *reals = labels->data;
-    if (labels->type == PT_STRING) return strcmp(strings[i], strings[j]);
-    if (labels->type == PT_INT64) return (integers[i] > integers[j]) - (integers[i] < integers[j]);
-    return (reals[i] > reals[j]) - (reals[i] < reals[j]);
-}
-
 /* Returns how many classes there are. `order` is room for an index an item. */
 static int64_t number_classes(const pt_array *labels, int64_t *order, int32_t *class_of_item) {
     const int64_t items = pt_array_count(labels);
-    for (int64_t i = 0; i < items; i++) order[i] = i;
-    qsort_r(order, items, sizeof *order, compare_labels, (void *)labels);
+    pt_array_order(labels, order);
     int32_t last = 0;
     for (int64_t i = 0; i < items; i++) {
-        last += i > 0 && compare_labels(&order[i - 1], &order[i], (void *)labels) != 0;
+        last += i > 0 && pt_array_compare(labels, order[i - 1], labels, order[i]) != 0;
         class_of_item[order[i]] = last;
     }
     return last + 1;

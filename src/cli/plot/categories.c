@@ -2,28 +2,10 @@
 #include "cli/plot/categories.h"
 
 #include "base/memory.h"
-#include "cli/plot/columns.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* "run2" comes before "run10", and NaN after every number. */
-static int compare_elements(const pt_array *first, int64_t i, const pt_array *second, int64_t j) {
-    if (first->type == PT_STRING) return strverscmp(((char **)first->data)[i], ((char **)second->data)[j]);
-    if (first->type == PT_INT64) {
-        const int64_t a = ((int64_t *)first->data)[i], b = ((int64_t *)second->data)[j];
-        return (a > b) - (a < b);
-    }
-    const double a = pt_array_number(first, i), b = pt_array_number(second, j);
-    return isnan(a) || isnan(b) ? !isnan(b) - !isnan(a) : (a > b) - (a < b);
-}
-
-static int compare_items(const void *i, const void *j, void *values) {
-    return compare_elements(values, *(const int64_t *)i, values, *(const int64_t *)j);
-}
 
 /* Adds a class at the end, if need be in exchange for the last of the smallest. */
 static void offer(pt_categories *categories, int64_t *sizes, int64_t example, int64_t size) {
@@ -46,10 +28,9 @@ pt_status pt_categories_find(const pt_array *values, pt_categories *categories, 
     const int64_t count = values->shape[0];
     int64_t *sorted = pt_alloc(count, sizeof *sorted, err), sizes[PT_CATEGORY_COLORS] = {0};
     if (!sorted) return PT_ENOMEM;
-    for (int64_t i = 0; i < count; i++) sorted[i] = i;
-    qsort_r(sorted, count, sizeof *sorted, compare_items, (void *)values);
+    pt_array_order(values, sorted);
     for (int64_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && compare_elements(values, sorted[first], values, sorted[end]) == 0) end++;
+        while (end < count && pt_array_compare(values, sorted[first], values, sorted[end]) == 0) end++;
         offer(categories, sizes, sorted[first], end - first);
     }
     free(sorted);
@@ -58,7 +39,7 @@ pt_status pt_categories_find(const pt_array *values, pt_categories *categories, 
 
 int pt_categories_match(const pt_categories *categories, const pt_array *values, int64_t i) {
     int c = 0;
-    while (c < categories->count && compare_elements(categories->values, categories->examples[c], values, i) != 0) c++;
+    while (c < categories->count && pt_array_compare(categories->values, categories->examples[c], values, i) != 0) c++;
     return c;
 }
 
