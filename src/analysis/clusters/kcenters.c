@@ -17,11 +17,11 @@ typedef struct {
     int64_t *nearer;
 } traversal;
 
-static void measure_item(void *self, pt_ruler *ruler, int64_t i) {
+static void measure_item(void *self, pt_gauge *gauge, int64_t i) {
     const traversal *t = self;
     const pt_clustering *c = t->clustering;
     const int64_t item = t->nearer[i];
-    const double distance = pt_exact_distance(ruler, c->centers[c->count - 1], item);
+    const double distance = pt_exact_distance(gauge, c->centers[c->count - 1], item);
     if (c->count > 1 && distance >= t->gaps[item]) return;
     t->gaps[item] = distance;
     c->labels[item] = c->count - 1;

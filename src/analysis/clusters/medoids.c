@@ -131,21 +131,21 @@ static void pick_finalists(election *e, int64_t cluster, int64_t *medoids) {
 }
 
 /* A copy of an earlier finalist cannot beat it, and thousands of copies would each cost a whole row. */
-static bool repeats_a_finalist(const election *e, pt_ruler *ruler, int64_t finalist) {
+static bool repeats_a_finalist(const election *e, pt_gauge *gauge, int64_t finalist) {
     const int64_t item = e->finalists[finalist].item;
     for (int64_t i = finalist - 1; i >= 0 && label_of(e, e->finalists[i].item) == label_of(e, item); i--)
-        if (pt_exact_copies(ruler, e->finalists[i].item, item)) return true;
+        if (pt_exact_copies(gauge, e->finalists[i].item, item)) return true;
     return false;
 }
 
-static void sum_exactly(void *self, pt_ruler *ruler, int64_t finalist) {
+static void sum_exactly(void *self, pt_gauge *gauge, int64_t finalist) {
     const election *e = self;
     const int64_t item = e->finalists[finalist].item, cluster = label_of(e, item);
     long double sum = INFINITY;
-    if (!repeats_a_finalist(e, ruler, finalist)) {
+    if (!repeats_a_finalist(e, gauge, finalist)) {
         sum = 0;
         for (int64_t i = e->starts[cluster]; i < e->starts[cluster + 1]; i++)
-            sum += pt_exact_distance(ruler, item, e->members[i]);
+            sum += pt_exact_distance(gauge, item, e->members[i]);
     }
     e->finalists[finalist].distance = (double)sum;
 }

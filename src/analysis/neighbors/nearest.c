@@ -86,14 +86,14 @@ static pt_status find_candidates(finder *f, pt_error *err) {
 
 static int64_t choices(const pt_search *search) { return search->pass.columns.count - search->pass.symmetric; }
 
-static void measure_candidates(void *self, pt_ruler *ruler, int64_t row) {
+static void measure_candidates(void *self, pt_gauge *gauge, int64_t row) {
     const finder *f = self;
     pt_neighbor *candidates = pt_lists_row(&f->candidates, row), *nearest = pt_lists_row(&f->nearest, row);
     pt_shortlist_sort(candidates, f->candidates.length);
     int64_t i = 0;
     for (; i < f->candidates.length && candidates[i].item != PT_NO_ITEM; i++) {
         if (pt_exact_at_least(f->metric, candidates[i].distance) > nearest->distance) return;
-        const pt_neighbor measured = {pt_exact_distance(ruler, row, candidates[i].item), candidates[i].item};
+        const pt_neighbor measured = {pt_exact_distance(gauge, row, candidates[i].item), candidates[i].item};
         pt_shortlist_offer(nearest, f->nearest.length, measured);
     }
     f->in_doubt[row] = i < choices(f->search);

@@ -82,15 +82,15 @@ static pt_status refuse(const finder *f, pt_error *err) {
                    pt_show_bytes((double)context->memory_bytes).text);
 }
 
-static void measure_row(void *self, pt_ruler *ruler, int64_t row) {
+static void measure_row(void *self, pt_gauge *gauge, int64_t row) {
     const finder *f = self;
     const int64_t first = f->result.starts[row], length = f->result.starts[row + 1] - first;
     int64_t *columns = f->result.columns + first;
-    pt_neighbor *list = pt_alloc(length, sizeof *list, &ruler->failure);
+    pt_neighbor *list = pt_alloc(length, sizeof *list, &gauge->failure);
     if (!list) return;
     pt_shortlist_fill(list, length, (pt_neighbor){INFINITY, PT_NO_ITEM});
     for (int64_t i = 0; i < length; i++)
-        pt_shortlist_replace(list, length, (pt_neighbor){pt_exact_distance(ruler, row, columns[i]), columns[i]});
+        pt_shortlist_replace(list, length, (pt_neighbor){pt_exact_distance(gauge, row, columns[i]), columns[i]});
     pt_shortlist_sort(list, length);
     for (int64_t i = 0; i < length; i++) {
         columns[i] = list[i].item;

@@ -9,22 +9,22 @@
 #include <string.h>
 
 /* Fetches the two records and compares their bytes. After a failure they count as equal. */
-static int fetch(pt_ruler *ruler, int64_t row_item, int64_t column_item, const void *records[2]) {
-    const pt_pairing *pairing = ruler->pairing;
+static int fetch(pt_gauge *gauge, int64_t row_item, int64_t column_item, const void *records[2]) {
+    const pt_pairing *pairing = gauge->pairing;
     const size_t bytes = pairing->rows->record_bytes;
-    records[0] = pt_items_record(pairing->rows, row_item, ruler->records, &ruler->failure);
-    records[1] = pt_items_record(pairing->columns, column_item, ruler->records + bytes, &ruler->failure);
+    records[0] = pt_items_record(pairing->rows, row_item, gauge->records, &gauge->failure);
+    records[1] = pt_items_record(pairing->columns, column_item, gauge->records + bytes, &gauge->failure);
     return records[0] && records[1] ? memcmp(records[0], records[1], bytes) : 0;
 }
 
-bool pt_exact_copies(pt_ruler *ruler, int64_t row_item, int64_t column_item) {
-    return fetch(ruler, row_item, column_item, (const void *[2]){0}) == 0;
+bool pt_exact_copies(pt_gauge *gauge, int64_t row_item, int64_t column_item) {
+    return fetch(gauge, row_item, column_item, (const void *[2]){0}) == 0;
 }
 
-double pt_exact_distance(pt_ruler *ruler, int64_t row_item, int64_t column_item) {
-    const pt_pairing *pairing = ruler->pairing;
+double pt_exact_distance(pt_gauge *gauge, int64_t row_item, int64_t column_item) {
+    const pt_pairing *pairing = gauge->pairing;
     const void *records[2];
-    const int order = fetch(ruler, row_item, column_item, records);
+    const int order = fetch(gauge, row_item, column_item, records);
     if (order == 0) return 0;
     /* Swapping the records can change the last bit. Were they ordered by index, two copies of one item on either side
      * of a third would not tie. */
@@ -38,15 +38,15 @@ pt_status pt_exact_for_each(const pt_pairing *pairing, int64_t first, int64_t en
     if (first == end) return err->status;
 #pragma omp parallel num_threads(pairing->context->device->threads) if (end - first > 1)
     {
-        pt_ruler ruler = {.pairing = pairing};
-        ruler.records = pt_alloc_buffer(2 * pairing->rows->record_bytes, &ruler.failure);
+        pt_gauge gauge = {.pairing = pairing};
+        gauge.records = pt_alloc_buffer(2 * pairing->rows->record_bytes, &gauge.failure);
 #pragma omp for schedule(dynamic, pt_ceil_div(end - first, CHUNKS)) nowait
         for (int64_t i = first; i < end; i++)
-            if (!ruler.failure.status) step(self, &ruler, i);
-        free(ruler.records);
-        if (ruler.failure.status) {
+            if (!gauge.failure.status) step(self, &gauge, i);
+        free(gauge.records);
+        if (gauge.failure.status) {
 #pragma omp critical
-            *err = ruler.failure;
+            *err = gauge.failure;
         }
     }
     return err->status;
@@ -58,9 +58,9 @@ typedef struct {
     void *self;
 } stoppable;
 
-static void step_unless_stopped(void *self, pt_ruler *ruler, int64_t i) {
+static void step_unless_stopped(void *self, pt_gauge *gauge, int64_t i) {
     const stoppable *s = self;
-    if (!pt_stop_check_unsaved(s->label, &ruler->failure)) s->step(s->self, ruler, i);
+    if (!pt_stop_check_unsaved(s->label, &gauge->failure)) s->step(s->self, gauge, i);
 }
 
 pt_status pt_exact_share_out(const pt_pairing *pairing, const char *label, int64_t count, pt_exact_step step,

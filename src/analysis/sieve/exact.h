@@ -33,14 +33,14 @@ typedef struct {
     const pt_pairing *pairing;
     char *records; /* room for two */
     pt_error failure;
-} pt_ruler;
+} pt_gauge;
 
 /* Its bits depend on the two records alone: not on their indices nor, within one set, on their order. */
-double pt_exact_distance(pt_ruler *ruler, int64_t row_item, int64_t column_item);
+double pt_exact_distance(pt_gauge *gauge, int64_t row_item, int64_t column_item);
 
-bool pt_exact_copies(pt_ruler *ruler, int64_t row_item, int64_t column_item);
+bool pt_exact_copies(pt_gauge *gauge, int64_t row_item, int64_t column_item);
 
-typedef void (*pt_exact_step)(void *self, pt_ruler *ruler, int64_t i);
+typedef void (*pt_exact_step)(void *self, pt_gauge *gauge, int64_t i);
 
 /* Runs steps first … end − 1 on this rank's threads. */
 pt_status pt_exact_for_each(const pt_pairing *pairing, int64_t first, int64_t end, pt_exact_step step, void *self,

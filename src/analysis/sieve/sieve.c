@@ -66,11 +66,11 @@ typedef struct {
     double from;
 } settling;
 
-static void settle_hit(void *self, pt_ruler *ruler, int64_t i) {
+static void settle_hit(void *self, pt_gauge *gauge, int64_t i) {
     const settling *s = self;
     pt_hit *hit = &s->caught.hits[i];
     if (hit->value >= s->from)
-        hit->value = pt_exact_distance(ruler, pt_view_item(&s->caught.tile->rows, hit->row),
+        hit->value = pt_exact_distance(gauge, pt_view_item(&s->caught.tile->rows, hit->row),
                                        pt_view_item(&s->caught.tile->columns, hit->column));
 }
 

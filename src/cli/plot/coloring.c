@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "cli/plot/categories.h"
-#include "cli/plot/columns.h"
+#include "cli/plot/item_records.h"
 
 #include <inttypes.h>
 #include <math.h>

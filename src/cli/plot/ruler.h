@@ -1,8 +1,8 @@
 /* What is marked along one side of a matrix: time, frames or items, and where one trajectory gives way to the next. */
 #pragma once
 
-#include "cli/plot/columns.h"
 #include "cli/plot/figure.h"
+#include "cli/plot/item_records.h"
 
 enum { PT_MOST_SEAMS = 40 };
 

@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "base/sizes.h"
 #include "cli/plot/coloring.h"
-#include "cli/plot/columns.h"
+#include "cli/plot/item_records.h"
 
 #include <inttypes.h>
 #include <math.h>

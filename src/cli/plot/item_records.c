@@ -1,5 +1,5 @@
 /* What a result says about each of its items, as numbers to draw. */
-#include "cli/plot/columns.h"
+#include "cli/plot/item_records.h"
 
 #include <math.h>
 
