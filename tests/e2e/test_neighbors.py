@@ -102,7 +102,7 @@ def test_a_cutoff_that_finds_nothing(tmp_path):
 
 def test_a_small_search_runs_in_any_budget(tmp_path, fast_backend):
     job, distances = grid_points(2000, 10)
-    result = run(tmp_path, job | {"neighbors": {"k": 10}, "memory": "1M", "backend": fast_backend})
+    result = run(tmp_path, job | {"neighbors": {"k": 10}, "memory": "1M", "tile": 64, "backend": fast_backend})
     check(result, "train", distances, {"k": 10})
 
 

@@ -180,7 +180,7 @@ def test_refuses_batches_past_the_budget(tmp_path):
 
 
 def test_a_small_budget_changes_no_bit(tmp_path):
-    many = job([RANDOM.random((300, 2)), RANDOM.random((300, 3))], np.arange(300) % 2, backend="cpu", tile=64)
+    many = job([RANDOM.random((999, 2)), RANDOM.random((999, 3))], np.arange(999) % 2, backend="cpu", tile=64)
     roomy, tight = (run(tmp_path, many | {"memory": memory, "tune": {"steps": 5}}) for memory in ("1G", "1M"))
     for name in ("channels/weight", "tune/score", "tune/alignment"):
         np.testing.assert_array_equal(tight[name], roomy[name])

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SLAB_BYTES = 16 << 20 };
+enum { SLAB_BYTES = 16 << 20, EFFICIENT_SIDE = 256 };
 
 /* ---- Classes ---- */
 
@@ -126,8 +126,10 @@ pt_status pt_batch_measure(const pt_batch *batch, const pt_measure *measure, pt_
     pt_view members = pt_view_select(pt_items_view(batch->items), batch->members, batch->size);
     members.transient = true;
 
-    /* One tile, unless records are very wide. The budgets have no say, so that they cannot change the last bits. */
-    const int64_t side = pt_min(batch->size, pt_max(context->tile, (int64_t)(SLAB_BYTES / measure->record_bytes)));
+    /* The job's tile, or more where that is cheap. The budgets have no say, so that they cannot change the last bits.
+     */
+    const int64_t cheap_side = pt_min(EFFICIENT_SIDE, (int64_t)(SLAB_BYTES / measure->record_bytes));
+    const int64_t side = pt_min(batch->size, pt_max(context->tile, cheap_side));
     const pt_pass pass = {.rows = members,
                           .columns = members,
                           .symmetric = true,
