@@ -121,7 +121,7 @@ static pt_status share_weights(pt_kernel_problem *problem, const pt_context *con
     const double *weights = pt_records_data(context->records, "/channels/weight", PT_REAL64, (int64_t)count);
     double largest = 0, total = 0; /* over the largest first, so that the total cannot overflow */
     for (size_t c = 0; weights && c < count; c++) largest = fmax(largest, weights[c]);
-    if (!(largest > 0))
+    if (!weights || !(largest > 0))
         return pt_fail(err, PT_EDATA, "%s: its saved weights are damaged; use --overwrite", problem->job->output);
     for (size_t c = 0; c < count; c++) total += weights[c] / largest;
     for (size_t c = 0; c < count; c++) problem->channels[c].share = weights[c] / largest / total;
