@@ -57,6 +57,9 @@ pt_status pt_sweep(const pt_kernel_problem *problem, const pt_context *context, 
                    double *scores, pt_error *err);
 pt_status pt_find_extremes(pt_kernel_problem *problem, const pt_context *context, pt_error *err);
 
+/* Each item's kernel with itself, which the problem keeps. */
+pt_self_kernels pt_find_self_kernels(pt_kernel_problem *problem, const pt_context *context, pt_error *err);
+
 /* ---- sample.c ---- */
 
 pt_status pt_sample_draw(pt_kernel_problem *problem, pt_error *err);
@@ -76,6 +79,11 @@ double pt_sample_mean(const pt_sample *sample, const pt_feature_spec *definition
 /* Collective. The mean of a channel's distance over all distinct training pairs, of which there is at least one. */
 pt_status pt_mean_distance(pt_kernel_problem *problem, const pt_context *context, size_t channel, double *mean,
                            pt_error *err);
+
+/* ---- metric.c ---- */
+
+/* Collective. Sets the problem's metric, once its weights are known. */
+pt_status pt_prepare_metric(pt_kernel_problem *problem, const pt_context *context, pt_error *err);
 
 /* ---- gammas.c ---- */
 

@@ -106,3 +106,20 @@ pt_status pt_find_extremes(pt_kernel_problem *problem, const pt_context *context
     const pt_scorer scorer = {&problem->definition, (int64_t)problem->definition.count * PT_EXTREMES, score_extremes};
     return pt_sweep(problem, context, scorer, (pt_peak *)problem->extremes, NULL, err);
 }
+
+static void score_self_kernel(const void *definition, const void *record, double *score) {
+    *score = pt_features_pair(definition, record, record);
+}
+
+pt_self_kernels pt_find_self_kernels(pt_kernel_problem *problem, const pt_context *context, pt_error *err) {
+    const int64_t train = problem->features.train.count;
+    if (!problem->self_kernels) {
+        problem->self_kernels = pt_alloc(train + problem->features.test.count, sizeof(double), err);
+        if (!pt_agree(context->team, err))
+            pt_sweep(problem, context, (pt_scorer){&problem->definition, 1, score_self_kernel}, NULL,
+                     problem->self_kernels, err);
+    }
+    if (err->status) return (pt_self_kernels){0};
+    return (pt_self_kernels){problem->base.items, problem->base.others, problem->self_kernels,
+                             problem->self_kernels + train};
+}

@@ -1,5 +1,4 @@
 /* The steps of a kernel job. */
-#include "base/log.h"
 #include "base/memory.h"
 #include "tasks/kernel/methods.h"
 
@@ -128,23 +127,6 @@ static pt_status share_weights(pt_kernel_problem *problem, const pt_context *con
     return PT_OK;
 }
 
-static void score_self_kernel(const void *definition, const void *record, double *score) {
-    *score = pt_features_pair(definition, record, record);
-}
-
-static pt_self_kernels self_kernels(pt_kernel_problem *problem, const pt_context *context, pt_error *err) {
-    const int64_t train = problem->features.train.count;
-    if (!problem->self_kernels) {
-        problem->self_kernels = pt_alloc(train + problem->features.test.count, sizeof(double), err);
-        if (!pt_agree(context->team, err))
-            pt_sweep(problem, context, (pt_scorer){&problem->definition, 1, score_self_kernel}, NULL,
-                     problem->self_kernels, err);
-    }
-    if (err->status) return (pt_self_kernels){0};
-    return (pt_self_kernels){problem->base.items, problem->base.others, problem->self_kernels,
-                             problem->self_kernels + train};
-}
-
 static pt_status prepare_matrices(pt_kernel_problem *problem, const pt_context *context, pt_error *err) {
     pt_choice choice;
     pt_choose_measure(problem, context, PT_FOR_MATRIX, 0, &choice, err);
@@ -152,7 +134,7 @@ static pt_status prepare_matrices(pt_kernel_problem *problem, const pt_context *
     if (err->status) return err->status;
     pt_finish finish = {0};
     if (problem->job->kernel.normalize || problem->job->kernel.center || pt_is_centered(context->reused)) {
-        const pt_self_kernels selves = self_kernels(problem, context, err);
+        const pt_self_kernels selves = pt_find_self_kernels(problem, context, err);
         if (err->status ||
             pt_adjustment_for_matrices(context, &selves, problem->kernel, &problem->kernel_adjustment, err))
             return err->status;
@@ -173,52 +155,10 @@ static pt_status prepare_matrices(pt_kernel_problem *problem, const pt_context *
     return PT_OK;
 }
 
-static double exact_distance(const void *self, const void *a, const void *b) {
-    const pt_kernel_problem *problem = self;
-    const pt_feature_spec *spec = &problem->distance_definition;
-    if (spec->combine != PT_SUM) return pt_features_pair(spec, a, b);
-    const double gap = pt_features_gap(spec, a, b);
-    if (!problem->job->kernel.normalize) return gap;
-    /* 2 − 2 K_ab / (p q), with p and q the roots of K_aa and K_bb. An empty row normalises to 0, even against itself.
-     */
-    const double p = sqrt(fmax(0, pt_features_pair(spec, a, a))), q = sqrt(fmax(0, pt_features_pair(spec, b, b)));
-    return p > 0 && q > 0 ? fmax(0, gap - (p - q) * (p - q)) / (p * q) : (p > 0) + (q > 0);
-}
-
-static void warn_if_indefinite(const pt_kernel_problem *problem) {
-    for (size_t c = 0; c < problem->definition.count; c++) {
-        const pt_channel *channel = &problem->channels[c];
-        if (channel->kernel == PT_POLYNOMIAL && channel->coef0 < 0 && channel->degree > 1 && channel->share > 0)
-            pt_warn("channel %s has a negative \"coef0\", so K_ii + K_jj - 2 K_ij can be negative; neighbors, clusters "
-                    "and maps take such a distance as 0",
-                    problem->job->kernel.channels[c].name);
-    }
-}
-
-static pt_status prepare_metric(pt_kernel_problem *problem, const pt_context *context, pt_error *err) {
-    warn_if_indefinite(problem);
-    pt_choice choice;
-    pt_choose_measure(problem, context, PT_FOR_METRIC, 0, &choice, err);
-    problem->distance = choice.measure;
-    pt_metric *metric = &problem->base.metric;
-    *metric = (pt_metric){.measure = choice.measure,
-                          .absolute_error = choice.absolute_error,
-                          .relative_error = choice.relative_error,
-                          .exact = exact_distance,
-                          .self = problem,
-                          .squared = true};
-    if (err->status || problem->definition.combine != PT_SUM) return err->status;
-    metric->absolute_error *= 2; /* K_ij counts twice in K_ii + K_jj − 2 K_ij */
-    const pt_self_kernels selves = self_kernels(problem, context, err);
-    if (!err->status && !pt_adjustment_for_distance(context, &selves, &problem->distance_adjustment, err))
-        metric->finish = pt_adjustment_finish(problem->distance_adjustment);
-    return pt_agree(context->team, err);
-}
-
 static pt_status prepare(pt_problem *base, const pt_context *context, pt_error *err) {
     pt_kernel_problem *problem = kernel_problem(base);
     if (share_weights(problem, context, err) || prepare_matrices(problem, context, err)) return err->status;
-    return pt_job_needs_metric(problem->job) ? prepare_metric(problem, context, err) : PT_OK;
+    return pt_job_needs_metric(problem->job) ? pt_prepare_metric(problem, context, err) : PT_OK;
 }
 
 static void close_kernel(pt_problem *base) {
