@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from peers import DISTANCES, KERNELS, assert_within, expected, histograms, mean_distance
 from sklearn.metrics.pairwise import chi2_kernel
-from sklearn.preprocessing import normalize
+from sklearn.preprocessing import KernelCenterer, normalize
 from support import refused, run
 
 TOLERANCES = {"float32": 1e-5, "float64": 1e-12}
@@ -94,6 +94,7 @@ def awkward_rows(kind, rows=90, bins=120, seed=5):
         "heavy-tailed": lambda: random.pareto(1.2, shape),
         "counts": lambda: random.poisson(random.gamma(0.5, 4, bins), shape),
         "near-identical": lambda: 1000 * random.random(bins) * (1 + 1e-4 * random.random(shape)),
+        "just under a power of two": lambda: random.integers(251, 256, shape),
         "wide range": lambda: 10 ** random.uniform(-30, 0, shape),
         "one outlier": lambda: random.random(shape) * np.where(np.arange(rows) == 17, 1e4, 1)[:, None],
         "tiny columns vary": lambda: np.hstack([np.ones((rows, 1)), 1e-12 * random.random((rows, bins - 1))]),
@@ -105,10 +106,64 @@ AWKWARD = ["sparse", "heavy-tailed", "counts", "near-identical", "wide range", "
 
 @pytest.mark.parametrize("precision", TOLERANCES)
 def test_the_mean_distance_is_exact_on_awkward_rows(tmp_path, precision):
-    channels = [{"kernel": kernel, "train": awkward_rows(kind)} for kind in AWKWARD for kernel in DISTANCES]
+    kinds = [*AWKWARD, "just under a power of two"]
+    channels = [{"kernel": kernel, "train": awkward_rows(kind)} for kind in kinds for kernel in DISTANCES]
     result = run(tmp_path, {"task": "kernel", "precision": precision, "channels": channels})
     means = [mean_distance(c["kernel"], c["train"].astype(np.float64)) for c in channels]
     np.testing.assert_allclose(1 / result["channels/gamma"], means, rtol=2e-7 if precision == "float32" else 2e-11)
+
+
+def test_the_float64_mean_does_not_cancel(tmp_path):
+    near = 1 + 1e-9 * np.random.default_rng(1).random((40, 6))
+    x, y = near[:, None], near[None]
+    terms = {"chi2": (x - y) ** 2 / (x + y), "hellinger": ((x - y) / (np.sqrt(x) + np.sqrt(y))) ** 2}
+    channels = [{"kernel": kernel, "train": near} for kernel in terms]
+    channels += [{"kernel": "laplacian", "train": np.hstack([near, np.full((40, 1), 1e9)])}]
+    result = run(tmp_path, {"task": "kernel", "precision": "float64", "channels": channels})
+    means = [term.sum() / (40 * 39) for term in [*terms.values(), abs(x - y)]]
+    np.testing.assert_allclose(1 / result["channels/gamma"], means, rtol=1e-13)
+
+
+def with_test_outlier(kernel):
+    settings = channel(kernel)
+    settings["test"][5] *= 1e18
+    return settings
+
+
+def test_test_items_play_no_part_in_the_gammas(tmp_path):
+    channels = [with_test_outlier(kernel) for kernel in DISTANCES]
+    with_test = run(tmp_path, {"task": "kernel", "channels": channels})
+    without = run(tmp_path, {"task": "kernel", "channels": [{k: c[k] for k in ("kernel", "train")} for c in channels]})
+    assert with_test["channels/gamma"].tobytes() == without["channels/gamma"].tobytes()
+
+
+def test_a_test_outlier_does_not_spoil_the_training_matrix(tmp_path, fast_backend):
+    job = {"task": "kernel", "backend": fast_backend, "channels": [with_test_outlier("linear")]}
+    plain = expected(job)
+    centred = run(tmp_path, job | {"center": True})["train"]
+    assert np.abs(centred - KernelCenterer().fit_transform(plain)).max() <= 1e-5 * plain.max()
+
+    tiny = channel("intersection")
+    tiny["train"] *= 1e-28
+    tiny["test"][5] *= 1e28
+    check(tmp_path, job | {"channels": [tiny]})
+
+
+def test_chosen_test_columns_of_small_entries_keep_the_tolerance(tmp_path, fast_backend):
+    random = np.random.default_rng(2)
+    train, test = random.random((70, 40)).astype(np.float32), random.random((1, 40)).astype(np.float32)
+    chosen = [31, 5, 68]
+    train[chosen] -= np.outer(train[chosen] @ test[0], test[0]) / (test[0] @ test[0]) * 0.9999
+    job = {"task": "kernel", "backend": fast_backend, "channels": [{"kernel": "linear", "train": train, "test": test}]}
+    assert_within(run(tmp_path, job | {"test_columns": chosen})["test"], expected(job, "test")[:, chosen], 1e-5)
+
+
+def test_normalized_distances_hold_between_short_and_long_rows(tmp_path):
+    rows = histograms(12, 20) * np.float32(10) ** np.arange(-12, 18, 2.5, dtype=np.float32)[:, None]
+    job = {"task": "kernel", "channels": [{"kernel": "linear", "train": rows}], "normalize": True}
+    unit = normalize(rows.astype(np.float64) / rows.max(axis=1, keepdims=True))
+    found = run(tmp_path, job | {"neighbors": {"k": 11}})["neighbors/train/distance"]
+    np.testing.assert_allclose(found, np.sort(DISTANCES["rbf"](unit, unit))[:, 1:], rtol=1e-6)
 
 
 @pytest.mark.parametrize("tolerance", [1e-5, 1e-3])

@@ -158,17 +158,17 @@ static double largest_self_kernel(const item_set *set) {
     return largest;
 }
 
-/* No entry of a positive semidefinite kernel exceeds its diagonal's largest. A polynomial with a negative constant is
- * not one, and can be near 0 all along its diagonal. */
-static double entry_bound(const pt_adjustment *a, const pt_job_kernel *job) {
+/* A positive semidefinite kernel has K(x, y)² ≤ K(x, x) K(y, y). A polynomial with a negative constant is not one, and
+ * can be near 0 all along its diagonal. */
+static double root_bound(const pt_adjustment *a, const item_set *set, const pt_job_kernel *job) {
     if (a->normalize) return 1;
-    double bound = fmax(largest_self_kernel(&a->train), largest_self_kernel(&a->test));
+    double bound = largest_self_kernel(set);
     for (size_t c = 0; c < job->channel_count; c++) {
         const pt_job_channel *channel = &job->channels[c];
         if (channel->kernel == PT_POLYNOMIAL && channel->coef0 < 0 && channel->weight > 0)
             bound = fmax(bound, pow(-channel->coef0, (double)channel->degree));
     }
-    return bound;
+    return sqrt(bound);
 }
 
 /* Collective. Each row's mean over the training items goes to the record `path`, unless it is there. */
@@ -187,7 +187,7 @@ static pt_status find_means(pt_adjustment *a, const pt_context *context, const p
                           .tile_columns = side,
                           .measure = kernel,
                           .finish = a->normalize ? pt_adjustment_finish(a) : (pt_finish){0}};
-    const double bound = entry_bound(a, &context->job->kernel);
+    const double bound = root_bound(a, set, &context->job->kernel) * root_bound(a, &a->train, &context->job->kernel);
     double *means = pt_alloc(rows, sizeof *means, err);
     if (!pt_agree(context->team, err) && !pt_row_sums(context, PT_STATE "/centering/", pass, bound, means, err)) {
         for (int64_t i = 0; i < rows; i++) means[i] /= (double)columns;

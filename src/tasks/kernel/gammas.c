@@ -13,10 +13,10 @@ double pt_channel_bound(const pt_channel *channel, const pt_extremes *extremes) 
     return channel->gamma * own * (channel->kernel == PT_RBF ? 4 : pt_kernel_has_distance(channel->kernel) ? 2 : 1);
 }
 
-static pt_status check_magnitudes(const pt_kernel_problem *problem, pt_error *err) {
+static pt_status check_magnitudes(const pt_kernel_problem *problem, const pt_extremes *extremes, pt_error *err) {
     for (size_t c = 0; c < problem->definition.count; c++) {
         const pt_job_channel *channel = &problem->job->kernel.channels[c];
-        const double largest = problem->extremes[c].of[PT_LARGEST_VALUE].value;
+        const double largest = extremes[c].of[PT_LARGEST_VALUE].value;
         const int limit = pt_kernel_is_quadratic(channel->kernel) ? 120 : 250;
         if (largest > 0 && fabs(log10(largest)) > limit)
             return pt_fail(err, PT_EDATA,
@@ -100,7 +100,8 @@ static pt_status record_gammas(pt_kernel_problem *problem, const pt_context *con
 
 pt_status pt_settle_gammas(pt_kernel_problem *problem, const pt_context *context, pt_error *err) {
     const int64_t count = (int64_t)problem->definition.count;
-    if (check_magnitudes(problem, err)) return err->status;
+    if (check_magnitudes(problem, problem->train_extremes, err) || check_magnitudes(problem, problem->extremes, err))
+        return err->status;
     if (!pt_records_data(context->records, "/channels/gamma", PT_REAL64, count) && record_gammas(problem, context, err))
         return err->status;
     const double *gammas = pt_records_data(context->records, "/channels/gamma", PT_REAL64, count);

@@ -24,50 +24,69 @@ static double entry_bound(const pt_goal *goal) {
     return bound;
 }
 
-/* The sample's largest entry among rows `first` to `end` and its training items: a floor under the matrix's own. */
-static double largest_sampled(const pt_goal *goal, int first, int end) {
+/* The largest entry among the sample's rows `first` to `end` and some of its columns: a floor under the matrix's own.
+ */
+static double largest_sampled(const pt_goal *goal, int first, int end, const bool columns[PT_SAMPLE_ROOM]) {
     const pt_sample *sample = &goal->problem->sample;
     double own[PT_SAMPLE_ROOM], largest = 0;
     for (int i = 0; i < sample->count; i++) {
         const void *record = pt_sample_record(sample, i);
         own[i] = goal->problem->job->kernel.normalize ? sqrt(pt_features_pair(&goal->spec, record, record)) : 1;
     }
-    for (int i = first; i < end; i++)
-        for (int j = 0; j < sample->train; j++) /* fmax drops the 0/0 of an empty row */
-            largest = fmax(
-                largest, fabs(pt_features_pair(&goal->spec, pt_sample_record(sample, i), pt_sample_record(sample, j))) /
-                             (own[i] * own[j]));
+    for (int i = first; i < end; i++) {
+        for (int j = 0; j < sample->count; j++) {
+            if (!columns[j]) continue;
+            const double entry =
+                pt_features_pair(&goal->spec, pt_sample_record(sample, i), pt_sample_record(sample, j));
+            largest = fmax(largest, fabs(entry) / (own[i] * own[j])); /* fmax drops the 0/0 of an empty row */
+        }
+    }
     return largest;
 }
 
-static void find_scale(pt_goal *goal) {
+static double train_floor(const pt_goal *goal) {
     const pt_sample *sample = &goal->problem->sample;
-    if (goal->spec.combine == PT_DISTANCE) {
-        goal->typical = pt_sample_mean(sample, &goal->spec);
-        return;
-    }
-    const bool tested = goal->purpose == PT_FOR_MATRIX && sample->spaced > sample->train;
-    const double test = tested ? largest_sampled(goal, sample->train, sample->spaced) : INFINITY;
-    if (goal->spec.combine == PT_PRODUCT) {
-        goal->typical = -log(fmin(1, fmax(test, FLT_MIN)));
-        return;
-    }
-    /* Without test items, an item with itself attains its channel's bound. */
-    double train = 0;
+    bool columns[PT_SAMPLE_ROOM];
+    for (int j = 0; j < PT_SAMPLE_ROOM; j++) columns[j] = j < sample->train;
+    double floor = largest_sampled(goal, 0, (int)pt_min(sample->train, 4), columns);
+    /* A training item with itself attains its channel's bound, if it is the longest. */
     for (size_t c = 0; c < goal->spec.count; c++) {
         const pt_channel *channel = &goal->spec.channels[c];
         const pt_extremes *extremes = &goal->problem->extremes[goal->first + c];
         const int64_t longest =
             extremes->of[channel->kernel == PT_INTERSECTION ? PT_LARGEST_SUM : PT_LARGEST_SQUARE_SUM].item;
         if (longest < goal->problem->features.train.count && channel->share > 0 && channel->coef0 >= 0)
-            train = fmax(train, channel->share * kernel_bound(channel, extremes));
+            floor = fmax(floor, channel->share * kernel_bound(channel, extremes));
     }
+    return floor;
+}
+
+/* With `test_columns` only those count, so a few of them join the sample. */
+static double test_floor(const pt_goal *goal, pt_error *err) {
+    const pt_sample *sample = &goal->problem->sample;
+    if (goal->purpose != PT_FOR_MATRIX || sample->spaced == sample->train) return INFINITY;
+    const int64_t *chosen = goal->problem->features.test_columns.data;
+    const int64_t count = chosen ? goal->problem->features.test_columns.shape[0] : 0;
+    const int added = (int)pt_min(count, PT_SAMPLE_EXTRA);
+    pt_peak extras[PT_SAMPLE_EXTRA];
+    for (int i = 0; i < added; i++) extras[i] = (pt_peak){.item = chosen[i * count / added]};
+    if (pt_sample_add(goal->problem, extras, added, err)) return INFINITY;
+
+    bool columns[PT_SAMPLE_ROOM] = {0};
+    for (int j = 0; j < sample->count; j++) {
+        columns[j] = !chosen && j < sample->train;
+        for (int64_t k = 0; k < count && !columns[j]; k++) columns[j] = chosen[k] == sample->items[j];
+    }
+    return largest_sampled(goal, sample->train, sample->spaced, columns);
+}
+
+static double typical_entry(const pt_goal *goal, pt_error *err) {
+    if (goal->spec.combine == PT_DISTANCE) return pt_sample_mean(&goal->problem->sample, &goal->spec);
+    const double test = test_floor(goal, err);
+    if (goal->spec.combine == PT_PRODUCT) return -log(fmin(1, fmax(test, FLT_MIN)));
+    if (goal->problem->job->kernel.normalize) return fmin(1, test);
     const double bound = entry_bound(goal);
-    if (goal->problem->job->kernel.normalize)
-        goal->typical = fmin(1, test);
-    else
-        goal->typical =
-            bound > 0 ? fmin(test, fmax(train, largest_sampled(goal, 0, pt_min(sample->train, 4)))) / bound : 1;
+    return bound > 0 ? fmin(test, train_floor(goal)) / bound : 1;
 }
 
 /* The error that a model allows in one channel's kernel, as a share of kernel_bound(). Under exp(−t), √t counts for at
@@ -86,7 +105,9 @@ double pt_goal_error(const pt_goal *goal, size_t c, pt_error_model model) {
     switch (goal->spec.combine) {
     case PT_PRODUCT: return model.absolute + model.root * sqrt(t + 0.19) + model.relative * (t + 0.37);
     case PT_DISTANCE: return model.relative + (t > 0 ? model.absolute / t + model.root / sqrt(t) : 0);
-    default: return kernel_error(goal, c, model) / (goal->spec.channels[c].kernel == PT_INTERSECTION ? 1 : t);
+    default: /* Σ min(x, y) cannot cancel, so unless values underflow, its error is a share of the entry itself */
+        return kernel_error(goal, c, model) /
+               (goal->spec.channels[c].kernel == PT_INTERSECTION && model.absolute == 0 ? 1 : t);
     }
 }
 
@@ -147,6 +168,6 @@ pt_status pt_goal_set(pt_goal *goal, pt_kernel_problem *problem, pt_purpose purp
     }
     if (purpose == PT_FOR_METRIC && metric_needs_float64(goal)) goal->spec.values = PT_FLOAT64;
     if (purpose != PT_FOR_METRIC && check_range(goal, err)) return err->status;
-    find_scale(goal);
-    return PT_OK;
+    goal->typical = typical_entry(goal, err);
+    return err->status;
 }

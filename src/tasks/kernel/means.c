@@ -8,6 +8,7 @@
 #include "tasks/kernel/problem.h"
 #include "tasks/row_sums.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,7 +32,8 @@ typedef struct {
 static pt_status place_knots(expansion *e, double least, double typical, double error, pt_error *err) {
     enum { POINTS_AN_OCTAVE = 24 };
     least = fmax(fmax(least, error * typical), 0x1p-1000);
-    const int64_t points = 2 + (int64_t)(-log2(fmin(least, 1)) * POINTS_AN_OCTAVE);
+    /* At least two octaves, so that there are always several points to a knot. */
+    const int64_t points = 2 + (int64_t)(-log2(fmin(least, 0.25)) * POINTS_AN_OCTAVE);
     struct {
         double x, rest, slope; /* R and xR′, both times the root of the point's weight */
     } *grid = pt_alloc(points, sizeof *grid, err);
@@ -65,30 +67,50 @@ typedef struct {
     double sum, square_sum; /* of an expanded column, less its first row's value so that nothing cancels */
 } moments;
 
-/* Adds `count` nonzero values of one column, and `zeros` that expand to 0, to its moments for each term. */
-PT_VECTORIZED static void add_values(const expansion *e, double first, const double *x, int64_t count, int64_t zeros,
+static void add_sums(moments *m, double sum, double square_sum, int64_t zeros, double shift) {
+    m->sum += sum - (double)zeros * shift;
+    m->square_sum += square_sum + (double)zeros * shift * shift;
+}
+
+/* Adds `count` nonzero values of one column, and `zeros` that expand to 0, to the moments of x, or of √x. */
+PT_VECTORIZED static void add_values(bool roots, double first, const double *x, int64_t count, int64_t zeros,
                                      moments *column) {
-    double rest[BLOCK], first_rest = first;
-    for (int64_t i = 0; i < count; i++) rest[i] = e->kernel == PT_HELLINGER ? sqrt(x[i]) : x[i];
-    for (size_t q = 0; q < e->terms; q++) {
-        double shift = e->kernel == PT_HELLINGER ? sqrt(first) : first, sum = 0, square_sum = 0;
-        if (e->kernel == PT_CHI2) { /* c_q, less its factor 2 √k_q */
-            const double knot = e->knots[q];
-            shift = first_rest / (first + knot);
-            first_rest = shift * (first - knot);
+    const double shift = roots ? sqrt(first) : first;
+    double sum = 0, square_sum = 0;
+    if (roots) {
 #pragma omp simd reduction(+ : sum, square_sum)
-            for (int64_t i = 0; i < count; i++) {
-                const double ratio = rest[i] / (x[i] + knot), d = ratio - shift;
-                rest[i] = ratio * (x[i] - knot);
-                sum += d, square_sum += d * d;
-            }
-        } else {
-#pragma omp simd reduction(+ : sum, square_sum)
-            for (int64_t i = 0; i < count; i++)
-                sum += rest[i] - shift, square_sum += (rest[i] - shift) * (rest[i] - shift);
+        for (int64_t i = 0; i < count; i++) {
+            const double d = (x[i] - first) / (sqrt(x[i]) + shift);
+            sum += d, square_sum += d * d;
         }
-        column[q].sum += sum - (double)zeros * shift;
-        column[q].square_sum += square_sum + (double)zeros * shift * shift;
+    } else {
+#pragma omp simd reduction(+ : sum, square_sum)
+        for (int64_t i = 0; i < count; i++) sum += x[i] - first, square_sum += (x[i] - first) * (x[i] - first);
+    }
+    add_sums(column, sum, square_sum, zeros, shift);
+}
+
+/* The same for each term of the series: c_q, less its factor 2 √k_q. For a value near the first, subtracting the
+ * first's term would cancel, so its `rest` is kept as the difference from the first's, and gives that of the terms. */
+PT_VECTORIZED static void add_series(const expansion *e, double first, const double *x, int64_t count, int64_t zeros,
+                                     moments *column) {
+    double rest[BLOCK], far[BLOCK], gap[BLOCK], first_rest = first;
+    for (int64_t i = 0; i < count; i++) {
+        far[i] = fabs(x[i] - first) > first / 16;
+        gap[i] = (1 - far[i]) * (x[i] - first);
+        rest[i] = far[i] * x[i] + gap[i];
+    }
+    for (size_t q = 0; q < e->terms; q++) {
+        const double knot = e->knots[q], shift = first_rest / (first + knot);
+        first_rest = shift * (first - knot);
+        double sum = 0, square_sum = 0;
+#pragma omp simd reduction(+ : sum, square_sum)
+        for (int64_t i = 0; i < count; i++) {
+            const double lag = shift * gap[i], ratio = (rest[i] - lag) / (x[i] + knot), d = ratio - far[i] * shift;
+            rest[i] = ratio * (x[i] - knot) + lag;
+            sum += d, square_sum += d * d;
+        }
+        add_sums(&column[q], sum, square_sum, zeros, shift);
     }
 }
 
@@ -113,7 +135,12 @@ static void add_group(const expansion *e, const block_of_strip *block, int64_t l
     }
     for (int64_t j = 0; j < columns; j++) {
         if (block->is_first) firsts[left + j] = pt_real_get(e->precision, block->records, left + j) * e->scale;
-        add_values(e, firsts[left + j], values[j], counts[j], block->rows - counts[j], strip + (left + j) * e->terms);
+        moments *column = strip + (left + j) * e->terms;
+        const int64_t zeros = block->rows - counts[j];
+        if (e->kernel == PT_CHI2)
+            add_series(e, firsts[left + j], values[j], counts[j], zeros, column);
+        else
+            add_values(e->kernel == PT_HELLINGER, firsts[left + j], values[j], counts[j], zeros, column);
     }
 }
 
@@ -179,12 +206,31 @@ static double chi2_mean(expansion *e, const pt_kernel_problem *problem, const pt
 
 /* ---- By a pass ---- */
 
+struct first_item {
+    const pt_feature_spec *alone;
+    const void *record;
+};
+
+static void score_from_first(const void *self, const void *record, double *score) {
+    const struct first_item *first = self;
+    *score = pt_features_pair(first->alone, first->record, record);
+}
+
+/* The sums are in units of the distance from the first item to the farthest. No pair is over twice that apart, and the
+ * mean is at least 2/n of it, however large the values themselves are. */
 static double mean_by_pass(const pt_kernel_problem *problem, size_t c, pt_feature_spec alone, pt_channel *channel,
                            const pt_context *context, pt_error *err) {
     enum { LONGEST_FLOAT32_ROW = 1 << 14 };
+    const struct first_item first = {&alone, pt_sample_record(&problem->sample, 0)};
+    pt_peak farthest;
+    if (pt_sweep(problem, context, PT_TRAIN_ITEMS, (pt_scorer){&first, 1, score_from_first}, &farthest, NULL, err))
+        return 0;
+    const int exponent = ilogb(fmax(farthest.value, DBL_MIN)) + 2;
+    channel->gamma = ldexp(1, -exponent);
+
     const int64_t n = problem->features.train.count;
     alone.work = alone.values = channel->bins > LONGEST_FLOAT32_ROW ? PT_FLOAT64 : alone.records;
-    pt_channel_set_method(channel, PT_DIRECT, alone.work, problem->extremes[c].of[PT_LARGEST_VALUE].value);
+    pt_channel_set_method(channel, PT_DIRECT, alone.work, problem->train_extremes[c].of[PT_LARGEST_VALUE].value);
     const pt_view train = pt_items_view(&problem->features.train);
     const int64_t side = pt_plan_batched_side(n, n, context->tile);
     pt_measure *measure = NULL;
@@ -193,27 +239,28 @@ static double mean_by_pass(const pt_kernel_problem *problem, size_t c, pt_featur
     const pt_pass pass = {"mean distance", train, train, true, side, side, .measure = measure};
     char state[64];
     snprintf(state, sizeof state, PT_STATE "/mean%zu/", c);
-    if (!pt_agree(context->team, err) &&
-        !pt_row_sums(context, state, pass, pt_channel_bound(channel, &problem->extremes[c]), sums, err))
+    if (!pt_agree(context->team, err) && !pt_row_sums(context, state, pass, 1, sums, err))
         for (int64_t i = 0; i < n; i++) total += sums[i];
     pt_engine_forget(context->engine);
     pt_measure_destroy(measure);
     free(sums);
-    return total / (double)n / (double)(n - 1);
+    return ldexp(total / (double)n / (double)(n - 1), exponent);
 }
 
 pt_status pt_mean_distance(pt_kernel_problem *problem, const pt_context *context, size_t c, double *mean,
                            pt_error *err) {
-    const pt_peak *extremes = problem->extremes[c].of;
+    const pt_peak *extremes = problem->train_extremes[c].of;
     pt_channel channel;
     const pt_feature_spec alone = pt_channel_alone(problem, c, PT_DISTANCE, &channel);
+    channel.gamma = 1;
+    if (channel.kernel == PT_LAPLACIAN) {
+        *mean = mean_by_pass(problem, c, alone, &channel, context, err);
+        return err->status;
+    }
     int exponent;
     frexp(extremes[PT_LARGEST_VALUE].value, &exponent);
     expansion e = {.kernel = channel.kernel, .precision = alone.records, .scale = ldexp(1, -exponent), .terms = 1};
-    channel.gamma = channel.kernel == PT_LAPLACIAN ? e.scale : 1;
-    if (channel.kernel == PT_LAPLACIAN)
-        *mean = mean_by_pass(problem, c, alone, &channel, context, err);
-    else if (channel.kernel == PT_CHI2)
+    if (channel.kernel == PT_CHI2)
         *mean = chi2_mean(&e, problem, &alone, -extremes[PT_LEAST_POSITIVE].value, context, err);
     else
         *mean = mean_by_variances(&e, &problem->features.train, &channel, context, err);

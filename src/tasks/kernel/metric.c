@@ -8,12 +8,14 @@ static double exact_distance(const void *self, const void *a, const void *b) {
     const pt_kernel_problem *problem = self;
     const pt_feature_spec *spec = &problem->distance_definition;
     if (spec->combine != PT_SUM) return pt_features_pair(spec, a, b);
-    const double gap = pt_features_gap(spec, a, b);
-    if (!problem->job->kernel.normalize) return gap;
+    if (!problem->job->kernel.normalize) return pt_features_gap(spec, a, b);
     /* 2 − 2 K_ab / (p q), with p and q the roots of K_aa and K_bb. An empty row normalises to 0, even against itself.
      */
     const double p = sqrt(fmax(0, pt_features_pair(spec, a, a))), q = sqrt(fmax(0, pt_features_pair(spec, b, b)));
-    return p > 0 && q > 0 ? fmax(0, gap - (p - q) * (p - q)) / (p * q) : (p > 0) + (q > 0);
+    if (p == 0 || q == 0) return (p > 0) + (q > 0);
+    /* The gap keeps near-identical rows apart, but would swamp the angle between a short row and a long one. */
+    if (p > 2 * q || q > 2 * p) return fmax(0, 2 - 2 * pt_features_pair(spec, a, b) / (p * q));
+    return fmax(0, pt_features_gap(spec, a, b) - (p - q) * (p - q)) / (p * q);
 }
 
 static void warn_if_indefinite(const pt_kernel_problem *problem) {

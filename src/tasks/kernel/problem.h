@@ -12,14 +12,15 @@ typedef struct {
     int64_t item;
 } pt_peak;
 
-/* A channel's extremes, over the training and the test items. The least are kept as the peaks of their negatives. */
+/* A channel's extremes. The least are kept as the peaks of their negatives. */
 enum { PT_LARGEST_VALUE, PT_LARGEST_SUM, PT_LARGEST_SQUARE_SUM, PT_LEAST_SUM, PT_LEAST_POSITIVE, PT_EXTREMES };
 typedef struct {
     pt_peak of[PT_EXTREMES]; /* values and sums are of |x| */
 } pt_extremes;
 
 /* A few records that stand for all: evenly spaced training items, then test items, then room for extreme ones. */
-enum { PT_SAMPLE_TRAIN = 40, PT_SAMPLE_TEST = 16, PT_SAMPLE_ROOM = PT_SAMPLE_TRAIN + PT_SAMPLE_TEST + 8 };
+enum { PT_SAMPLE_TRAIN = 40, PT_SAMPLE_TEST = 16, PT_SAMPLE_EXTRA = 8 };
+enum { PT_SAMPLE_ROOM = PT_SAMPLE_TRAIN + PT_SAMPLE_TEST + PT_SAMPLE_EXTRA };
 typedef struct {
     char *records;
     size_t record_bytes;
@@ -36,7 +37,8 @@ typedef struct {
 
     pt_channel *channels; /* their definitions, with no method */
     pt_feature_spec definition, distance_definition;
-    pt_extremes *extremes;
+    pt_extremes *extremes,
+        *train_extremes; /* over both sets, and over the training items, which alone give the gammas */
     pt_sample sample;
 
     pt_measure *kernel, *distance;
@@ -52,9 +54,11 @@ typedef struct {
     void (*score)(const void *self, const void *record, double *scores);
 } pt_scorer;
 
-/* Gives each score's peak, or every item's scores, or both. */
-pt_status pt_sweep(const pt_kernel_problem *problem, const pt_context *context, pt_scorer scorer, pt_peak *peaks,
-                   double *scores, pt_error *err);
+typedef enum { PT_TRAIN_ITEMS, PT_TEST_ITEMS, PT_ALL_ITEMS } pt_sets;
+
+/* Gives each score's peak, or (of PT_ALL_ITEMS) every item's scores, or both. */
+pt_status pt_sweep(const pt_kernel_problem *problem, const pt_context *context, pt_sets sets, pt_scorer scorer,
+                   pt_peak *peaks, double *scores, pt_error *err);
 pt_status pt_find_extremes(pt_kernel_problem *problem, const pt_context *context, pt_error *err);
 
 /* Each item's kernel with itself, which the problem keeps. */

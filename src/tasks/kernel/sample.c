@@ -31,7 +31,7 @@ pt_status pt_sample_draw(pt_kernel_problem *problem, pt_error *err) {
     const int64_t affordable = pt_max(2, (int64_t)(8 * PT_MIB / sample->record_bytes));
     const int64_t from_train = pt_min(train, pt_min(PT_SAMPLE_TRAIN, affordable));
     const int64_t from_test = pt_min(test, pt_min(PT_SAMPLE_TEST, affordable));
-    const int64_t room = from_train + from_test + PT_SAMPLE_ROOM - PT_SAMPLE_TRAIN - PT_SAMPLE_TEST;
+    const int64_t room = from_train + from_test + PT_SAMPLE_EXTRA;
     sample->records = pt_alloc_buffer(pt_min(room, train + test) * sample->record_bytes, err);
     for (int64_t i = 0; i < from_train && !err->status; i++) append(problem, i * train / from_train, err);
     sample->train = sample->count;

@@ -45,11 +45,12 @@ static void merge_peaks(const sweep *s, const pt_team *team, pt_peak *peaks) {
     for (int64_t k = 0; k < width; k++) peaks[k] = (pt_peak){s->peak_values[k], s->peak_items[k]};
 }
 
-pt_status pt_sweep(const pt_kernel_problem *problem, const pt_context *context, pt_scorer scorer, pt_peak *peaks,
-                   double *scores, pt_error *err) {
+pt_status pt_sweep(const pt_kernel_problem *problem, const pt_context *context, pt_sets sets, pt_scorer scorer,
+                   pt_peak *peaks, double *scores, pt_error *err) {
     const pt_team *team = context->team;
     const pt_items *train = &problem->features.train, *test = &problem->features.test;
-    const int64_t items = train->count + test->count;
+    const int64_t start = sets == PT_TEST_ITEMS ? train->count : 0;
+    const int64_t items = train->count + (sets == PT_TRAIN_ITEMS ? 0 : test->count) - start;
     sweep s = {.scorer = scorer, .threads = context->device->threads, .scores = scores};
     s.block = pt_max(1, BLOCK_BYTES / pt_max((int64_t)train->record_bytes, scorer.count * (int64_t)sizeof(double)));
     s.block = pt_min(s.block, items);
@@ -59,8 +60,8 @@ pt_status pt_sweep(const pt_kernel_problem *problem, const pt_context *context, 
     s.peak_items = pt_alloc(scorer.count, sizeof(int64_t), err);
     if (!err->status) {
         for (int64_t k = 0; k < scorer.count; k++) s.peak_values[k] = -INFINITY;
-        const int64_t first = pt_share_start(items, team->rank, team->size);
-        const int64_t end = pt_share_start(items, team->rank + 1, team->size);
+        const int64_t first = start + pt_share_start(items, team->rank, team->size);
+        const int64_t end = start + pt_share_start(items, team->rank + 1, team->size);
         sweep_set(&s, train, 0, first, end, err);
         sweep_set(&s, test, train->count, first - train->count, end - train->count, err);
     }
@@ -104,7 +105,13 @@ PT_VECTORIZED static void score_extremes(const void *self, const void *record, d
 
 pt_status pt_find_extremes(pt_kernel_problem *problem, const pt_context *context, pt_error *err) {
     const pt_scorer scorer = {&problem->definition, (int64_t)problem->definition.count * PT_EXTREMES, score_extremes};
-    return pt_sweep(problem, context, scorer, (pt_peak *)problem->extremes, NULL, err);
+    pt_peak *train = (pt_peak *)problem->train_extremes, *all = (pt_peak *)problem->extremes;
+    if (pt_sweep(problem, context, PT_TRAIN_ITEMS, scorer, train, NULL, err) ||
+        pt_sweep(problem, context, PT_TEST_ITEMS, scorer, all, NULL, err))
+        return err->status;
+    for (int64_t k = 0; k < scorer.count; k++) /* the peaks of no items are −∞ */
+        if (train[k].value >= all[k].value) all[k] = train[k];
+    return PT_OK;
 }
 
 static void score_self_kernel(const void *definition, const void *record, double *score) {
@@ -116,7 +123,7 @@ pt_self_kernels pt_find_self_kernels(pt_kernel_problem *problem, const pt_contex
     if (!problem->self_kernels) {
         problem->self_kernels = pt_alloc(train + problem->features.test.count, sizeof(double), err);
         if (!pt_agree(context->team, err))
-            pt_sweep(problem, context, (pt_scorer){&problem->definition, 1, score_self_kernel}, NULL,
+            pt_sweep(problem, context, PT_ALL_ITEMS, (pt_scorer){&problem->definition, 1, score_self_kernel}, NULL,
                      problem->self_kernels, err);
     }
     if (err->status) return (pt_self_kernels){0};

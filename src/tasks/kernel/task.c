@@ -39,6 +39,7 @@ static pt_status open_kernel(const pt_job *job, const pt_team *team, pt_problem 
         problem->team = team;
         problem->channels = pt_alloc(job->kernel.channel_count, sizeof *problem->channels, err);
         problem->extremes = pt_alloc(job->kernel.channel_count, sizeof *problem->extremes, err);
+        problem->train_extremes = pt_alloc(job->kernel.channel_count, sizeof *problem->train_extremes, err);
     }
     if (pt_agree(team, err) || !problem || pt_features_open(&problem->features, job, team, err)) return err->status;
     define_channels(problem);
@@ -171,6 +172,7 @@ static void close_kernel(pt_problem *base) {
     free(problem->self_kernels);
     free(problem->sample.records);
     free(problem->extremes);
+    free(problem->train_extremes);
     free(problem->channels);
     free(problem);
 }

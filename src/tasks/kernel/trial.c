@@ -122,7 +122,9 @@ static pt_error_model term_model(const pt_trial *trial, const pt_extremes *extre
     const double raising = 4 * (double)channel->bins * channel->least * channel->unscale * channel->gamma;
     if (channel->method == PT_HARMONIC)
         return (pt_error_model){.absolute = raising + summing * pt_channel_bound(channel, extremes)};
-    return (pt_error_model){.absolute = raising, .relative = summing};
+    const bool intact =
+        channel->op == PT_OP_MIN && -extremes->of[PT_LEAST_POSITIVE].value * channel->scale >= channel->least;
+    return (pt_error_model){.absolute = intact ? 0 : raising, .relative = summing};
 }
 
 pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, const pt_context *context, size_t c,
@@ -148,7 +150,7 @@ pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, const pt_c
     const pt_scorer scorer = {&(expander){channel, records}, LENGTHS, score_lengths};
     if (estimate)
         longest_in_sample(&problem->sample, scorer, trial->worst);
-    else if (pt_sweep(problem, context, scorer, trial->worst, NULL, err))
+    else if (pt_sweep(problem, context, PT_ALL_ITEMS, scorer, trial->worst, NULL, err))
         return err->status;
     trial->worst_count = LENGTHS;
     trial->model = product_model(trial);
