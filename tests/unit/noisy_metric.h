@@ -5,7 +5,7 @@
 #include "analysis/analysis.h"
 #include "base/random.h"
 #include "base/stop.h"
-#include "tests/unit/check.h"
+#include "tests/unit/one_rank.h"
 
 #include <float.h>
 #include <string.h>
@@ -23,7 +23,6 @@ typedef struct {
 } scene;
 
 static point points[MOST_POINTS];
-static pt_team team;
 
 static inline double taxicab(const void *self, const void *a, const void *b) {
     (void)self;

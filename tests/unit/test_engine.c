@@ -1,7 +1,6 @@
 /* The tile loop, with a toy measure: under any budget, and when a reader or a sink fails. */
-#include "base/log.h"
 #include "engine/engine.h"
-#include "tests/unit/check.h"
+#include "tests/unit/one_rank.h"
 
 #include <string.h>
 
@@ -9,7 +8,6 @@
 enum { COUNT = 50, TILE = 12, TILES_A_SIDE = 5, RECORD_BYTES = 4096, ROOMY = 1 << 24, NEVER = -1 };
 enum { TILE_BUFFERS_BYTES = 5 * TILE * TILE * sizeof(double) }; /* two lanes with their mirrors, and a piece */
 
-static pt_team team;
 static pt_device *device;
 static struct { int64_t items_read, unreadable_item, tiles_taken, refused_tile; } toy;
 
@@ -144,19 +142,17 @@ static void a_failure_ends_the_pass_and_leaves_the_engine_sound(void **state) {
     }
 }
 
-static int open_device(void **state) {
-    (void)state;
+static int set_up(void **state) {
     const pt_backend *backend;
     assert_ok(pt_backend_find("reference", &backend, err));
     assert_ok(backend->open(0, 1, &device, err));
     measure.device = device;
-    return 0;
+    return start_team(state);
 }
 
-static int close_device(void **state) {
-    (void)state;
+static int tear_down(void **state) {
     device->backend->close(device);
-    return 0;
+    return end_team(state);
 }
 
 int main(void) {
@@ -167,11 +163,5 @@ int main(void) {
         cmocka_unit_test(notices_a_list_that_changed_in_place),
         cmocka_unit_test(a_failure_ends_the_pass_and_leaves_the_engine_sound),
     };
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
-    team = pt_team_create(MPI_COMM_WORLD);
-    pt_log_set_level(PT_LOG_NOTHING);
-    const int failures = cmocka_run_group_tests(tests, open_device, close_device);
-    pt_team_destroy(&team);
-    MPI_Finalize();
-    return failures != 0;
+    return cmocka_run_group_tests(tests, set_up, tear_down) != 0;
 }

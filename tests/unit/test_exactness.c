@@ -1,5 +1,4 @@
 /* Neighbours and clusters equal brute force, however loose the tiles' error bound and however often they stop. */
-#include "base/log.h"
 #include "tests/unit/noisy_metric.h"
 
 static const scene scenes[] = {
@@ -180,11 +179,5 @@ int main(void) {
         cmocka_unit_test(forms_gromos_clusters),   cmocka_unit_test(forms_gromos_clusters_over_many_rounds),
         cmocka_unit_test(forms_kcenters_clusters), cmocka_unit_test(exact_steps_stop_unless_the_run_would_gain_nothing),
     };
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
-    team = pt_team_create(MPI_COMM_WORLD);
-    pt_log_set_level(PT_LOG_NOTHING);
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    pt_team_destroy(&team);
-    MPI_Finalize();
-    return failures != 0;
+    return cmocka_run_group_tests(tests, start_team, end_team) != 0;
 }

@@ -1,5 +1,4 @@
 /* Sums of rows are exact for whole numbers, however the matrix is cut and however often the pass stops. */
-#include "base/log.h"
 #include "tasks/row_sums.h"
 #include "tests/unit/noisy_metric.h"
 
@@ -51,11 +50,5 @@ int main(void) {
         cmocka_unit_test(sums_square_and_oblong_matrices),
         cmocka_unit_test(needs_only_a_loose_bound),
     };
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
-    team = pt_team_create(MPI_COMM_WORLD);
-    pt_log_set_level(PT_LOG_NOTHING);
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    pt_team_destroy(&team);
-    MPI_Finalize();
-    return failures != 0;
+    return cmocka_run_group_tests(tests, start_team, end_team) != 0;
 }

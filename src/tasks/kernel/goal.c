@@ -28,7 +28,7 @@ static double entry_bound(const pt_goal *goal) {
  */
 static double largest_sampled(const pt_goal *goal, int first, int end, const bool columns[PT_SAMPLE_ROOM]) {
     const pt_sample *sample = &goal->problem->sample;
-    double own[PT_SAMPLE_ROOM], largest = 0;
+    double own[PT_SAMPLE_ROOM] = {0}, largest = 0;
     for (int i = 0; i < sample->count; i++) {
         const void *record = pt_sample_record(sample, i);
         own[i] = goal->problem->job->kernel.normalize ? sqrt(pt_features_pair(&goal->spec, record, record)) : 1;

@@ -77,6 +77,7 @@ PT_VECTORIZED static void add_values(bool roots, double first, const double *x, 
                                      moments *column) {
     const double shift = roots ? sqrt(first) : first;
     double sum = 0, square_sum = 0;
+    /* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): it loses count of the values gathered */
     if (roots) {
 #pragma omp simd reduction(+ : sum, square_sum)
         for (int64_t i = 0; i < count; i++) {
@@ -87,6 +88,7 @@ PT_VECTORIZED static void add_values(bool roots, double first, const double *x, 
 #pragma omp simd reduction(+ : sum, square_sum)
         for (int64_t i = 0; i < count; i++) sum += x[i] - first, square_sum += (x[i] - first) * (x[i] - first);
     }
+    /* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
     add_sums(column, sum, square_sum, zeros, shift);
 }
 
@@ -150,7 +152,7 @@ static void sum_strip(const expansion *e, const pt_items *train, int threads, in
     const size_t value_bytes = pt_real_bytes(e->precision);
     moments *strip = pt_alloc(columns * e->terms, sizeof *strip, err);
     void *buffer = pt_alloc_buffer(BLOCK * columns * value_bytes, err);
-    double firsts[STRIP];
+    double firsts[STRIP] = {0};
     for (int64_t row = 0; row < train->count && !err->status; row += BLOCK) {
         block_of_strip block = {.rows = pt_min(BLOCK, train->count - row), .columns = columns, .is_first = row == 0};
         block.records = pt_items_peek(train, row, block.rows, first * value_bytes, columns * value_bytes, buffer,
@@ -239,7 +241,7 @@ static double mean_by_pass(const pt_kernel_problem *problem, size_t c, pt_featur
     const pt_pass pass = {"mean distance", train, train, true, side, side, .measure = measure};
     char state[64];
     snprintf(state, sizeof state, PT_STATE "/mean%zu/", c);
-    if (!pt_agree(context->team, err) && !pt_row_sums(context, state, pass, 1, sums, err))
+    if (!pt_agree(context->team, err) && sums && !pt_row_sums(context, state, pass, 1, sums, err))
         for (int64_t i = 0; i < n; i++) total += sums[i];
     pt_engine_forget(context->engine);
     pt_measure_destroy(measure);

@@ -37,7 +37,7 @@ typedef struct {
 PT_VECTORIZED static void score_lengths(const void *self, const void *record, double *scores) {
     const pt_channel channel = *((const expander *)self)->channel;
     double row = 0, lost = 0, tail = 0, expanded[RUN];
-    float x[RUN], rest[RUN];
+    float x[RUN] = {0}, rest[RUN] = {0};
     static const float no_centre[RUN];
     for (int64_t first = 0; first < channel.bins; first += RUN) {
         const int64_t count = pt_min(RUN, channel.bins - first);
