@@ -9,6 +9,7 @@
 #include "store/checksum.h"
 
 #include <hdf5.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -175,6 +176,7 @@ static pt_status compute_records(pt_running *run, pt_error *err) {
         if (!steps[i].wanted || begin_step(run, steps[i].name, err)) continue;
         const double start_s = pt_now_s() - pt_engine_seconds(run);
         steps[i].take(run, err);
+        malloc_trim(0); /* the C library would keep the step's freed buffers, outside every budget */
         run->seconds[PT_STAGE_ANALYSING] += fmax(0, pt_now_s() - pt_engine_seconds(run) - start_s);
     }
     return err->status;
