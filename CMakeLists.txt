@@ -23,9 +23,6 @@ pairtile_layer(store src/store pt_engine pt_hdf5 PkgConfig::xxhash)
 pairtile_layer(tasks src/tasks pt_items pt_store)
 pairtile_layer(analysis src/analysis pt_tasks)
 pairtile_layer(run src/run pt_analysis)
-if(PAIRTILE_SANITIZE)
-  target_sources(pt_run INTERFACE ${PROJECT_SOURCE_DIR}/tests/leak_check.c)
-endif()
 add_custom_target(revision BYPRODUCTS generated/pairtile_build.h
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
           -DHEADER=${PROJECT_BINARY_DIR}/generated/pairtile_build.h -P ${PROJECT_SOURCE_DIR}/cmake/revision.cmake)
@@ -45,6 +42,11 @@ set_property(SOURCE src/cli/help.c PROPERTY COMPILE_DEFINITIONS PT_BUILT_BACKEND
 
 include(cmake/install.cmake)
 add_subdirectory(examples)
+
+if(PAIRTILE_SANITIZE)
+  target_sources(pt_run INTERFACE tests/leak_check.c)
+  target_sources(run_jobs PRIVATE tests/leak_check.c)
+endif()
 
 if(PAIRTILE_TESTS)
   enable_testing()

@@ -21,6 +21,8 @@ foreach(source ${unit_sources})
     set_tests_properties(${name} PROPERTIES LABELS unit)
   endif()
 endforeach()
+set_tests_properties(test_store PROPERTIES ENVIRONMENT
+                     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/unit/test_store.supp)
 
 # This one calls CUDA itself, as a simulation would.
 if(PAIRTILE_CUDA)

@@ -16,7 +16,7 @@ class Pairtile(CMakePackage, CudaPackage):
     depends_on("cairo+png+ft+fc")
     depends_on("chemfiles@0.10")
     depends_on("cjson")
-    depends_on("hdf5@1.10:+mpi")
+    depends_on("hdf5@1.10.7:+mpi")
     depends_on("libcsv")
     depends_on("mpi")
     depends_on("openblas")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from molecules import alpha_carbons, bonds, psf_text
 from support import PAIRTILE, ROOT, TIMEOUT_S, pairtile, read_result, run
 
 needs_images = pytest.mark.skipif(
@@ -49,6 +50,22 @@ def write_page_s_job(folder, page):
         np.savetxt(folder / f"{name}.csv", random.integers(4, size=shape), fmt="%d", delimiter=",")
     (folder / "job.json").write_text(blocks(page, "json")[0][1])
     return folder / "job.json"
+
+
+def test_the_readme(tmp_path):
+    scripts = blocks("README.md", "sh")[0][1]
+    first_row = run_page(tmp_path, "README.md", (scripts, "")).split()[0]
+    np.testing.assert_allclose(np.array(first_row.split(","), float), np.exp([0, -1.8, -0.6]), atol=1e-5)
+
+
+def test_the_readme_s_rmsd_job(tmp_path):
+    mdtraj = pytest.importorskip("mdtraj")
+    (tmp_path / "protein.psf").write_text(psf_text(alpha_carbons(2), [12, 12]))
+    for name, frames in [("run1.dcd", bonds(1, 2)), ("run2.dcd", bonds(4))]:
+        with mdtraj.formats.DCDTrajectoryFile(str(tmp_path / name), "w") as file:
+            file.write(frames.astype(np.float32))
+    pairtile("run", write_page_s_job(tmp_path, "README.md"))
+    np.testing.assert_allclose(read_result(tmp_path / "rmsd.h5")["rmsd"][0], [0, 0.5, 1.5], atol=1e-5)
 
 
 def test_the_job_file_page(tmp_path):

@@ -199,6 +199,5 @@ def test_killed_run_resumes_to_the_same_bits(tmp_path, job, record_property):
             pairtile("info", tmp_path / states[-1])
         assert "checksum" not in pairtile("run", path, ranks=later_ranks).stderr, f"seed {seed}"
         assert bits_of(result) == want, f"seed {seed}"
-        ours = [name for name in leftovers(tmp_path) if ".locktest" not in name]  # that one is Open MPI's
-        assert ours == ["result.h5"], f"seed {seed}"
+        assert leftovers(tmp_path) == ["result.h5"], f"seed {seed}"
     record_property("the kills left", {state: states.count(state) for state in set(states)})
