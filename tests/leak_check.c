@@ -12,6 +12,13 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
 
 int MPI_Init(int *argc, char ***argv) { return MPI_Init_thread(argc, argv, MPI_THREAD_SINGLE, &(int){0}); }
 
+int MPI_File_open(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh) {
+    __lsan_disable();
+    const int result = PMPI_File_open(comm, filename, amode, info, fh);
+    __lsan_enable();
+    return result;
+}
+
 /* Checking here replaces the check at exit, by when MPI has dropped its pointers and unloaded its components. */
 int MPI_Finalize(void) {
     __lsan_do_leak_check();
