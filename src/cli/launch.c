@@ -12,10 +12,21 @@ static void stop(int signal_number) {
     pt_run_stop();
 }
 
-pt_status pt_launch_start(pt_error *err) {
+/* A parent may have left them blocked, and a blocked request to stop would never be seen. */
+static void catch_stop_signals(void) {
     static const int signals[] = {SIGUSR1, SIGTERM, SIGINT};
     const struct sigaction action = {.sa_handler = stop, .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < PT_COUNT_OF(signals); i++) sigaction(signals[i], &action, NULL);
+    sigset_t caught;
+    sigemptyset(&caught);
+    for (size_t i = 0; i < PT_COUNT_OF(signals); i++) {
+        sigaction(signals[i], &action, NULL);
+        sigaddset(&caught, signals[i]);
+    }
+    pthread_sigmask(SIG_UNBLOCK, &caught, NULL);
+}
+
+pt_status pt_launch_start(pt_error *err) {
+    catch_stop_signals();
     pt_run_prepare();
     int level;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);

@@ -28,6 +28,14 @@ def stop_among_tiles(job, *flags, number=signal.SIGUSR1, rank="", ranks=1):
     return pairtile("run", job, *flags, ranks=ranks, code=75, env=with_fault(number, after=6, rank=rank))
 
 
+def test_a_signal_that_the_parent_had_blocked_stops_it_too(tmp_path):
+    def block():
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+
+    job = write_job(tmp_path, kernel_job())
+    pairtile("run", job, code=75, env=with_fault(signal.SIGUSR1, after=6), preexec_fn=block)
+
+
 @pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGTERM, signal.SIGINT])
 def test_signal_stops_in_good_order(tmp_path, number):
     job, want = unbroken(tmp_path, kernel_job())
