@@ -57,7 +57,8 @@ static double tolerance_of(pt_method method, pt_precision work) {
     return method >= PT_HALF_GEMM ? 3e-3 : work == PT_FLOAT64 ? 1e-13 : 3e-6;
 }
 
-#define FOR_EACH_METHOD(device, kernel, method, work)                                                                  \
+/* Declares `method` and `work` for the statement that follows. */
+#define FOR_EACH_METHOD(device, kernel)                                                                                \
     for (pt_method method = PT_DIRECT; method <= PT_SERIES; method++)                                                  \
         for (pt_precision work = PT_FLOAT32; work <= (pt_method_uses_float16(method) ? PT_FLOAT32 : PT_FLOAT64);       \
              work++)                                                                                                   \
@@ -67,8 +68,7 @@ static void sums_are_those_worked_by_hand(void **state) {
     const double x[] = {1, 0, 4, 9, 0}, y[] = {4, 0, 1, 9, 16};
     const double want[] = {[PT_CHI2] = 1.8 + 1.8 + 16,  [PT_RBF] = 9 + 9 + 256,        [PT_LAPLACIAN] = 3 + 3 + 16,
                            [PT_HELLINGER] = 1 + 1 + 16, [PT_INTERSECTION] = 1 + 1 + 9, [PT_LINEAR] = 4 + 4 + 81};
-    for (pt_kernel kernel = PT_CHI2; kernel <= PT_LINEAR; kernel++)
-        FOR_EACH_METHOD((pt_device *)*state, kernel, method, work) {
+    for (pt_kernel kernel = PT_CHI2; kernel <= PT_LINEAR; kernel++) FOR_EACH_METHOD((pt_device *)*state, kernel) {
             const double got = pair_of(*state, channel_of(kernel, 5, 1, method, work, 16), work, x, y);
             assert_near(got, want[kernel], want[kernel] * tolerance_of(method, work));
         }
@@ -102,7 +102,7 @@ static void magnitude_does_not_matter(void **state) {
     const double sizes[] = {1e-35, 1e35};
     for (size_t s = 0; s < PT_COUNT_OF(sizes); s++) {
         const double x[] = {sizes[s], 0, 0}, y[] = {sizes[s] / 2, sizes[s] / 2, 0};
-        FOR_EACH_METHOD((pt_device *)*state, PT_CHI2, method, work) {
+        FOR_EACH_METHOD((pt_device *)*state, PT_CHI2) {
             const pt_channel channel = channel_of(PT_CHI2, 3, 1 / sizes[s], method, work, sizes[s]);
             assert_near(pair_of(*state, channel, work, x, y), 2.0 / 3, tolerance_of(method, work));
         }
@@ -134,8 +134,7 @@ static void check_tile(pt_device *device, pt_feature_spec spec, int64_t width, i
 
 static void ragged_tiles_agree_with_float64(void **state) {
     enum { BINS = 261 };
-    for (pt_kernel kernel = PT_CHI2; kernel <= PT_POLYNOMIAL; kernel++)
-        FOR_EACH_METHOD((pt_device *)*state, kernel, method, work) {
+    for (pt_kernel kernel = PT_CHI2; kernel <= PT_POLYNOMIAL; kernel++) FOR_EACH_METHOD((pt_device *)*state, kernel) {
             const pt_channel channel = channel_of(kernel, BINS, 4.0 / BINS, method, work, 1);
             const pt_feature_spec spec = {
                 &channel,      1, pt_kernel_has_distance(kernel) ? PT_PRODUCT : PT_SUM, .records = work, .work = work,
