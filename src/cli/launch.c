@@ -30,6 +30,8 @@ pt_status pt_launch_start(pt_error *err) {
     pt_run_prepare();
     int level;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
+    /* Again, as starting MPI can take them over: hwloc loads OpenCL drivers, whose LLVM swallows SIGUSR1. */
+    catch_stop_signals();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (level < MPI_THREAD_FUNNELED)
         return pt_fail(err, PT_EUNAVAILABLE, "this MPI allows no threads; use one that has MPI_THREAD_FUNNELED");

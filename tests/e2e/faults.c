@@ -43,6 +43,14 @@ static bool refused(int descriptor) {
     return false;
 }
 
+/* Like an OpenCL driver that MPI loads as it starts, this library takes SIGUSR1 away from the program. */
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
+    int (*const next)(int *, char ***, int, int *) = dlsym(RTLD_NEXT, "MPI_Init_thread");
+    const int result = next(argc, argv, required, provided);
+    signal(SIGUSR1, SIG_IGN);
+    return result;
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved ones */
 ssize_t pwrite(int descriptor, const void *data, size_t bytes, off_t offset) {
     ssize_t (*const next)(int, const void *, size_t, off_t) = dlsym(RTLD_NEXT, "pwrite");
