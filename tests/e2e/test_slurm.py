@@ -83,7 +83,8 @@ def test_signal_stops_the_job_and_it_requeues_itself(cluster, folder):
     cluster.call("scancel", "--signal=USR1", job)
     wait_until(lambda: cluster.field(job, "State") == "PENDING")
     assert not (folder / "result.h5").exists()
-    cluster.call("scontrol", "update", f"JobId={job}", "StartTime=now", check=False)
+    # Slurm fails a launch in the very second in which it revoked the last one.
+    cluster.call("scontrol", "update", f"JobId={job}", "StartTime=now+2", check=False)
     code, restarts, log = finish(cluster, folder, job)
     assert (code, restarts) == (0, 1), log
     assert "back end cpu: 4 x " in log and "stopped in good order" in log and "already done" in log
