@@ -82,6 +82,10 @@ def tiny_job(folder: Path, peers: bool) -> Iterator[Row]:
 
 
 def memory(folder: Path, peers: bool) -> Iterator[Row]:
+    """Through GNU time, as a child of this script would start with the script's own peak."""
+    report = folder / "kilobytes"
     for items, bins in ((20000, 2000), (46341, 64)):
-        run = run_job(job_on(folder, histograms(items, bins, 0), memory="256M"))
-        yield Row('Peak memory with "memory": "256M"', f"{items:,} items × {bins} bins", run.peak_bytes / 1e6, "MB")
+        job = job_on(folder, histograms(items, bins, 0), memory="256M")
+        run_job(job, launcher=["time", "--format=%M", f"--output={report}"])
+        megabytes = int(report.read_text()) * 1024 / 1e6
+        yield Row('Peak memory with "memory": "256M"', f"{items:,} items × {bins} bins", megabytes, "MB")

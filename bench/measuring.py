@@ -56,7 +56,7 @@ def seconds_of(function: Callable[[], object], repeats: int = 1) -> float:
 @dataclass
 class Run:
     seconds: float  # from start to exit
-    peak_bytes: int  # of resident host memory
+    peak_bytes: int  # of resident host memory, or this script's own if that is more
     stages: str  # as the program reports them
 
 

@@ -37,7 +37,7 @@ GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
 
 def line(row: Row) -> str:
     value = f"{row.value:.3g}".replace("e+0", "e").replace("e+", "e") if row.unit != "%" else f"{row.value:.2f}"
-    error = "" if row.error is None else f"{row.error:.0e}".replace("e-0", "e-")
+    error = "" if row.error is None else f"{row.error:.0e}".replace("e-0", "e-").replace("e+00", "")
     return f"| {row.work} | {row.who} | {value} {row.unit} | {error} | {row.note} |"
 
 
