@@ -109,6 +109,9 @@ static void keys_settle_what_is_ambiguous(void **state) {
         {"0,5;5\n1.234;7\n", "\"decimal\"", {.decimal = ','}, "0.5 5|1234 7|"},
         {"x\n0,5\n7,25\n", "\"decimal\"", {.decimal = ','}, "0.5|7.25|"},
         {"x\n0,5\n7,25\n", "\"delimiter\"", {.delimiter = ','}, "0 5|7 25|"},
+        {"0,5\n7,05\n", "\"decimal\"", {.decimal = ','}, "0.5|7.05|"},
+        {"0,5\n7,05\n", "\"delimiter\"", {.delimiter = ','}, "0 5|7 5|"},
+        {"2theta\n0.5\n7\n", "\"header\"", {.header = PT_YES}, "0.5|7|"},
         {"0,1,2\n5,5,5\n", "\"header\"", {.header = PT_YES}, "5 5 5|"},
         {"0,1,2\n5,5,5\n", "\"header\"", {.header = PT_NO}, "0 1 2|5 5 5|"},
         {"nm,400,410\n7,8,9\n", "\"header\"", {.header = PT_YES}, "7 8 9|"},
@@ -120,6 +123,10 @@ static void keys_settle_what_is_ambiguous(void **state) {
         assert_says(cases[i].text, (pt_shard){0}, cases[i].key);
         assert_string_equal(outcome(cases[i].text, cases[i].settled), cases[i].rows);
     }
+    assert_string_equal(outcome("0,5\n7,0\n", (pt_shard){0}), "0 5|7 0|");
+    assert_string_equal(outcome("a,b\n0,05\n", (pt_shard){0}), "0 5|");
+    assert_string_equal(outcome("2024 results\n0.5\n7\n", (pt_shard){0}), "0.5|7|");
+    assert_string_equal(outcome("1st,2nd\n0.5,7\n", (pt_shard){0}), "0.5 7|");
     assert_string_equal(outcome("1,234;5\n2;0,5\n", (pt_shard){0}), "1.234 5|2 0.5|");
     assert_string_equal(outcome("\u22121\u00a0234,5;7\n", (pt_shard){0}), "-1234.5 7|");
     assert_string_equal(outcome("1.234,5;1 000\nTRUE;0\n", (pt_shard){0}), "1234.5 1000|1 0|");
@@ -141,6 +148,8 @@ static void no_faulty_row_is_skipped(void **state) {
     (void)state;
     const char *const cases[][2] = {
         {"1,x,3\n4,5,6\n", "line 1 has numbers, but \"x\" in column 1"},
+        {"0.5x\n0.25\n4\n", "\"0.5x\" on line 1 starts like a number"},
+        {"Run 7\n\n-.5.\n0.25\n", "\"-.5.\" on line 3 starts like a number"},
         {"1,2\n4,5,6\n7,8,9\n", "row 0 (from 0; line 1) has a column count of 2, but the table has 3"},
         {"1,2,3\n4,5,6\n7,8,9,1\n", "row 2 (from 0; line 3) has a column count of 4"},
         {"a,b,c\n1,2\n3,4\n", "line 2) has a column count of 2, but the table has 3"},

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "items/tables/csv_sample.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -154,23 +155,44 @@ static pt_status check_first_row(const layout *found, pt_error *err) {
                    heading ? heading : "");
 }
 
+/* Such as "0.5x" or "1..2". In a table of one column, no number beside it shows that its line is an item. */
+static bool is_mistyped_number(const char *cell) {
+    return is_word(cell) && isdigit((unsigned char)cell[strspn(cell, "+-.,")]) && !strchr(cell, ' ');
+}
+
 static pt_status check_line_above(const layout *found, pt_error *err) {
-    const pt_table *table = found->table;
     const pt_sample_row *above = row_at(found, found->data - 1);
     const int64_t stray = find_stray_word(found, above);
-    if (above->numbers && stray >= 0 && (above->cells.filled == found->width || stray > 0))
+    if (stray < 0 || above->comment) return PT_OK;
+    const char *word = above->cells.text[stray];
+    const bool as_wide = above->cells.filled == found->width;
+    if (above->numbers && (as_wide || stray > 0))
         return pt_fail(
             err, PT_EDATA,
             "%s: line %lld has numbers, but \"%.40s\" in column %lld (from 0) is not a number; mend that cell, "
             "or set \"header\" to true if the line names the columns",
-            table->name, line_of(found, found->data - 1), above->cells.text[stray], (long long)stray);
-    bool one_column = table->delimiter == ',' && !table->shard->delimiter && !table->shard->decimal &&
-                      found->width == 2 && above->cells.count == 1 && !above->comment;
-    for (int i = found->data; one_column && i < found->sample->count; i++) {
+            found->table->name, line_of(found, found->data - 1), word, (long long)stray);
+    if (as_wide && stray == found->width - 1 && is_mistyped_number(word)) /* any cells before it are a margin */
+        return pt_fail(err, PT_EDATA,
+                       "%s: \"%.40s\" on line %lld starts like a number, but is none; mend that cell, "
+                       "or set \"header\" to true if it names the column",
+                       found->table->name, word, line_of(found, found->data - 1));
+    return PT_OK;
+}
+
+/* Lines such as "7,25" are two integers, unless a single name above them or a line such as "7,05" says otherwise. */
+static pt_status check_decimal_comma(const layout *found, pt_error *err) {
+    const pt_table *table = found->table;
+    if (table->delimiter != ',' || table->shard->delimiter || table->shard->decimal || found->width != 2) return PT_OK;
+    const pt_sample_row *above = found->data > 0 ? row_at(found, found->data - 1) : NULL;
+    if (above && above->cells.count > 1) return PT_OK;
+    bool doubtful = above && !above->comment;
+    for (int i = found->data; i < found->sample->count; i++) {
         const char *whole = pt_sample_cell(row_at(found, i), 0), *fraction = pt_sample_cell(row_at(found, i), 1);
-        one_column = !whole[strspn(whole, "-0123456789")] && !fraction[strspn(fraction, "0123456789")];
+        if (whole[strspn(whole, "-0123456789")] || fraction[strspn(fraction, "0123456789")]) return PT_OK;
+        doubtful |= fraction[0] == '0' && fraction[1];
     }
-    if (!one_column) return PT_OK;
+    if (!doubtful) return PT_OK;
     return pt_fail(
         err, PT_EDATA,
         "%s: line %lld could be two columns, or one with a decimal comma; set \"delimiter\" or \"decimal\" to \",\"",
@@ -180,7 +202,7 @@ static pt_status check_line_above(const layout *found, pt_error *err) {
 static pt_status find_header_above_numbers(layout *found, pt_error *err) {
     const pt_answer said = found->table->shard->header;
     while (found->data > 0 && is_data(found, row_at(found, found->data - 1))) found->data--;
-    if (said == PT_NO) return PT_OK;
+    if (check_decimal_comma(found, err) || said == PT_NO) return err->status;
     if (said == PT_UNSAID && found->data > 0 && !is_numbered_header(found, found->data - 1) &&
         check_line_above(found, err))
         return err->status;
