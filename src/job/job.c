@@ -1,6 +1,7 @@
 /* From a job file to a checked job. */
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "base/utf8.h"
 #include "job/document.h"
 #include "job/field.h"
 
@@ -50,6 +51,14 @@ static pt_status read_document(pt_reading *reading, const char *path, cJSON *doc
     return reading->err->status;
 }
 
+static void sort_and_deduplicate(pt_strings *paths) {
+    qsort(paths->values, paths->count, sizeof *paths->values, pt_utf8_compare);
+    size_t kept = 0;
+    for (size_t i = 0; i < paths->count; i++)
+        if (!kept || strcmp(paths->values[i], paths->values[kept - 1]) != 0) paths->values[kept++] = paths->values[i];
+    paths->count = kept;
+}
+
 pt_status pt_job_parse(const char *path, const char *text, size_t bytes, const pt_run_options *options, pt_job *job,
                        pt_error *err) {
     *job = (pt_job){0};
@@ -61,6 +70,7 @@ pt_status pt_job_parse(const char *path, const char *text, size_t bytes, const p
     if (err->status || check_size(path, bytes, err) || pt_document_parse(path, text, bytes, &document, err)) goto done;
     if (options && cJSON_IsObject(document) && pt_document_override(document, options, err)) goto done;
     read_document(&reading, path, document);
+    if (!err->status) sort_and_deduplicate(&job->inputs);
 done:
     uselocale(callers);
     if (plain) freelocale(plain);

@@ -193,7 +193,7 @@ typedef struct {
 
     const char *json;       /* the job with its defaults filled in */
     uint64_t settings_hash; /* of all that decides the result: not of paths, back end, threads, budgets or I/O */
-    pt_strings inputs;      /* every file that the job names, other than its output */
+    pt_strings inputs;      /* every file that the job names, other than its output: sorted, and each once */
     struct pt_arena *arena; /* owns everything above */
 } pt_job;
 

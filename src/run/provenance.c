@@ -1,7 +1,6 @@
 /* The attributes of a result: what it was made from, by what, and on what. */
 #include "base/log.h"
 #include "base/memory.h"
-#include "base/utf8.h"
 #include "run/running.h"
 #include "run/version.h"
 #include "store/checksum.h"
@@ -30,21 +29,10 @@ pt_status pt_record_job(pt_running *run, pt_error *err) {
     return err->status;
 }
 
-/* Sorted, and each once. */
-static void list_files(pt_strings inputs, cJSON *list, pt_error *err) {
-    const char **paths = pt_alloc(inputs.count, sizeof *paths, err);
-    if (!paths) return;
-    memcpy(paths, inputs.values, inputs.count * sizeof *paths);
-    qsort(paths, inputs.count, sizeof *paths, pt_utf8_compare);
-    for (size_t i = 0; i < inputs.count; i++)
-        if (i == 0 || strcmp(paths[i], paths[i - 1]) != 0) cJSON_AddItemToArray(list, cJSON_CreateString(paths[i]));
-    free(paths);
-}
-
 pt_status pt_record_inputs(pt_running *run, pt_error *err) {
     const pt_items *const sets[] = {run->problem->items, run->problem->others};
     cJSON *inputs = cJSON_CreateObject();
-    list_files(run->job.inputs, cJSON_AddArrayToObject(inputs, "files"), err);
+    cJSON_AddItemToObject(inputs, "files", cJSON_CreateStringArray(run->job.inputs.values, (int)run->job.inputs.count));
     cJSON *hashes = cJSON_AddObjectToObject(inputs, "hashes");
     for (size_t i = 0; i < PT_COUNT_OF(sets) && sets[i]; i++)
         cJSON_AddStringToObject(hashes, sets[i]->name, pt_hex_of(pt_items_identity(sets[i])).text);

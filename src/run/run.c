@@ -32,7 +32,7 @@ static pt_status read_job(pt_running *run, const char *path, pt_error *err) {
     run->output.collective = run->job.io == PT_IO_COLLECTIVE;
 done:
     free(text);
-    return pt_agree(&run->team, err);
+    return pt_agree(&run->team, err) ? err->status : pt_check_same_options(run, err);
 }
 
 static void check_analyses(const pt_problem *problem, const pt_job *job, pt_error *err) {
@@ -50,7 +50,7 @@ static pt_status open_problem(pt_running *run, pt_error *err) {
         for (size_t i = 0; i < job->inputs.count; i++) pt_output_check_input(&run->output, job->inputs.values[i], err);
         if (job->reuse && !err->status) pt_check_reusable(job->reuse, err);
     }
-    if (pt_agree(&run->team, err)) return err->status;
+    if (pt_agree(&run->team, err) || pt_check_same_inputs(run, err)) return err->status;
     run->task = job->task == PT_TASK_KERNEL ? &pt_kernel_task : &pt_rmsd_task;
     if (run->task->open(job, &run->team, &run->problem, err)) return err->status;
     run->seconds[PT_STAGE_READING] = pt_now_s() - run->start_s;
@@ -74,7 +74,8 @@ static pt_status dry_run(const pt_running *run, pt_error *err) {
 static pt_status claim_output(pt_running *run, pt_error *err) {
     if (!pt_record_job(run, err) && run->team.rank == 0 && !pt_output_check_place(&run->output, err))
         pt_output_lock(&run->output, err);
-    return pt_agree(&run->team, err) ? err->status : pt_meet_earlier_runs(run, &(bool){0}, err);
+    if (pt_agree(&run->team, err) || pt_check_same_output(run, err)) return err->status;
+    return pt_meet_earlier_runs(run, &(bool){0}, err);
 }
 
 static pt_status adopt_all(pt_records *records, pt_records *given, pt_error *err) {

@@ -66,6 +66,12 @@ pt_status pt_share_budget(const pt_running *run, size_t *items_bytes, pt_error *
 
 void pt_print_dry_run(const pt_running *run);
 
+/* ---- sameness.c: refusing ranks that do not see the same job. Collective. ---- */
+
+pt_status pt_check_same_options(const pt_running *run, pt_error *err);
+pt_status pt_check_same_inputs(const pt_running *run, pt_error *err);
+pt_status pt_check_same_output(const pt_running *run, pt_error *err); /* once rank 0 holds its lock */
+
 /* ---- earlier.c: results of earlier runs. Collective. ---- */
 
 /* Refuses to replace what another job left at the output: by its settings alone, until the records hold this job's

@@ -97,6 +97,17 @@ def test_second_run_on_one_output_is_refused(tmp_path):
     pairtile("verify", tmp_path / "result.h5")
 
 
+@pytest.mark.parametrize(
+    "flags", [["--set", "memory=1G"], ["--set", "tile=9"], ["--output", "other.h5"], ["--dry-run"]]
+)
+def test_ranks_given_different_options(tmp_path, flags):
+    run = command("run", write_job(tmp_path, kernel_job()))
+    both = ["mpirun", "-n", "1", *run, ":", "-n", "1", *run, *flags]
+    done = subprocess.run(both, cwd=tmp_path, capture_output=True, text=True, timeout=TIMEOUT_S)
+    assert done.returncode == 64 and "rank 1 was given other options" in error_of(done)
+    assert leftovers(tmp_path) == []
+
+
 def test_bad_row_on_the_last_rank_alone(tmp_path):
     job = kernel_job()
     job["channels"][0]["train"][47, 2] = np.nan

@@ -68,7 +68,7 @@ static void paths_start_from_where_they_were_written(void **state) {
     assert_string_equal(shards[0].dataset, "/g/x");
     assert_true(!shards[1].dataset && !shards[2].dataset && shards[1].header == PT_UNSAID && shards[2].header == PT_NO);
     assert_string_equal(shards[2].columns.values[0], "1:");
-    const char *const inputs[] = {"jobs/a.h5", "/b.npy", "jobs/c:/d.csv", "l.h5"};
+    const char *const inputs[] = {"/b.npy", "jobs/a.h5", "jobs/c:/d.csv", "l.h5"};
     assert_int_equal(job.inputs.count, PT_COUNT_OF(inputs));
     for (size_t i = 0; i < PT_COUNT_OF(inputs); i++) assert_string_equal(job.inputs.values[i], inputs[i]);
     pt_job_free(&job);
