@@ -54,9 +54,10 @@ def on_two_nodes(tmp_path):
     [
         kernel_job(neighbors={"k": 3}),
         kernel_job(io="independent"),
-        rmsd_job(clusters={"method": "gromos", "cutoff": 1.6}),
+        kernel_job(items=600, bins=1000, memory="4M", tile=50),
+        rmsd_job(clusters={"method": "gromos", "cutoff": 1.6}, map={"landmarks": 20}),
     ],
-    ids=["collective", "independent", "rmsd"],
+    ids=["collective", "independent", "scratch", "rmsd"],
 )
 def test_same_bits_as_on_one_rank(tmp_path, on_two_nodes, job):
     path = write_job(tmp_path, job)
@@ -64,6 +65,7 @@ def test_same_bits_as_on_one_rank(tmp_path, on_two_nodes, job):
     pairtile("run", path, "--set", "backend=cpu", "--output", tmp_path / "alone.h5")
     assert read_result(tmp_path / "result.h5")["@devices"].startswith("3 x ")
     assert bits_of(tmp_path / "result.h5") == bits_of(tmp_path / "alone.h5")
+    assert leftovers(tmp_path) == ["result.h5"]
 
 
 @pytest.mark.parametrize("io", ["collective", "independent"])
