@@ -111,6 +111,7 @@ static void keys_settle_what_is_ambiguous(void **state) {
         {"x\n0,5\n7,25\n", "\"delimiter\"", {.delimiter = ','}, "0 5|7 25|"},
         {"0,5\n7,05\n", "\"decimal\"", {.decimal = ','}, "0.5|7.05|"},
         {"0,5\n7,05\n", "\"delimiter\"", {.delimiter = ','}, "0 5|7 5|"},
+        {"+0,5\n\u22127,05\n1,5E-3\n", "\"decimal\"", {.decimal = ','}, "0.5|-7.05|0.0015|"},
         {"2theta\n0.5\n7\n", "\"header\"", {.header = PT_YES}, "0.5|7|"},
         {"0,1,2\n5,5,5\n", "\"header\"", {.header = PT_YES}, "5 5 5|"},
         {"0,1,2\n5,5,5\n", "\"header\"", {.header = PT_NO}, "0 1 2|5 5 5|"},
@@ -124,6 +125,11 @@ static void keys_settle_what_is_ambiguous(void **state) {
         assert_string_equal(outcome(cases[i].text, cases[i].settled), cases[i].rows);
     }
     assert_string_equal(outcome("0,5\n7,0\n", (pt_shard){0}), "0 5|7 0|");
+    assert_says("x\n0,5\n7,25\n", (pt_shard){COLUMNS("x")}, "or one with a decimal comma");
+    assert_string_equal(outcome("x\n0,5\n7,25\n", (pt_shard){COLUMNS("x"), .decimal = ','}), "0.5|7.25|");
+    assert_string_equal(outcome("001,03\n002,04\n", (pt_shard){COLUMNS("1")}), "3|4|");
+    assert_string_equal(outcome("001,03\n002,04\n", (pt_shard){.id = "0"}), "3|4|");
+    assert_string_equal(outcome("Title\n1,2\n3,4\n", (pt_shard){.header = PT_NO}), "1 2|3 4|");
     assert_string_equal(outcome("a,b\n0,05\n", (pt_shard){0}), "0 5|");
     assert_string_equal(outcome("2024 results\n0.5\n7\n", (pt_shard){0}), "0.5|7|");
     assert_string_equal(outcome("1st,2nd\n0.5,7\n", (pt_shard){0}), "0.5 7|");

@@ -172,7 +172,8 @@ static pt_status check_line_above(const layout *found, pt_error *err) {
             "%s: line %lld has numbers, but \"%.40s\" in column %lld (from 0) is not a number; mend that cell, "
             "or set \"header\" to true if the line names the columns",
             found->table->name, line_of(found, found->data - 1), word, (long long)stray);
-    if (as_wide && stray == found->width - 1 && is_mistyped_number(word)) /* any cells before it are a margin */
+    /* A list needs no such check: one that lost an item would be refused for its length. */
+    if (found->table->use == PT_AS_FEATURES && as_wide && stray == found->width - 1 && is_mistyped_number(word))
         return pt_fail(err, PT_EDATA,
                        "%s: \"%.40s\" on line %lld starts like a number, but is none; mend that cell, "
                        "or set \"header\" to true if it names the column",
@@ -180,17 +181,29 @@ static pt_status check_line_above(const layout *found, pt_error *err) {
     return PT_OK;
 }
 
+static bool could_be_one_number(const char *whole, const char *fraction) {
+    return !whole[strspn(whole, "+-\u22120123456789")] && !fraction[strspn(fraction, "0123456789eE+-")] &&
+           (!*fraction || isdigit((unsigned char)*fraction));
+}
+
+static bool asks_for_second_column(const pt_shard *shard) {
+    const char *column = shard->columns.count ? shard->columns.values[0] : "";
+    return shard->id || shard->columns.count > 1 || !strcmp(column, "1") || !strcmp(column, "1:");
+}
+
 /* Lines such as "7,25" are two integers, unless a single name above them or a line such as "7,05" says otherwise. */
 static pt_status check_decimal_comma(const layout *found, pt_error *err) {
     const pt_table *table = found->table;
-    if (table->delimiter != ',' || table->shard->delimiter || table->shard->decimal || found->width != 2) return PT_OK;
+    const pt_shard *shard = table->shard;
+    if (table->delimiter != ',' || shard->delimiter || shard->decimal || found->width != 2) return PT_OK;
     const pt_sample_row *above = found->data > 0 ? row_at(found, found->data - 1) : NULL;
-    if (above && above->cells.count > 1) return PT_OK;
-    bool doubtful = above && !above->comment;
+    if (found->data == found->sample->count || (above && above->cells.count > 1) || asks_for_second_column(shard))
+        return PT_OK;
+    bool doubtful = above && !above->comment && shard->header != PT_NO;
     for (int i = found->data; i < found->sample->count; i++) {
-        const char *whole = pt_sample_cell(row_at(found, i), 0), *fraction = pt_sample_cell(row_at(found, i), 1);
-        if (whole[strspn(whole, "-0123456789")] || fraction[strspn(fraction, "0123456789")]) return PT_OK;
-        doubtful |= fraction[0] == '0' && fraction[1];
+        const char *fraction = pt_sample_cell(row_at(found, i), 1);
+        if (!could_be_one_number(pt_sample_cell(row_at(found, i), 0), fraction)) return PT_OK;
+        doubtful |= fraction[0] == '0' && isdigit((unsigned char)fraction[1]);
     }
     if (!doubtful) return PT_OK;
     return pt_fail(
@@ -270,6 +283,7 @@ pt_status pt_sample_lay_out(const pt_sample *sample, pt_table *table, int *first
     if (found.header != NO_HEADER) {
         found.data = found.header + 1;
         if (found.body < found.data && found.data < sample->count) found.width = sample->rows[found.data].cells.filled;
+        if (check_decimal_comma(&found, err)) return err->status;
     } else if (!numeric) {
         table->doubtful_rows = find_header_above_words(&found);
     } else if (find_header_above_numbers(&found, err)) {
