@@ -31,10 +31,12 @@ static uint64_t of_first_rank(const pt_team *team, uint64_t value) {
 static uint64_t hash_text(const char *text, uint64_t seed) { return XXH3_64bits_withSeed(text, strlen(text), seed); }
 
 pt_status pt_check_same_options(const pt_running *run, pt_error *err) {
-    const uint64_t hash = hash_text(run->job.json, hash_text(run->job.output, run->options.dry_run));
+    const pt_job *job = &run->job;
+    const uint64_t hash = hash_text(job->json, hash_text(job->path, hash_text(job->output, run->options.dry_run)));
     if (hash != of_first_rank(&run->team, hash))
-        pt_error_set(err, PT_EUSAGE, "%s: rank %d was given other options than rank 0; give every rank the same",
-                     run->job.path, run->team.rank);
+        pt_error_set(err, PT_EUSAGE,
+                     "%s: rank %d was given another path or other options than rank 0; give all the same", job->path,
+                     run->team.rank);
     return pt_agree(&run->team, err);
 }
 
@@ -51,8 +53,13 @@ static uint64_t hash_file(const char *path) {
     return hash;
 }
 
-/* One rank of each node looks. As for rsync, files of one size and date are the same, so a shared file is never read
- * here. Copies of different dates are read whole. */
+/* A shared file system shows every node the same inode and date, so only copies have to be read and compared. */
+static uint64_t identity_of(const struct stat *facts) {
+    const uint64_t parts[] = {facts->st_ino, facts->st_mtim.tv_sec, facts->st_mtim.tv_nsec};
+    return XXH3_64bits(parts, sizeof parts);
+}
+
+/* One rank of each node looks. */
 static pt_status check_input(const pt_team *team, const char *path, pt_error *err) {
     const bool looks = team->node_rank == 0;
     struct stat facts = {0};
@@ -63,9 +70,10 @@ static pt_status check_input(const pt_team *team, const char *path, pt_error *er
                      this_node().text, strerror(failure));
     if (pt_agree(team, err)) return err->status;
 
-    const uint64_t first_size = of_first_rank(team, facts.st_size), first_date = of_first_rank(team, facts.st_mtime);
+    const uint64_t first_size = of_first_rank(team, facts.st_size);
+    const uint64_t first_identity = of_first_rank(team, identity_of(&facts));
     bool same = !looks || (uint64_t)facts.st_size == first_size;
-    const bool doubtful = looks && same && (uint64_t)facts.st_mtime != first_date;
+    const bool doubtful = looks && same && identity_of(&facts) != first_identity;
     int any_doubtful = doubtful;
     pt_combine_all(team, &any_doubtful, 1, MPI_INT, MPI_MAX);
     if (any_doubtful) {

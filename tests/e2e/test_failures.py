@@ -98,13 +98,22 @@ def test_second_run_on_one_output_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "flags", [["--set", "memory=1G"], ["--set", "tile=9"], ["--output", "other.h5"], ["--dry-run"]]
+    "second",
+    [
+        ["job.json", "--output", "result.h5", "--set", "memory=1G"],
+        ["job.json", "--output", "result.h5", "--dry-run"],
+        ["job.json", "--output", "other.h5"],
+        ["elsewhere/job.json", "--output", "result.h5"],
+    ],
 )
-def test_ranks_given_different_options(tmp_path, flags):
-    run = command("run", write_job(tmp_path, kernel_job()))
-    both = ["mpirun", "-n", "1", *run, ":", "-n", "1", *run, *flags]
+def test_ranks_given_different_arguments(tmp_path, second):
+    (tmp_path / "elsewhere").mkdir()
+    write_job(tmp_path, kernel_job())
+    write_job(tmp_path / "elsewhere", kernel_job(seed=1))
+    first = command("run", "job.json", "--output", "result.h5")
+    both = ["mpirun", "-n", "1", *first, ":", "-n", "1", *command("run", *second)]
     done = subprocess.run(both, cwd=tmp_path, capture_output=True, text=True, timeout=TIMEOUT_S)
-    assert done.returncode == 64 and "rank 1 was given other options" in error_of(done)
+    assert done.returncode == 64 and "rank 1 was given another path or other options" in error_of(done)
     assert leftovers(tmp_path) == []
 
 

@@ -88,11 +88,11 @@ def test_partial_file_copied_to_each_node(tmp_path, on_two_nodes):
 
 
 def job_on_local_copies(folder, first, second):
-    """The second node's copy is the older, or is missing."""
+    """The second node's copy has the same date, or is missing."""
     np.save(folder / "local" / "rows.npy", first)
     if second is not None:
         np.save(folder / "local_on_second" / "rows.npy", second)
-        os.utime(folder / "local_on_second" / "rows.npy", (0, 0))
+        shutil.copystat(folder / "local" / "rows.npy", folder / "local_on_second" / "rows.npy")
     return write_job(folder, {"task": "kernel", "channels": [{"kernel": "linear", "train": "local/rows.npy"}]})
 
 
