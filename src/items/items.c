@@ -106,7 +106,7 @@ static pt_status load_into_scratch(pt_items *items, const pt_team *team, pt_deco
     open_scratch(items, O_RDONLY, err);
     if (pt_agree(team, err)) return err->status;
     /* On one node the open file outlives its name, and not even a kill leaves it behind. */
-    if (team->node_size == team->size && team->rank == 0) unlink(items->scratch_path);
+    if (!pt_spans_nodes(team) && team->rank == 0) unlink(items->scratch_path);
     return PT_OK;
 }
 

@@ -21,8 +21,6 @@ static node_name this_node(void) {
     return name;
 }
 
-static bool spans_nodes(const pt_team *team) { return team->node_size < team->size; }
-
 static uint64_t of_first_rank(const pt_team *team, uint64_t value) {
     pt_broadcast(team, 0, &value, sizeof value);
     return value;
@@ -89,7 +87,7 @@ static pt_status check_input(const pt_team *team, const char *path, pt_error *er
 }
 
 pt_status pt_check_same_inputs(const pt_running *run, pt_error *err) {
-    for (size_t i = 0; spans_nodes(&run->team) && i < run->job.inputs.count && !err->status; i++)
+    for (size_t i = 0; pt_spans_nodes(&run->team) && i < run->job.inputs.count && !err->status; i++)
         check_input(&run->team, run->job.inputs.values[i], err);
     return err->status;
 }
@@ -107,7 +105,7 @@ static bool holds_mark(const char *path, double mark) {
 pt_status pt_check_same_output(const pt_running *run, pt_error *err) {
     const pt_team *team = &run->team;
     const pt_output *output = &run->output;
-    if (!spans_nodes(team)) return PT_OK;
+    if (!pt_spans_nodes(team)) return PT_OK;
     double mark = pt_now_s();
     if (team->rank == 0 &&
         (write(output->lock_descriptor, &mark, sizeof mark) != sizeof mark || fsync(output->lock_descriptor)))

@@ -1,9 +1,10 @@
-/* The ranks of a job, and the few ways in which they talk. Every function here is collective. */
+/* The ranks of a job, and the few ways in which they talk. Every function here is collective, unless it says so. */
 #pragma once
 
 #include "base/error.h"
 
 #include <mpi.h>
+#include <stdbool.h>
 
 typedef struct {
     MPI_Comm comm;
@@ -15,6 +16,9 @@ typedef struct {
 /* Works on a duplicate of `comm`, so that the caller's messages never meet ours. */
 pt_team pt_team_create(MPI_Comm comm);
 void pt_team_destroy(pt_team *team);
+
+/* Not collective, but the same on every rank. */
+static inline bool pt_spans_nodes(const pt_team *team) { return team->node_size < team->size; }
 
 /* Every rank leaves with the error of the lowest failing rank, or all with PT_OK. Call it before any other
  * collective call that a failed rank would skip. */
