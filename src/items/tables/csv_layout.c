@@ -156,8 +156,8 @@ static pt_status check_first_row(const layout *found, pt_error *err) {
 }
 
 /* Such as "0.5x" or "1..2". In a table of one column, no number beside it shows that its line is an item. */
-static bool is_mistyped_number(const char *cell) {
-    return is_word(cell) && isdigit((unsigned char)cell[strspn(cell, "+-.,")]) && !strchr(cell, ' ');
+static bool is_mistyped_number(const char *word) {
+    return isdigit((unsigned char)word[strspn(word, "+-.,")]) && !strchr(word, ' ');
 }
 
 static pt_status check_line_above(const layout *found, pt_error *err) {
