@@ -21,11 +21,11 @@ GAMMAS = {"chi2": 1 / 1200, "rbf": 1 / 850, "laplacian": 1 / 1400}  # near 1 / t
 UNIT = "terms/s"
 BLOCKS = (32, 1024)  # few rows a call let a compiler index in 32 bits
 
-# For each multiprocessor and clock: 128 instructions, of which 64 may be minima and 16 reciprocals.
+# For each multiprocessor and clock: 128 instructions, of which 64 may be integer differences and 16 reciprocals.
 TERMS_A_CLOCK = {
     "chi2": (128 / 3, "three instructions a term"),
-    "intersection": (64, "two instructions a term"),
-    "laplacian": (64, "two instructions a term"),
+    "intersection": (64, "one half-rate instruction a term"),
+    "laplacian": (64, "one half-rate instruction a term"),
 }
 
 

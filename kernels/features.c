@@ -7,13 +7,15 @@
 #include <stdlib.h>
 
 const char *pt_method_name(pt_method method) {
-    static const char *const names[] = {"direct", "harmonic", "gemm", "split gemm", "half gemm", "series"};
+    static const char *const names[] = {"direct",     "fixed point", "harmonic", "gemm",
+                                        "split gemm", "half gemm",   "series"};
     return names[method];
 }
 
 bool pt_method_serves(const pt_backend *backend, pt_method method, pt_kernel kernel) {
     if (!(backend->feature_methods & 1U << method)) return false;
     if (method == PT_HARMONIC || method == PT_SERIES) return kernel == PT_CHI2;
+    if (method == PT_FIXED_POINT) return kernel == PT_INTERSECTION || kernel == PT_LAPLACIAN;
     const bool dot = kernel == PT_LINEAR || kernel == PT_POLYNOMIAL;
     return method == PT_DIRECT ? !dot : dot || kernel == PT_RBF || kernel == PT_HELLINGER;
 }
@@ -23,7 +25,14 @@ static pt_op op_of(pt_kernel kernel, pt_method method) {
         [PT_CHI2] = PT_OP_CHI2,      [PT_RBF] = PT_OP_SQUARE,       [PT_LAPLACIAN] = PT_OP_ABSOLUTE,
         [PT_HELLINGER] = PT_OP_ROOT, [PT_INTERSECTION] = PT_OP_MIN, [PT_LINEAR] = PT_OP_DOT,
         [PT_POLYNOMIAL] = PT_OP_DOT};
+    if (method == PT_FIXED_POINT) return PT_OP_INTEGER;
     return method == PT_DIRECT ? direct[kernel] : method == PT_HARMONIC ? PT_OP_HARMONIC : PT_OP_DOT;
+}
+
+static double cross_of(pt_kernel kernel, pt_op op) {
+    if (op == PT_OP_HARMONIC) return -4;
+    if (op == PT_OP_INTEGER && kernel == PT_INTERSECTION) return -0.5;
+    return op == PT_OP_DOT && pt_kernel_has_distance(kernel) ? -2 : 1;
 }
 
 void pt_channel_set_method(pt_channel *channel, pt_method method, pt_precision work, double largest) {
@@ -33,6 +42,8 @@ void pt_channel_set_method(pt_channel *channel, pt_method method, pt_precision w
     int top = wide ? 100 : 40, bottom = wide ? -900 : -100;
     if (method == PT_HARMONIC) top = wide ? 100 : 30, bottom = -top;
     if (pt_method_uses_float16(method)) top = quadratic ? 13 : 26;
+    /* Two rows' sums must fit 32 bits together, even if rounding adds a half to each of 2²⁴ bins. */
+    if (method == PT_FIXED_POINT) top = 31, largest *= 1 + 0x1p-6;
     int exponent;
     frexp(largest, &exponent);
 
@@ -41,9 +52,7 @@ void pt_channel_set_method(pt_channel *channel, pt_method method, pt_precision w
     channel->scale = ldexp(1, top - exponent);
     channel->unscale = ldexp(1, (exponent - top) * (quadratic ? 2 : 1));
     channel->least = ldexp(1, bottom);
-    channel->cross = method == PT_HARMONIC                                            ? -4
-                     : method != PT_DIRECT && pt_kernel_has_distance(channel->kernel) ? -2
-                                                                                      : 1;
+    channel->cross = cross_of(channel->kernel, channel->op);
     channel->rank = 1;
     channel->centre = NULL;
 }

@@ -14,7 +14,8 @@
 PT_BEGIN_C
 
 typedef enum {
-    PT_DIRECT,     /* the definition, term by term; it keeps its relative accuracy however small S is */
+    PT_DIRECT,      /* the definition, term by term; it keeps its relative accuracy however small S is */
+    PT_FIXED_POINT, /* Σ |x − y| of values rounded to integers, an instruction a term; Σ min is (Σx + Σy − that)/2 */
     PT_HARMONIC,   /* chi2 as Σx + Σy − 4 Σ 1/(1/x + 1/y), several terms a division */
     PT_GEMM,       /* a matrix product; for a distance, |a|² + |b|² − 2 a·b of centred rows */
     PT_SPLIT_GEMM, /* the same on tensor cores, each factor the sum of two float16 parts: nearly float32's accuracy */
@@ -22,9 +23,24 @@ typedef enum {
     PT_SERIES      /* chi2 as the squared distance of rows expanded `rank`-fold, by PT_HALF_GEMM's product */
 } pt_method;
 
-typedef enum { PT_OP_CHI2, PT_OP_HARMONIC, PT_OP_SQUARE, PT_OP_ROOT, PT_OP_ABSOLUTE, PT_OP_MIN, PT_OP_DOT } pt_op;
+typedef enum {
+    PT_OP_CHI2,
+    PT_OP_HARMONIC,
+    PT_OP_SQUARE,
+    PT_OP_ROOT,
+    PT_OP_ABSOLUTE,
+    PT_OP_MIN,
+    PT_OP_INTEGER,
+    PT_OP_DOT
+} pt_op;
 
 PT_SHARED bool pt_method_uses_float16(pt_method method) { return method >= PT_SPLIT_GEMM; }
+
+/* Whether all values are rounded on one scale, of too few bits to keep a short row's own accuracy or float64's.
+ * Such a method goes with float32 `work`. */
+PT_SHARED bool pt_method_is_narrow(pt_method method) {
+    return method == PT_FIXED_POINT || pt_method_uses_float16(method);
+}
 
 enum {
     PT_MAX_RANK = 12,
@@ -59,7 +75,7 @@ typedef struct pt_feature_spec {
 } pt_feature_spec;
 
 /* No value of the channel is larger in size than `largest`, which is 0 or within 10^±250 (10^±120 where S is
- * quadratic). The float16 methods go with float32 `work`. */
+ * quadratic). For PT_FIXED_POINT, no item's Σ |x| is. */
 void pt_channel_set_method(pt_channel *channel, pt_method method, pt_precision work, double largest);
 const char *pt_method_name(pt_method method);
 

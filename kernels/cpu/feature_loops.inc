@@ -203,6 +203,7 @@ static void NAMED(compute)(const pt_feature_spec *spec, const pt_channel *channe
     case PT_OP_ABSOLUTE: NAMED(add_panels)(PT_OP_ABSOLUTE, layout, *patch, part); break;
     case PT_OP_MIN: NAMED(add_panels)(PT_OP_MIN, layout, *patch, part); break;
     case PT_OP_DOT: NAMED(add_panels)(PT_OP_DOT, layout, *patch, part); break;
+    case PT_OP_INTEGER: break; /* its method is the GPU's alone */
     }
     NAMED(link)(pt_link_of(spec, channel), patch, part);
 }

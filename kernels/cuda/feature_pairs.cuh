@@ -7,8 +7,8 @@
 #include <cuda_pipeline.h>
 
 /* A slab is a run of panels, each bin-major: [bins, padded to whole stages][PANEL items]. */
-template <typename Real>
-constexpr int PANEL = 512 / sizeof(Real);
+template <typename Value>
+constexpr int PANEL = 512 / sizeof(Value);
 __host__ __device__ constexpr int stage_bins(pt_op op) { return op == PT_OP_HARMONIC ? 12 : 16; }
 
 /* One channel's view of a tile. */
@@ -20,7 +20,7 @@ struct pair_problem {
     pt_link link;
     Real *part; /* rows × columns */
 
-    __device__ void put(int64_t i, int64_t j, Real sum) const {
+    __device__ void put(int64_t i, int64_t j, double sum) const {
         double value = link.distance && diagonal && i == j ? 0 : pt_link_sum(&link, row_owns[i] + column_owns[j], sum);
         if (link.degree) value = pt_power(value + link.coef0, link.degree);
         part[i * columns + j] = link.exponential ? exp(-(Real)value) : (Real)value;
@@ -53,32 +53,34 @@ __device__ inline double root(double x) { return sqrt(x); }
 template <pt_op OP>
 constexpr int GROUP_BINS = OP == PT_OP_HARMONIC ? 3 : 1;
 
-template <pt_op OP, typename Real>
-__device__ inline Real add_group(Real sum, const Real *x, const Real *y) {
+template <pt_op OP, typename Value>
+__device__ inline Value add_group(Value sum, const Value *x, const Value *y) {
     if constexpr (OP == PT_OP_HARMONIC) {
-        const Real p = x[0] + y[0], q = x[1] + y[1], r = x[2] + y[2], pq = p * q;
+        const Value p = x[0] + y[0], q = x[1] + y[1], r = x[2] + y[2], pq = p * q;
         return fma(fma(p + q, r, pq), reciprocal(pq * r), sum);
+    } else if constexpr (OP == PT_OP_INTEGER) {
+        return __sad((int32_t)*x, (int32_t)*y, sum);
     } else if constexpr (OP == PT_OP_MIN) {
         return sum + fmin(*x, *y);
     } else {
-        Real d = *x - *y;
+        Value d = *x - *y;
         if constexpr (OP == PT_OP_ROOT) d *= reciprocal(root(*x) + root(*y));
         if constexpr (OP == PT_OP_CHI2) return fma(d, d * reciprocal(*x + *y), sum);
         return OP == PT_OP_ABSOLUTE ? sum + fabs(d) : fma(d, d, sum);
     }
 }
 
-template <typename Real>
+template <typename Value>
 struct alignas(16) vector16 {
-    static constexpr int LANES = 16 / sizeof(Real);
-    Real lane[LANES];
+    static constexpr int LANES = 16 / sizeof(Value);
+    Value lane[LANES];
 };
 
-template <pt_op OP, typename Real>
+template <pt_op OP, typename Value>
 struct pair_memory {
-    static constexpr int VECTORS = PANEL<Real> / vector16<Real>::LANES; /* across a panel: 32 */
-    vector16<Real> stage[2][2][stage_bins(OP)][VECTORS];                /* [buffer][rows, columns] */
-    vector16<Real> total[PANEL<Real>][VECTORS];
+    static constexpr int VECTORS = PANEL<Value> / vector16<Value>::LANES; /* across a panel: 32 */
+    vector16<Value> stage[2][2][stage_bins(OP)][VECTORS];                 /* [buffer][rows, columns] */
+    vector16<Value> total[PANEL<Value>][VECTORS];
 };
 
 constexpr int PAIR_THREADS = 256;
@@ -87,19 +89,21 @@ constexpr int PAIR_THREADS = 256;
  * Layout: both slabs are padded to whole panels and stages with values that add nothing, so the loop has no edges.
  * Tile:   a block owns one panel × one panel. Each of its 16 × 16 threads keeps 8 × 8 sums (4 × 4 in float64) in
  *         registers, as two vectors of rows and two of columns half a panel apart, so that shared memory is read
- * without bank conflicts. The next stage arrives by cp.async while this one is used. Every 256 bins or so the sums move
- * to shared memory and start afresh, which keeps their rounding small. Bound:  instruction issue: three instructions a
- * harmonic term, and two a minimum or a difference. */
-template <pt_op OP, typename Real>
+ *         without bank conflicts. The next stage arrives by cp.async while this one is used. Every 256 bins or so,
+ *         sums of reals move to shared memory and start afresh, which keeps their rounding small.
+ * Bound:  instruction issue: three instructions a harmonic term, and two a minimum or a difference. An integer term is
+ *         one instruction at half the rate, which leaves every other clock for the loads. */
+template <pt_op OP, typename Value, typename Real>
 __global__ void __launch_bounds__(PAIR_THREADS, 2)
-    pair_kernel(const Real *row_panels, const Real *column_panels, int stages, pair_problem<Real> problem) {
-    using vector = vector16<Real>;
+    pair_kernel(const Value *row_panels, const Value *column_panels, int stages, pair_problem<Real> problem) {
+    using vector = vector16<Value>;
     constexpr int LANES = vector::LANES, SIDE = 2 * LANES, GROUP = GROUP_BINS<OP>, STAGE_BINS = stage_bins(OP);
-    constexpr int FLUSH_STAGES = 256 / STAGE_BINS, UNROLL = OP == PT_OP_HARMONIC ? 1 : 8;
-    constexpr int STAGE_VECTORS = STAGE_BINS * pair_memory<OP, Real>::VECTORS;
+    constexpr int FLUSH_STAGES = (OP == PT_OP_INTEGER ? 1 << 24 : 256) / STAGE_BINS;
+    constexpr int UNROLL = OP == PT_OP_HARMONIC ? 1 : OP == PT_OP_INTEGER ? 16 : 8;
+    constexpr int STAGE_VECTORS = STAGE_BINS * pair_memory<OP, Value>::VECTORS;
     if (problem.diagonal && blockIdx.y > blockIdx.x) return;
     extern __shared__ uint4 shared_bytes[];
-    auto &shared = *reinterpret_cast<pair_memory<OP, Real> *>(shared_bytes);
+    auto &shared = *reinterpret_cast<pair_memory<OP, Value> *>(shared_bytes);
     const int across = threadIdx.x % 16, down = threadIdx.x / 16;
 
     const vector *rows = (const vector *)row_panels + (int64_t)blockIdx.y * stages * STAGE_VECTORS + threadIdx.x;
@@ -118,14 +122,14 @@ __global__ void __launch_bounds__(PAIR_THREADS, 2)
 
     fetch(0);
     for (int first = 0; first < stages; first += FLUSH_STAGES) {
-        Real sum[SIDE][SIDE] = {};
+        Value sum[SIDE][SIDE] = {};
         for (int stage = first; stage < min(first + FLUSH_STAGES, stages); stage++) {
             __pipeline_wait_prior(0);
             __syncthreads();
             if (stage + 1 < stages) fetch(stage + 1);
 #pragma unroll UNROLL
             for (int bin = 0; bin < STAGE_BINS; bin += GROUP) {
-                Real x[SIDE][GROUP], y[SIDE][GROUP];
+                Value x[SIDE][GROUP], y[SIDE][GROUP];
 #pragma unroll
                 for (int g = 0; g < GROUP; g++) {
 #pragma unroll
@@ -140,8 +144,8 @@ __global__ void __launch_bounds__(PAIR_THREADS, 2)
 #pragma unroll
                 for (int outer = 0; outer < SIDE; outer++) {
 #pragma unroll
-                    for (int inner = 0; inner < SIDE;
-                         inner++) { /* each order is the faster for its operation, by a few % */
+                    for (int inner = 0; inner < SIDE; inner++) {
+                        /* Each order is the faster for its operation, by a few %. */
                         const int i = OP == PT_OP_HARMONIC ? outer : inner, j = OP == PT_OP_HARMONIC ? inner : outer;
                         sum[i][j] = add_group<OP>(sum[i][j], x[i], y[j]);
                     }
@@ -161,11 +165,11 @@ __global__ void __launch_bounds__(PAIR_THREADS, 2)
         }
     }
     __syncthreads();
-    const int64_t j = (int64_t)blockIdx.x * PANEL<Real> + threadIdx.x % PANEL<Real>;
+    const int64_t j = (int64_t)blockIdx.x * PANEL<Value> + threadIdx.x % PANEL<Value>;
 #pragma unroll 4
-    for (int row = threadIdx.x / PANEL<Real>; row < PANEL<Real>; row += PAIR_THREADS / PANEL<Real>) {
-        const int64_t i = (int64_t)blockIdx.y * PANEL<Real> + row;
+    for (int row = threadIdx.x / PANEL<Value>; row < PANEL<Value>; row += PAIR_THREADS / PANEL<Value>) {
+        const int64_t i = (int64_t)blockIdx.y * PANEL<Value> + row;
         if (i < problem.rows && j < problem.columns)
-            problem.put(i, j, ((const Real *)shared.total[row])[threadIdx.x % PANEL<Real>]);
+            problem.put(i, j, ((const Value *)shared.total[row])[threadIdx.x % PANEL<Value>]);
     }
 }

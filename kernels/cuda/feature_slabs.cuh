@@ -51,31 +51,38 @@ __global__ void __launch_bounds__(ITEM_THREADS) own_kernel(int64_t bins, double 
     if (threadIdx.x == 0) owns[blockIdx.x] = own;
 }
 
+__device__ inline double panel_value(const pt_channel &channel, double value) {
+    return channel.op == PT_OP_INTEGER ? rint(value * channel.scale) : pt_expand(&channel, value);
+}
+
 constexpr int PATCH = 32, PATCH_STEP = 8;
 
 /* Expands 32 items × 32 bins a block, and turns them bin-major in shared memory so that both sides are coalesced. */
-template <typename Real>
-__global__ void panel_kernel(pt_channel channel, channel_values in, int64_t padded_bins, Real *panels) {
-    __shared__ Real patch[PATCH][PATCH + 1];
+template <typename Value>
+__global__ void panel_kernel(pt_channel channel, channel_values in, int64_t padded_bins, Value *panels) {
+    __shared__ Value patch[PATCH][PATCH + 1];
     const int64_t bin = (int64_t)blockIdx.x * PATCH, item = (int64_t)blockIdx.y * PATCH;
 #pragma unroll
     for (int k = 0; k < PATCH; k += PATCH_STEP)
         patch[k + threadIdx.y][threadIdx.x] =
-            (Real)pt_expand(&channel, in.at(item + k + threadIdx.y, bin + threadIdx.x));
+            (Value)panel_value(channel, in.at(item + k + threadIdx.y, bin + threadIdx.x));
     __syncthreads();
-    Real *lane = panels + item / PANEL<Real> * PANEL<Real> * padded_bins + item % PANEL<Real> + threadIdx.x;
+    Value *lane = panels + item / PANEL<Value> * PANEL<Value> * padded_bins + item % PANEL<Value> + threadIdx.x;
     for (int k = threadIdx.y; k < PATCH && bin + k < padded_bins; k += PATCH_STEP)
-        lane[(bin + k) * PANEL<Real>] = patch[threadIdx.x][k];
+        lane[(bin + k) * PANEL<Value>] = patch[threadIdx.x][k];
 }
 
-template <typename Real>
+template <typename Value>
 void prepare_panels(pt_cuda_device *gpu, pt_channel channel, channel_values in, slab_layout layout, char *slab) {
     const dim3 grid(pt_ceil_div(layout.bins, PATCH), layout.items / PATCH), block(PATCH, PATCH_STEP);
-    panel_kernel<<<grid, block, 0, gpu->stream>>>(channel, in, layout.bins, (Real *)(slab + layout.values_at));
-    const bool harmonic = channel.op == PT_OP_HARMONIC;
-    own_kernel<<<in.count, ITEM_THREADS, 0, gpu->stream>>>(
-        harmonic ? channel.bins : 0, (double *)slab,
-        [=] __device__(int64_t item, int64_t bin) { return in.at(item, bin) * channel.scale; });
+    panel_kernel<<<grid, block, 0, gpu->stream>>>(channel, in, layout.bins, (Value *)(slab + layout.values_at));
+    const bool halves = channel.op == PT_OP_INTEGER && channel.kernel == PT_INTERSECTION;
+    own_kernel<<<in.count, ITEM_THREADS, 0, gpu->stream>>>(halves || channel.op == PT_OP_HARMONIC ? channel.bins : 0,
+                                                           (double *)slab, [=] __device__(int64_t item, int64_t bin) {
+                                                               return halves
+                                                                          ? panel_value(channel, in.at(item, bin)) / 2
+                                                                          : in.at(item, bin) * channel.scale;
+                                                           });
 }
 
 /* A distance's own term is the squared length of the row as it was rounded, so that equal rows come out 0 apart. */

@@ -2,6 +2,8 @@
  * product, and is added into the tile by axpy. A slab holds each channel's in turn. */
 #include "kernels/cuda/feature_slabs.cuh"
 
+#include <type_traits>
+
 namespace {
 
 size_t slab_bytes(const pt_measure *measure, int64_t count) {
@@ -39,6 +41,7 @@ void prepare(const pt_measure *measure, const void *records, int64_t count, void
         const pt_channel &channel = spec->channels[c];
         const slab_layout layout = slab_layout_of(channel, spec->work, count);
         auto *expand = wide ? prepare_panels<double> : prepare_panels<float>;
+        if (channel.op == PT_OP_INTEGER) expand = prepare_panels<int32_t>;
         if (channel.op == PT_OP_DOT) expand = wide ? prepare_rows<double> : prepare_rows<float>;
         if (pt_method_uses_float16(channel.method)) expand = prepare_rows<__half>;
         if (channel.method == PT_SERIES) expand = prepare_series;
@@ -58,12 +61,13 @@ struct side {
 
 template <pt_op OP, typename Real>
 void launch_pairs(pt_cuda_device *gpu, side rows, side columns, const pair_problem<Real> &problem) {
-    const auto kernel = pair_kernel<OP, Real>;
-    pt_cuda_check(
-        gpu, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(pair_memory<OP, Real>)));
+    using Value = std::conditional_t<OP == PT_OP_INTEGER, uint32_t, Real>;
+    const auto kernel = pair_kernel<OP, Value, Real>;
+    constexpr size_t shared_bytes = sizeof(pair_memory<OP, Value>);
+    pt_cuda_check(gpu, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
     const dim3 grid(columns.layout.items / PANEL<Real>, rows.layout.items / PANEL<Real>);
-    kernel<<<grid, PAIR_THREADS, sizeof(pair_memory<OP, Real>), gpu->stream>>>(
-        (const Real *)rows.values(), (const Real *)columns.values(), rows.layout.bins / stage_bins(OP), problem);
+    kernel<<<grid, PAIR_THREADS, shared_bytes, gpu->stream>>>(
+        (const Value *)rows.values(), (const Value *)columns.values(), rows.layout.bins / stage_bins(OP), problem);
 }
 
 template <typename Real>
@@ -107,6 +111,9 @@ void launch_channel(pt_cuda_device *gpu, const pt_channel &channel, side rows, s
     case PT_OP_ROOT: return launch_pairs<PT_OP_ROOT>(gpu, rows, columns, problem);
     case PT_OP_ABSOLUTE: return launch_pairs<PT_OP_ABSOLUTE>(gpu, rows, columns, problem);
     case PT_OP_MIN: return launch_pairs<PT_OP_MIN>(gpu, rows, columns, problem);
+    case PT_OP_INTEGER:
+        if constexpr (std::is_same_v<Real, float>) launch_pairs<PT_OP_INTEGER>(gpu, rows, columns, problem);
+        return;
     case PT_OP_DOT: return launch_product(gpu, channel, rows, columns, products, problem);
     }
 }

@@ -170,7 +170,7 @@ def test_normalized_distances_hold_between_short_and_long_rows(tmp_path):
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_the_tolerance_holds_on_awkward_rows(tmp_path, fast_backend, kind, tolerance):
     rows = awkward_rows(kind, rows=330)
-    for kernels in (["chi2"], ["rbf", "hellinger"]):
+    for kernels in (["chi2"], ["rbf", "hellinger"], ["laplacian"], ["intersection"]):
         channels = [{"kernel": kernel, "train": rows[:300], "test": rows[300:]} for kernel in kernels]
         check(
             tmp_path,
@@ -187,6 +187,9 @@ def test_the_tolerance_holds_on_awkward_rows(tmp_path, fast_backend, kind, toler
         ("chi2", {"gamma_scale": 100, "store": ["train"]}, "direct", "direct"),
         ("chi2", {"combine": "distance"}, "direct", "direct"),
         ("chi2", {"tolerance": 2e-7}, "harmonic in float64", "harmonic in float64"),
+        ("intersection", {}, "direct", "fixed point"),
+        ("laplacian", {}, "direct", "fixed point"),
+        ("laplacian", {"gamma_scale": 100}, "direct", "direct"),
         ("rbf", {}, "gemm", "split gemm"),
         ("hellinger", {"tolerance": 1e-3}, "gemm", "half gemm"),
         ("linear", {"tolerance": 2e-3}, "gemm", "half gemm"),
@@ -201,6 +204,26 @@ def test_the_tolerance_picks_the_method(tmp_path, fast_backend, kernel, settings
     assert method in result["stderr"]
     assert 0 < result["channels/error"][0] <= settings.get("tolerance", 1e-5)
     assert_within(result["train"], expected(job | settings), settings.get("tolerance", 1e-5))
+
+
+def test_intersections_of_short_rows_keep_their_relative_accuracy(tmp_path, fast_backend):
+    rows = histograms(40, 200) * np.float32(10) ** np.linspace(-9, 0, 40, dtype=np.float32)[:, None]
+    job = {"task": "kernel", "backend": fast_backend, "channels": [{"kernel": "intersection", "train": rows}]}
+    np.testing.assert_allclose(run(tmp_path, job)["train"], expected(job), rtol=1e-5)
+
+
+def test_a_normalized_intersection_is_computed_directly(tmp_path, fast_backend):
+    channels = [{"kernel": "intersection", "train": histograms(99, 500)}]
+    job = {"task": "kernel", "backend": fast_backend, "channels": channels}
+    result, plain = run(tmp_path, job | {"normalize": True}), expected(job)
+    assert result["channels/method"][0] == b"direct"
+    assert_within(result["train"], plain / np.sqrt(np.outer(plain.diagonal(), plain.diagonal())), 1e-5)
+
+
+def test_rows_with_no_bin_in_common_intersect_in_exactly_nothing(tmp_path, fast_backend):
+    rows = histograms(40, 200) * (np.arange(200) % 2 == np.arange(40)[:, None] % 2)
+    job = {"task": "kernel", "backend": fast_backend, "channels": [{"kernel": "intersection", "train": rows}]}
+    assert not run(tmp_path, job)["train"][::2, 1::2].any()
 
 
 def test_a_test_matrix_of_small_entries_keeps_the_tolerance(tmp_path, fast_backend):

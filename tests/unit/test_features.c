@@ -15,7 +15,7 @@ static pt_channel channel_of(pt_kernel kernel, int64_t bins, double gamma, pt_me
                              double largest) {
     static const float zeros[PT_MAX_RANK * 20000];
     pt_channel channel = {.kernel = kernel, .bins = bins, .share = 1, .gamma = gamma, .coef0 = 1, .degree = 3};
-    pt_channel_set_method(&channel, method, work, largest);
+    pt_channel_set_method(&channel, method, work, largest * (method == PT_FIXED_POINT ? (double)bins : 1));
     if (method == PT_SERIES) {
         channel.rank = 9;
         channel.centre = zeros;
@@ -60,8 +60,7 @@ static double tolerance_of(pt_method method, pt_precision work) {
 /* Declares `method` and `work` for the statement that follows. */
 #define FOR_EACH_METHOD(device, kernel)                                                                                \
     for (pt_method method = PT_DIRECT; method <= PT_SERIES; method++)                                                  \
-        for (pt_precision work = PT_FLOAT32; work <= (pt_method_uses_float16(method) ? PT_FLOAT32 : PT_FLOAT64);       \
-             work++)                                                                                                   \
+        for (pt_precision work = PT_FLOAT32; work <= (pt_method_is_narrow(method) ? PT_FLOAT32 : PT_FLOAT64); work++)  \
             if (has_method(device, kernel, method))
 
 static void sums_are_those_worked_by_hand(void **state) {
@@ -96,6 +95,21 @@ static void the_direct_form_keeps_its_accuracy_on_near_rows(void **state) {
                 4e-12);
     assert_near(pair_of(*state, channel_of(PT_HELLINGER, 2, 1, PT_DIRECT, PT_FLOAT32, 1001), PT_FLOAT32, x, y),
                 1.953125e-6, 4e-12);
+}
+
+/* Rows of opposite signs are twice the largest sum apart, which takes all 32 bits if that is near a power of two. */
+static void fixed_point_sums_do_not_overflow(void **state) {
+    enum { BINS = 1024 };
+    if (!has_method(*state, PT_LAPLACIAN, PT_FIXED_POINT)) skip();
+    const double sizes[] = {1, 1 - 0x1p-24, 63.0 / 64, 0.75};
+    for (size_t s = 0; s < PT_COUNT_OF(sizes); s++) {
+        double x[BINS], y[BINS];
+        for (int k = 0; k < BINS; k++) x[k] = k % 2 ? sizes[s] : -sizes[s], y[k] = -x[k];
+        const pt_channel channel = channel_of(PT_LAPLACIAN, BINS, 1, PT_FIXED_POINT, PT_FLOAT32, sizes[s]);
+        assert_near(pair_of(*state, channel, PT_FLOAT32, x, y), 2 * BINS * sizes[s], 1e-3);
+        const pt_channel one_bin = channel_of(PT_LAPLACIAN, 1, 1, PT_FIXED_POINT, PT_FLOAT32, sizes[s]);
+        assert_near(pair_of(*state, one_bin, PT_FLOAT32, x, y), 2 * sizes[s], 1e-6);
+    }
 }
 
 static void magnitude_does_not_matter(void **state) {
@@ -180,6 +194,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sums_are_those_worked_by_hand),
         cmocka_unit_test(the_last_bin_counts),
         cmocka_unit_test(the_direct_form_keeps_its_accuracy_on_near_rows),
+        cmocka_unit_test(fixed_point_sums_do_not_overflow),
         cmocka_unit_test(magnitude_does_not_matter),
         cmocka_unit_test(ragged_tiles_agree_with_float64),
         cmocka_unit_test(channels_combine_in_each_form_and_type),

@@ -19,14 +19,23 @@ typedef struct {
     pt_trial *trials; /* one a channel */
 } chooser;
 
-static bool applies(const chooser *ch, pt_kernel kernel, pt_method method) {
+static bool rows_are_alike_in_length(const pt_extremes *extremes) {
+    return extremes->of[PT_LARGEST_SUM].value <= 64 * -extremes->of[PT_LEAST_SUM].value;
+}
+
+static bool applies(const chooser *ch, size_t c, pt_method method) {
+    const pt_kernel kernel = ch->goal.spec.channels[c].kernel;
     const pt_job_kernel *job = &ch->goal.problem->job->kernel;
     if (!pt_method_serves(ch->context->device->backend, method, kernel)) return false;
     /* Stored distances keep their relative accuracy between near-identical rows, which only the direct form gives. */
     if (ch->goal.purpose == PT_FOR_MATRIX && job->combine == PT_DISTANCE) return method == PT_DIRECT;
     if (method >= PT_HALF_GEMM && job->tolerance < 1e-4) return false; /* hopeless, so not worth the trial */
-    /* float16's narrow range cannot keep a short row's own accuracy, which `normalize` would magnify. */
-    return !pt_method_uses_float16(method) ||
+    /* The direct form keeps a short row's small intersections accurate too, and is only a little slower. */
+    if (method == PT_FIXED_POINT && kernel == PT_INTERSECTION &&
+        !rows_are_alike_in_length(&ch->goal.problem->extremes[ch->goal.first + c]))
+        return false;
+    /* `normalize` would magnify what a narrow method loses of a short row. */
+    return !pt_method_is_narrow(method) ||
            (ch->goal.spec.work == PT_FLOAT32 && (!job->normalize || pt_kernel_has_distance(kernel)));
 }
 
@@ -34,8 +43,7 @@ static bool applies(const chooser *ch, pt_kernel kernel, pt_method method) {
 static bool passes(chooser *ch, size_t c, pt_method method, int rank, pt_error *err) {
     enum { ESTIMATE, SWEEP, CHECK, STAGES };
     pt_trial *trial = &ch->trials[c];
-    const bool last_resort = ch->goal.spec.work == PT_FLOAT64 &&
-                             (method == PT_DIRECT || !applies(ch, ch->goal.spec.channels[c].kernel, PT_DIRECT));
+    const bool last_resort = ch->goal.spec.work == PT_FLOAT64 && (method == PT_DIRECT || !applies(ch, c, PT_DIRECT));
     trial->work = ch->goal.spec.work;
     for (int stage = ESTIMATE; stage < STAGES; stage++) {
         if (stage == CHECK ? pt_trial_check(trial, ch->goal.problem, ch->context, ch->goal.first + c, err)
@@ -51,7 +59,7 @@ static bool passes(chooser *ch, size_t c, pt_method method, int rank, pt_error *
 
 static bool choose_channel(chooser *ch, size_t c, pt_error *err) {
     for (int method = PT_SERIES; method >= PT_DIRECT; method--) {
-        if (!applies(ch, ch->goal.spec.channels[c].kernel, method)) continue;
+        if (!applies(ch, c, method)) continue;
         for (int rank = 1; rank <= (method == PT_SERIES ? PT_MAX_RANK : 1) && !err->status; rank++)
             if (passes(ch, c, method, rank, err)) return true;
     }

@@ -1,7 +1,8 @@
 /* Trying one method on one channel.
  *
- * The models' terms for the series' tail and for rounding to float16 are bounds, from lengths measured on every item.
- * Those for rounding in sums are several standard deviations, and the sample is there for data that beats them. */
+ * The models' terms for the series' tail and for rounding to float16 or integers are bounds, from lengths measured on
+ * every item. Those for rounding in sums are several standard deviations, and the sample is there for data that beats
+ * them. */
 #include "tasks/kernel/trial.h"
 
 #include "base/memory.h"
@@ -115,6 +116,13 @@ static pt_error_model product_model(const pt_trial *trial) {
                             .root = 4 * delta};
 }
 
+/* Rounding moves a minimum by half a unit at most, and a difference by one. The sum is exact. */
+static pt_error_model fixed_point_model(const pt_channel *channel) {
+    const double units = (double)channel->bins * (channel->kernel == PT_INTERSECTION ? 0.5 : 1);
+    return (pt_error_model){.absolute = units * channel->unscale * channel->gamma,
+                            .relative = 2 * pt_real_roundoff(PT_FLOAT32)};
+}
+
 /* The harmonic form cancels, so its error is a share of the rows' sums, however small D is. */
 static pt_error_model term_model(const pt_trial *trial, const pt_extremes *extremes) {
     const pt_channel *channel = &trial->channel;
@@ -134,9 +142,10 @@ pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, const pt_c
     pt_trial_free(trial);
     *trial = (pt_trial){.channel = problem->channels[c], .work = trial->work};
     pt_channel *channel = &trial->channel;
-    pt_channel_set_method(channel, method, trial->work, extremes->of[PT_LARGEST_VALUE].value);
+    const bool fixed = method == PT_FIXED_POINT;
+    pt_channel_set_method(channel, method, trial->work, extremes->of[fixed ? PT_LARGEST_SUM : PT_LARGEST_VALUE].value);
     if (channel->op != PT_OP_DOT) {
-        trial->model = term_model(trial, extremes);
+        trial->model = fixed ? fixed_point_model(channel) : term_model(trial, extremes);
         return PT_OK;
     }
     pt_sample_add(problem, extremes->of, PT_EXTREMES, err);
