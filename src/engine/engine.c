@@ -10,6 +10,7 @@
 #include "engine/state.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* One pass, as one rank runs it. */
@@ -24,9 +25,13 @@ typedef struct {
     int64_t rounds;
     double pairs; /* of the wanted tiles of all ranks */
 
-    size_t produced; /* the tiles before this one are computed; these three belong to the worker while it runs */
+    /* While the worker runs, it owns these, apart from the lane that the sink has. */
+    size_t produced; /* the tiles before this one are computed */
     pt_tile tiles[PT_LANES];
+    bool digested[PT_LANES];
     pt_error failure;
+
+    atomic_bool taking; /* the caller's thread is busy with the sink */
 } running_pass;
 
 static bool wanted(void *self, int64_t number) {
@@ -140,6 +145,7 @@ static void produce(void *self) {
     const pt_backend *backend = engine->device->backend;
     const pt_buffer *lane = engine->lanes[run->produced % PT_LANES];
     pt_tile *tile = &run->tiles[run->produced % PT_LANES];
+    bool *digested = &run->digested[run->produced % PT_LANES];
     *tile = describe(run, run->numbers[run->produced++]);
 
     const double start_s = pt_now_s(), slabs_before_s = engine->times.slabs_s;
@@ -158,12 +164,35 @@ static void produce(void *self) {
     drop_spent_slabs(run, tile);
 
     if (!backend->on_host) download(run, tile, lane);
-    if (!backend->wait(engine->device, &run->failure) && run->sink->digest) run->sink->digest(run->sink->self, tile);
+    /* Whichever thread is ahead digests the tile, so that it adds nothing to the slower stage. */
+    *digested = !backend->wait(engine->device, &run->failure) && run->taking;
+    if (*digested && run->sink->digest) run->sink->digest(run->sink->self, tile);
     engine->times.copy_s += pt_now_s() - computed_s;
 }
 
 static pt_status agree(const running_pass *run, pt_error *err) {
     return run->pass->local ? err->status : pt_agree(run->engine->team, err);
+}
+
+/* Hands a round's tile to the sink, while the worker computes the next. */
+static void take_round(running_pass *run, int64_t round, pt_error *err) {
+    const pt_sink *sink = run->sink;
+    const pt_tile *tile = (size_t)round < run->count ? &run->tiles[round % PT_LANES] : NULL;
+    run->taking = true;
+    double start_s = pt_now_s();
+    if (tile && !err->status && !run->digested[round % PT_LANES] && sink->digest) sink->digest(sink->self, tile);
+    run->engine->times.write_s += pt_now_s() - start_s;
+    if (!run->pass->local) { /* the long wait, for the slowest rank's tile, leaves the core to the worker */
+        MPI_Request arrived;
+        MPI_Ibarrier(run->engine->team->comm, &arrived);
+        pt_await(&arrived);
+    }
+    if (!agree(run, err)) {
+        start_s = pt_now_s();
+        sink->take(sink->self, tile, err);
+        run->engine->times.write_s += pt_now_s() - start_s;
+    }
+    run->taking = false;
 }
 
 static void run_rounds(running_pass *run, pt_progress *progress, pt_error *err) {
@@ -173,20 +202,13 @@ static void run_rounds(running_pass *run, pt_progress *progress, pt_error *err) 
     if (working) pt_worker_start(engine->worker, produce, run);
     int64_t round = 0;
     while (round < run->rounds) {
-        const bool mine = (size_t)round < run->count;
         if (working) pt_worker_wait(engine->worker);
-        if (mine && !sink->take) produce(run);
-        working = false;
+        if (!sink->take && (size_t)round < run->count) produce(run);
         if (run->failure.status) *err = run->failure;
+        working = sink->take && !err->status && run->produced < run->count;
+        if (working) pt_worker_start(engine->worker, produce, run);
+        if (sink->take) take_round(run, round, err);
         if (agree(run, err)) break;
-        if (sink->take) {
-            working = run->produced < run->count;
-            if (working) pt_worker_start(engine->worker, produce, run);
-            const double start_s = pt_now_s();
-            sink->take(sink->self, mine ? &run->tiles[round % PT_LANES] : NULL, err);
-            engine->times.write_s += pt_now_s() - start_s;
-            if (agree(run, err)) break;
-        }
         round++;
         pt_progress_update(progress, progress->done_at_start + run->pairs * (double)round / (double)run->rounds);
         if (round < run->rounds && sink->checkpoint && pt_engine_pause(engine, sink->checkpoint, sink->self, err))

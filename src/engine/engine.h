@@ -41,7 +41,7 @@ typedef struct {
     /* Gets each of this rank's tiles in device memory, perhaps still queued. It may queue work and wait for it. */
     pt_status (*reduce)(void *self, const pt_tile *tile, pt_error *err);
 
-    /* Gets each tile in host memory on the computing thread, ahead of `take` and while `take` has the tile before. */
+    /* Gets each tile in host memory ahead of `take`, on either thread, so perhaps during a call for the tile before. */
     void (*digest)(void *self, const pt_tile *tile);
     /* Collective, once a round: gets a tile in host memory while the next is computed, or NULL on a rank with none. */
     pt_status (*take)(void *self, const pt_tile *tile, pt_error *err);

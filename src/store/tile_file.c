@@ -45,7 +45,7 @@ static pt_status agree_or_abort(const pt_tile_file *file, pt_error *err) {
         MPI_Test(&request, &arrived, MPI_STATUS_IGNORE);
         if (!arrived && pt_now_s() - start_s > PATIENCE_S) abort_job(file, err);
     }
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    pt_await(&request);
     return failed ? pt_agree(file->team, err) : PT_OK;
 }
 

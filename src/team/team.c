@@ -4,6 +4,7 @@
 #include "base/sizes.h"
 
 #include <limits.h>
+#include <time.h>
 
 enum { MESSAGE_BYTES = 64 << 20 }; /* also bounds the temporary buffers that MPI allocates */
 
@@ -29,6 +30,16 @@ pt_status pt_agree(const pt_team *team, pt_error *err) {
     MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, team->comm);
     if (first != INT_MAX) MPI_Bcast(err, sizeof *err, MPI_BYTE, first, team->comm);
     return err->status;
+}
+
+void pt_await(MPI_Request *request) {
+    enum { POLLS_A_NAP = 64, NAP_NS = 100000 };
+    for (int64_t poll = 1;; poll++) {
+        int done;
+        MPI_Test(request, &done, MPI_STATUS_IGNORE);
+        if (done) return;
+        if (poll % POLLS_A_NAP == 0) nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    }
 }
 
 void pt_broadcast(const pt_team *team, int root, void *data, size_t bytes) {

@@ -24,6 +24,9 @@ static inline bool pt_spans_nodes(const pt_team *team) { return team->node_size 
  * collective call that a failed rank would skip. */
 pt_status pt_agree(const pt_team *team, pt_error *err);
 
+/* Not collective. MPI_Wait(), but asleep: MPI's own waits spin, and would take a core from a thread that computes. */
+void pt_await(MPI_Request *request);
+
 /* These take sizes past MPI's `int` counts. */
 void pt_broadcast(const pt_team *team, int root, void *data, size_t bytes);
 
