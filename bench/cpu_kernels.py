@@ -58,19 +58,28 @@ def arithmetic_seconds(folder: Path, cpus: list[int]) -> float:
     return seconds
 
 
-def scaling(folder: Path, peers: bool) -> Iterator[Row]:
-    """Busy cores slow each other down, so what they allow is measured, by separate jobs of a 16th of the pairs."""
-    cores, work, rows = len(CPUS), "CPU scaling, chi2, 32,768 × 4096", histograms(32768, 4096, 0)
-    job_on(folder, rows[: len(rows) // 4], threads=1)
-    yield Row(work, "1 thread", 16 * arithmetic_seconds(folder, CPUS[-1:]), "s", note="arithmetic alone, scaled up")
-    limit = 16 * arithmetic_seconds(folder, CPUS) / cores
+def all_cores(folder: Path, peers: bool) -> Iterator[Row]:
+    """Busy cores slow each other down, so what they allow is measured, by separate jobs on a sixth of the items."""
+    cores, work, rows = len(CPUS), "All CPU cores, chi2, 49,152 × 8192", histograms(49152, 8192, 0)
+    job_on(folder, rows[: len(rows) // 6], threads=1)
+    yield Row(work, "1 thread", 36 * arithmetic_seconds(folder, CPUS[-1:]), "s", note="arithmetic alone, scaled up")
+    limit = 36 * arithmetic_seconds(folder, CPUS) / cores
     yield Row(work, f"what {cores} cores allow", limit, "s", note="the same, with every core busy")
     job = job_on(folder, rows)
     run = run_job(job, "--set", f"threads={cores}")
     yield Row(work, f"{cores} threads, whole run", run.seconds, "s", note=run.stages)
-    for ranks in (cores, max(1, cores // 2)):
-        run = run_job(job, "--set", "threads=1", "--set", "tile=1024", launcher=mpirun(ranks))
-        yield Row(work, f"{ranks} ranks, whole run", run.seconds, "s", note=run.stages)
+    for io in ("collective", "independent"):
+        run = run_job(job, "--set", "threads=1", "--set", f"io={io}", launcher=mpirun(cores))
+        yield Row(work, f"{cores} ranks, {io} writes, whole run", run.seconds, "s", note=run.stages)
+
+
+def ranks(folder: Path, peers: bool) -> Iterator[Row]:
+    job = job_on(folder, histograms(16384, 4096, 0), threads=1)
+    for count in (2**power for power in range(len(CPUS).bit_length())):
+        run = run_job(job, launcher=mpirun(count))
+        yield Row(
+            "CPU ranks of one thread, chi2, 16,384 × 4096", f"{count}, whole run", run.seconds, "s", note=run.stages
+        )
 
 
 def tiny_job(folder: Path, peers: bool) -> Iterator[Row]:

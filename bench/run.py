@@ -29,7 +29,8 @@ GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "million": (analysis.million_frames, True),
     "one-thread": (cpu_kernels.one_thread, False),
     "one-thread-rmsd": (rmsd.on_one_thread, False),
-    "scaling": (cpu_kernels.scaling, False),
+    "all-cores": (cpu_kernels.all_cores, False),
+    "ranks": (cpu_kernels.ranks, False),
     "tiny": (cpu_kernels.tiny_job, False),
     "memory": (cpu_kernels.memory, False),
 }
