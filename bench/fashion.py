@@ -15,7 +15,7 @@ from typing import Any
 
 import h5py
 import numpy as np
-from gpu_kernels import chi2_distances
+from gpu_kernels import TORCH_AUTOTUNE, chi2_distances
 from measuring import CPUS, ROOT, Row, mpirun, plain_write_seconds, run_job, seconds_of
 from sklearn.metrics.pairwise import additive_chi2_kernel
 from sklearn.svm import SVC
@@ -95,14 +95,18 @@ def torch_neighbors_seconds(train: list[Any], gammas: Any) -> float:
     import torch
 
     x = torch.from_numpy(np.hstack([rows * np.float32(gamma) for rows, gamma in zip(train, gammas, strict=True)]))
-    distance = torch.compile(lambda a, b: chi2_distances(torch, a, b), dynamic=False)
+    compiled = {
+        block: torch.compile(lambda a, b: chi2_distances(torch, a, b), dynamic=False, mode=mode)
+        for block, mode in ((100, TORCH_AUTOTUNE), (1000, "default"))
+    }
 
     def nearest(block: int, count: int) -> Any:
+        distance = compiled[block]
         rows = x.cuda()
         parts = rows[:count].split(block)
         return torch.cat([distance(part, rows).topk(NEAREST + 1, largest=False).indices for part in parts]).cpu()
 
-    block = min((10, 1000), key=lambda block: seconds_of(lambda: nearest(block, 2000), 2))  # see gpu_kernels.BLOCKS
+    block = min(compiled, key=lambda block: seconds_of(lambda: nearest(block, 2000), 2))
     return seconds_of(lambda: nearest(block, len(x)))
 
 

@@ -19,7 +19,7 @@ ITEMS, BINS, CHECKED = 8192, 4096, 32
 TERMS = ITEMS * ITEMS * BINS
 GAMMAS = {"chi2": 1 / 1200, "rbf": 1 / 850, "laplacian": 1 / 1400}  # near 1 / the mean distance
 UNIT = "terms/s"
-BLOCKS = (32, 1024)  # few rows a call let a compiler index in 32 bits
+TORCH_AUTOTUNE = "max-autotune-no-cudagraphs"  # it runs a call hundreds of times, so it gets a small one
 
 # For each multiprocessor and clock: 128 instructions, of which 64 may be integer differences and 16 reciprocals.
 TERMS_A_CLOCK = {
@@ -88,7 +88,10 @@ def torch_rows(x: Any, y: Any) -> Iterator[Row]:
         return torch.cdist(a, b, p=1).mul_(-GAMMAS["laplacian"]).exp_()
 
     for kernel, form in fused_forms(torch).items():
-        yield peer(kernel, "torch.compile", torch.compile(form, dynamic=False), a, b, BLOCKS)
+        plain = peer(kernel, "torch.compile", torch.compile(form, dynamic=False), a, b, [256, ITEMS])
+        tuned = peer(kernel, "torch.compile", torch.compile(form, dynamic=False, mode=TORCH_AUTOTUNE), a, b, [256])
+        tuned.note += ", autotuned"
+        yield max(plain, tuned, key=lambda row: row.value)
     yield peer("rbf", "PyTorch, float32 GEMM", rbf_by_gemm, a, b, [ITEMS])
     yield peer("laplacian", "torch.cdist", laplacian, a, b, [ITEMS])
 
@@ -103,7 +106,7 @@ def jax_rows(x: Any, y: Any) -> Iterator[Row]:
     import jax
 
     for kernel, form in fused_forms(jax.numpy).items():
-        yield peer(kernel, "JAX", jax.jit(form), jax.device_put(x), jax.device_put(y), BLOCKS)
+        yield peer(kernel, "JAX", jax.jit(form), jax.device_put(x), jax.device_put(y), [256, 1024])
 
 
 def measure(folder: Path, peers: bool) -> Iterator[Row]:
