@@ -4,8 +4,11 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH $ORIGIN $ORIGIN/..) # where the CUDA module lies
 
@@ -18,10 +21,11 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fno-math-errno;-fno-trapping-math>
 add_library(pt_warnings INTERFACE)
 target_compile_options(pt_warnings INTERFACE
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes;-Wvla>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 if(PAIRTILE_WERROR)
   target_compile_options(pt_warnings INTERFACE
-    "$<$<COMPILE_LANGUAGE:C>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()
 
 if(PAIRTILE_SANITIZE)
@@ -30,9 +34,9 @@ if(PAIRTILE_SANITIZE)
   set(PAIRTILE_CUDA OFF)
 endif()
 
-# Makes the library pt_NAME from every C file under `folder`. The other arguments are what it may use.
+# Makes the library pt_NAME from every C and C++ file under `folder`. The other arguments are what it may use.
 function(pairtile_layer name folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
   add_library(pt_${name} STATIC ${sources})
   target_link_libraries(pt_${name} PUBLIC ${ARGN} PRIVATE pt_warnings)
 endfunction()

@@ -4,6 +4,7 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
 find_package(chemfiles 0.10 REQUIRED)
+find_package(FastFloat REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_package(Python3 COMPONENTS Interpreter) # only the end-to-end tests use it
 

@@ -10,7 +10,7 @@ files() {
     find . -regextype posix-extended -regex '\./(\.git|build[^/]*|demo|data)' -prune -o -regex "$1" -type f -print
 }
 
-files '.*\.(c|h|inc|cu|cuh)' | xargs clang-format --dry-run --Werror
+files '.*\.(c|cpp|h|inc|cu|cuh)' | xargs clang-format --dry-run --Werror
 files '.*\.(sh|sbatch|bash|ci/run)' | xargs shellcheck --external-sources
 "$venv/bin/ruff" check --quiet
 "$venv/bin/ruff" format --quiet --check
@@ -19,6 +19,6 @@ files '.*\.(sh|sbatch|bash|ci/run)' | xargs shellcheck --external-sources
 # Files that the build leaves out take the flags of their nearest neighbour, but CUDA's headers may not be there.
 left_out='^$'
 [[ -e build/libpairtile_cuda.so ]] || left_out=/cuda/
-files '.*\.c' | grep -v "$left_out" | xargs -n 4 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
+files '.*\.(c|cpp)' | grep -v "$left_out" | xargs -n 4 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
     sed '/warnings\? generated/d'
 echo "lint.sh: all clean"

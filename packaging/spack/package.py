@@ -16,6 +16,7 @@ class Pairtile(CMakePackage, CudaPackage):
     depends_on("cairo+png+ft+fc")
     depends_on("chemfiles@0.10")
     depends_on("cjson")
+    depends_on("fast-float", type="build")
     depends_on("hdf5@1.10.7:+mpi")
     depends_on("libcsv")
     depends_on("mpi")

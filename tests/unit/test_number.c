@@ -77,12 +77,36 @@ static void takes_only_the_given_mark(void **state) {
     for (size_t i = 0; i < PT_COUNT_OF(others); i++) assert_false(pt_number_is(others[i], '.', &value));
 }
 
+static void reads_what_fortran_writes(void **state) {
+    (void)state;
+    const struct {
+        const char *text;
+        double value;
+    } cases[] = {{"0.5000D+01", 5},           {"-.25d-1", -0.025},       {"+1.D2", 100},          {"0.1D+101", 1e100},
+                 {"0.3140-114", 0.3140e-114}, {"-1.250+300", -1.25e300}, {".4941-323", 0x1p-1074}};
+    double value;
+    for (size_t i = 0; i < PT_COUNT_OF(cases); i++) {
+        assert_true(pt_number_is(cases[i].text, '.', &value));
+        assert_near(value, cases[i].value, 0);
+    }
+    assert_string_equal(pt_number_parse("0,15D+02;1", ',', &value), ";1");
+    assert_near(value, 15, 0);
+}
+
+static void takes_no_date_name_or_range_for_fortran(void **state) {
+    (void)state;
+    const char *const texts[] = {"2020-01", "12-3",        "555-123",       "1D66",      "3D-1",       "2.5D",
+                                 "2.5D+",   "2.5-100",     "1.250-12",      "1.250-012", "1.250-1234", "12.250-123",
+                                 "1.5e3D2", "1.250e1-100", "1.250-123.456", "infD1",     "+-1"};
+    for (size_t i = 0; i < PT_COUNT_OF(texts); i++)
+        if (pt_number_is(texts[i], '.', &(double){0})) fail_msg("%s is read as a number", texts[i]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(reads_the_edges_of_the_range),
-        cmocka_unit_test(reads_what_programs_print),
-        cmocka_unit_test(does_not_round_twice),
-        cmocka_unit_test(takes_only_the_given_mark),
+        cmocka_unit_test(reads_the_edges_of_the_range), cmocka_unit_test(reads_what_programs_print),
+        cmocka_unit_test(does_not_round_twice),         cmocka_unit_test(takes_only_the_given_mark),
+        cmocka_unit_test(reads_what_fortran_writes),    cmocka_unit_test(takes_no_date_name_or_range_for_fortran),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -118,9 +118,10 @@ static pt_status refuse_cell(const pt_cursor *cursor, int64_t row, int64_t colum
 }
 
 /* Returns where the cell ends, or NULL if it takes more than a glance to tell. What is no plain number becomes NaN. */
-static inline const char *sweep_cell(const char *at, char delimiter, char decimal, double *value) {
+static inline const char *sweep_cell(const char *at, const char *line_end, char delimiter, char decimal,
+                                     double *value) {
     const bool quoted = *at == '"';
-    const char *end = pt_number_parse(at + quoted, decimal, value);
+    const char *end = pt_number_parse_before(at + quoted, line_end, decimal, value);
     if (end && (quoted ? *end == '"' : *end == delimiter || !*end)) return end + quoted;
     *value = NAN;
     end = strchrnul(at + quoted, quoted ? '"' : delimiter);
@@ -136,7 +137,7 @@ static bool read_plain_row(const pt_table *table, const pt_line *line, double *v
     for (int64_t column = 0; column < table->survey.columns; column++) {
         if (column && *at++ != delimiter) return false;
         while (*at == ' ') at++;
-        at = sweep_cell(at, delimiter, decimal, &values[column]);
+        at = sweep_cell(at, line->text + line->length, delimiter, decimal, &values[column]);
         if (!at) return false;
     }
     for (int64_t k = 0; k < table->width; k++)

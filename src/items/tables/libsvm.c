@@ -101,7 +101,7 @@ static pt_status read_row(pt_cursor *cursor, int64_t row, double *values, pt_err
         int64_t index;
         double value;
         const char *end = parse_index(pair, &index);
-        if (end) end = pt_number_parse(end, '.', &value);
+        if (end) end = pt_number_parse_before(end, cursor->line.text + cursor->line.length, '.', &value);
         if (!end || !ends_word(*end) || index > PT_MAX_WIDTH) return refuse_pair(table, &cursor->line, pair, err);
         if (index <= previous || index - base >= columns)
             return pt_fail(err, PT_EDATA,
