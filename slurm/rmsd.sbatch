@@ -11,6 +11,6 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 
-# Slurm runs a copy of this script, but its command line tells where the original lies.
+# Slurm runs a copy of this script, but its command line, less the arguments, tells where the original lies.
 submitted=$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%o)
-exec "$(dirname "${submitted%%.sbatch*}")/launch.sh" "$@"
+exec "$(dirname "${submitted%" $*"}")/launch.sh" "$@"

@@ -1,6 +1,7 @@
 """The shipped batch scripts, under a real Slurm."""
 
 import shlex
+import shutil
 
 import pytest
 from slurm_cluster import private_cluster
@@ -24,7 +25,7 @@ def folder(tmp_path):
 
 def submit(cluster, folder, script, *arguments, **variables):
     options = ["--parsable", f"--chdir={folder}", "--output=log"]
-    script = ROOT / "slurm" / f"{script}.sbatch"
+    script = shutil.copytree(ROOT / "slurm", folder / "old.sbatch files") / f"{script}.sbatch"
     return cluster.call(
         "sbatch", *options, script, folder / "job.json", *arguments, **{"PAIRTILE": PAIRTILE} | variables
     )
