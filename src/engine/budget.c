@@ -1,4 +1,5 @@
 /* Fitting a pass into a rank's memory: its buffers, its slabs, and the size of its tiles. */
+#include "base/log.h"
 #include "base/units.h"
 #include "engine/state.h"
 
@@ -85,7 +86,10 @@ static int64_t choose_slab_items(const pt_engine *engine, const pt_pass *pass, b
 }
 
 pt_status pt_engine_check(const pt_engine *engine, const pt_pass *pass, bool taken, pt_error *err) {
-    const pt_need need = need_of(pass, taken, choose_slab_items(engine, pass, taken));
+    const int64_t slab_items = choose_slab_items(engine, pass, taken);
+    pt_need need = need_of(pass, taken, slab_items);
+    if (engine->device->backend->on_host) /* no smaller tile would make the shortest slabs fit */
+        need.host_bytes -= 2 * pass->measure->slab_bytes(pass->measure, slab_items) + pass->measure->record_bytes;
     if (fits(engine, need)) return PT_OK;
     const bool host = need.host_bytes > engine->budget.host_bytes;
     const char *key = host ? "memory" : "device_memory";
@@ -105,8 +109,13 @@ pt_status pt_engine_reserve(pt_engine *engine, const pt_pass *pass, bool taken, 
     const size_t slab = list_demands(engine, pass, taken, engine->slab_items, demands);
     if (!fits(engine, total(demands, slab, on_host))) pt_engine_release(engine); /* an earlier pass's are too large */
     const pt_need buffers = total(demands, 0, on_host);
-    pt_slabs_set_budget(&engine->cache, on_host ? engine->budget.host_bytes - buffers.host_bytes
-                                                : engine->budget.device_bytes - buffers.device_bytes);
+    const int64_t left = on_host ? (int64_t)(engine->budget.host_bytes - buffers.host_bytes)
+                                 : (int64_t)(engine->budget.device_bytes - buffers.device_bytes);
+    if (left < 2 * (int64_t)slab && !engine->warned)
+        pt_warn("the rows are so wide that they need %s, which is more than \"memory\"",
+                pt_show_bytes((double)(buffers.host_bytes + 2 * slab)).text);
+    engine->warned |= left < 2 * (int64_t)slab;
+    pt_slabs_set_budget(&engine->cache, pt_max(left, 2 * (int64_t)slab));
     for (const demand *d = demands; d < demands + DEMANDS; d++)
         if (pt_buffer_reserve(d->buffer, engine->device, d->bytes, err)) break;
     return err->status;

@@ -19,6 +19,7 @@ struct pt_engine {
     const pt_team *team;
     pt_device *device;
     pt_need budget;
+    bool warned; /* of going past it */
     pt_worker *worker;
 
     pt_slab_cache cache;

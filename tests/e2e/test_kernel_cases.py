@@ -96,3 +96,10 @@ def test_near_identical_histograms_are_not_zero_apart(tmp_path, backend):
 def test_a_minute_gamma_does_not_underflow(tmp_path, backend):
     result = run(tmp_path, job("rbf", [[0], [2]], backend, gamma=1e-300, combine="distance", precision="float64"))
     assert result["train"][0, 1] / 1e-300 == near(4)
+
+
+@pytest.mark.parametrize("kernel", ["chi2", "rbf"])
+def test_wide_rows_under_a_small_budget(tmp_path, kernel):
+    rows = np.random.default_rng(0).random((20, 150_000), np.float32)
+    job = {"task": "kernel", "channels": [{"kernel": kernel, "train": rows}], "backend": "cpu"}
+    np.testing.assert_array_equal(run(tmp_path, job | {"memory": "32M"})["train"], run(tmp_path, job)["train"])

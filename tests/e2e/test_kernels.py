@@ -257,7 +257,7 @@ def test_a_million_bins_are_summed_without_drift(tmp_path, fast_backend, kernel)
         ({"channels": [{"kernel": "laplacian", "train": np.zeros((5, 3))}]}, 65, "mean distance is 0"),
         ({"channels": [{"kernel": "linear", "train": np.full((5, 3), 1e30)}]}, 65, "float64"),
         ({"channels": [channel("chi2")], "tolerance": 1e-9}, 78, "tolerance"),
-        ({"channels": [channel("chi2", bins=4000)], "memory": "1M"}, 71, "memory"),
+        ({"channels": [channel("chi2", bins=4000)], "memory": "16K"}, 71, "memory"),
     ],
 )
 def test_what_cannot_be_computed_is_refused(tmp_path, settings, code, words):

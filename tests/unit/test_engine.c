@@ -104,9 +104,9 @@ static void gives_the_same_matrix_under_any_budget(void **state) {
     }
 }
 
-static void refuses_a_budget_below_that(void **state) {
+static void refuses_a_budget_below_the_tiles(void **state) {
     (void)state;
-    pt_engine *engine = engine_with(TILE_BUFFERS_BYTES + 2 * RECORD_BYTES);
+    pt_engine *engine = engine_with(TILE_BUFFERS_BYTES - 1);
     const pt_pass pass = pass_over(NULL, 0);
     assert_int_equal(pt_engine_check(engine, &pass, true, &(pt_error){0}), PT_ENOMEM);
     pt_engine_destroy(engine);
@@ -159,7 +159,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_each_item_once_when_all_slabs_fit),
         cmocka_unit_test(gives_the_same_matrix_under_any_budget),
-        cmocka_unit_test(refuses_a_budget_below_that),
+        cmocka_unit_test(refuses_a_budget_below_the_tiles),
         cmocka_unit_test(notices_a_list_that_changed_in_place),
         cmocka_unit_test(a_failure_ends_the_pass_and_leaves_the_engine_sound),
     };
