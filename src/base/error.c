@@ -12,6 +12,7 @@ void pt_error_set(pt_error *err, pt_status status, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(err->message, sizeof err->message, format, arguments);
     va_end(arguments);
-    pt_utf8_mend(err->message); /* it may quote a file, or end inside a character */
+    snprintf(err->message, sizeof err->message, "%.*s", (int)sizeof err->message - 1, pt_escape(err->message).text);
+    pt_utf8_mend(err->message); /* it may end inside a character */
     err->status = status;
 }

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "base/utf8.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@ void pt_log_set_level(pt_log_level level) { log_level = level; }
 static void print_line(const char *prefix, const char *format, va_list arguments) {
     char text[2048];
     vsnprintf(text, sizeof text, format, arguments);
-    fprintf(stderr, "%spairtile: %s%s\n", bar_on_screen ? "\r\033[K" : "", prefix, text);
+    fprintf(stderr, "%spairtile: %s%s\n", bar_on_screen ? "\r\033[K" : "", prefix, pt_escape(text).text);
     bar_on_screen = false;
 }
 

@@ -28,3 +28,9 @@ PT_SHARED int64_t pt_round_up(int64_t a, int64_t step) { return pt_ceil_div(a, s
 PT_SHARED int64_t pt_share_start(int64_t count, int64_t part, int64_t parts) {
     return count / parts * part + pt_min(part, count % parts);
 }
+
+/* The share that thing number `index` lies in. */
+PT_SHARED int64_t pt_share_of(int64_t count, int64_t index, int64_t parts) {
+    const int64_t size = count / parts, longer = count % parts;
+    return index < longer * (size + 1) ? index / (size + 1) : (index - longer) / pt_max(1, size);
+}

@@ -1,5 +1,6 @@
 /* pairtile compare: two results, dataset by dataset, with the matrices streamed. */
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "cli/result.h"
 
@@ -116,7 +117,7 @@ static void compare_strings(comparison *c, const char *name, const pt_array *a, 
         if (strcmp(x[i], y[i]) != 0) {
             printf("/%s: ", name);
             print_place("the first difference is at ", a, i);
-            printf(": \"%s\" against \"%s\"\n", x[i], y[i]);
+            printf(": \"%s\" against \"%s\"\n", pt_escape(x[i]).text, pt_escape(y[i]).text);
             c->different = true;
             return;
         }

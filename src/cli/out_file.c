@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "store/links.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -30,8 +31,7 @@ static void guard_draft(const char *draft) {
 
 /* Through a symbolic link, the file that it names is replaced, and the link stays. */
 static void open_as_draft(pt_out_file *out, pt_error *err) {
-    out->target = realpath(out->path, NULL);
-    if (!out->target) out->target = pt_format(err, "%s", out->path);
+    out->target = pt_follow_links(out->path, err);
     if (out->target) out->draft = pt_format(err, "%s.%d.draft", out->target, (int)getpid());
     if (!out->draft) return;
     out->stream = fopen(out->draft, "wbx");

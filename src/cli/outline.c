@@ -1,7 +1,8 @@
 /* Printing a JSON object for people. */
 #include "cli/outline.h"
 
-#include <stdbool.h>
+#include "base/utf8.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -13,13 +14,10 @@ static bool fits_a_line(const cJSON *value) {
     return true;
 }
 
-/* Text with control characters in it, such as a tab, is shown as JSON. */
+/* Quotes show text that would otherwise be invisible, such as a blank or a tab. */
 static void print_string(const cJSON *value) {
-    bool plain = *value->valuestring && *value->valuestring != ' ';
-    for (const char *c = value->valuestring; *c; c++) plain &= (unsigned char)*c >= ' ';
-    char *quoted = plain ? NULL : cJSON_PrintUnformatted(value);
-    fputs(quoted ? quoted : value->valuestring, stdout);
-    cJSON_free(quoted);
+    const char *text = value->valuestring;
+    printf((unsigned char)*text > ' ' ? "%s" : "\"%s\"", pt_escape(text).text);
 }
 
 static void print_inline(const cJSON *value, bool nested) {
@@ -38,7 +36,7 @@ static void print_inline(const cJSON *value, bool nested) {
         if (bracketed) putchar('[');
         for (const cJSON *child = value->child; child && shown < MOST_SHOWN; child = child->next) {
             if (shown++) fputs(is_shape ? " x " : ", ", stdout);
-            if (cJSON_IsObject(value)) printf("%s ", child->string);
+            if (cJSON_IsObject(value)) printf("%s ", pt_escape(child->string).text);
             print_inline(child, true);
         }
         if (cJSON_GetArraySize(value) > shown) printf(", ... (%d in all)", cJSON_GetArraySize(value));
@@ -56,7 +54,7 @@ static void print_members(const cJSON *parent, int depth) {
         if (cJSON_IsArray(parent))
             printf("%*s%d:", 2 * depth, "", index);
         else
-            printf("%*s%s:", 2 * depth, "", member->string);
+            printf("%*s%s:", 2 * depth, "", pt_escape(member->string).text);
         if (fits_a_line(member) && (depth > 0 || !cJSON_IsObject(member) || !member->child)) {
             putchar(' ');
             print_inline(member, false);

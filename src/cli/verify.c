@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cli/command.h"
 #include "store/reader.h"
+#include "store/seal.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -47,6 +48,7 @@ static pt_status verify_records(const pt_result_file *file, pt_error *damage, pt
 }
 
 static pt_status verify(const pt_arguments *arguments, pt_error *err) {
+    if (pt_seal_check(arguments->operands[0], err)) return err->status;
     pt_result_file file;
     pt_error damage = {0};
     pt_result_file_open(arguments->operands[0], &file, err);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { BLOCK_BYTES = 32 << 20, SCRATCH_BLOCK_BYTES = 8 << 20, COPY_BYTES = 1 << 20 };
+enum { BLOCK_BYTES = 32 << 20, SCRATCH_BLOCK_BYTES = 8 << 20, COPY_BYTES = 1 << 20, SHARE_GAP_BYTES = 2 << 20 };
 
 static pt_status scratch_failure(const pt_items *items, pt_status status, const char *action, pt_error *err) {
     return pt_fail(err, status, "%s: cannot %s this scratch file: %s; free some space there, or raise \"memory\"",
@@ -31,11 +31,30 @@ static pt_status transfer(const pt_items *items, bool writing, char *data, size_
     return PT_OK;
 }
 
+/* An NFS client writes whole pages, so two ranks that wrote to one page could each undo the other's part. A hole
+ * between their shares, as large as any page, keeps them apart. */
+static off_t scratch_offset(const pt_items *items, int writer, int64_t item) {
+    return item * (off_t)items->record_bytes + writer * (off_t)SHARE_GAP_BYTES;
+}
+
+static pt_status read_scratch(const pt_items *items, int64_t item, size_t offset, size_t bytes, char *to,
+                              pt_error *err) {
+    const int writer = (int)pt_share_of(items->count, item, items->writers);
+    return transfer(items, false, to, bytes, scratch_offset(items, writer, item) + (off_t)offset, err);
+}
+
 static pt_status read_run(const pt_items *items, int64_t first, int64_t count, char *records, pt_error *err) {
-    const size_t offset = first * items->record_bytes, bytes = count * items->record_bytes;
-    if (!items->memory) return transfer(items, false, records, bytes, offset, err);
-    memcpy(records, items->memory + offset, bytes);
-    return PT_OK;
+    if (items->memory) {
+        memcpy(records, items->memory + first * items->record_bytes, count * items->record_bytes);
+        return PT_OK;
+    }
+    for (int64_t item = first, end; item < first + count && !err->status; item = end) {
+        const int64_t writer = pt_share_of(items->count, item, items->writers);
+        end = pt_min(first + count, pt_share_start(items->count, writer + 1, items->writers));
+        read_scratch(items, item, 0, (end - item) * items->record_bytes, records + (item - first) * items->record_bytes,
+                     err);
+    }
+    return err->status;
 }
 
 static pt_status read_view(const pt_view *view, void *records, pt_error *err) {
@@ -79,7 +98,8 @@ static void decode_share(pt_items *items, const pt_team *team, pt_decoder decode
         char *records = items->memory ? items->memory + first * items->record_bytes : buffer;
         if (decoder.decode(decoder.self, first, count, records, err)) break;
         items->hash += hash_records(items, first, count, records);
-        if (buffer) transfer(items, true, buffer, count * items->record_bytes, first * items->record_bytes, err);
+        if (buffer)
+            transfer(items, true, buffer, count * items->record_bytes, scratch_offset(items, team->rank, first), err);
         if (pt_stop_requested()) pt_error_set(err, PT_STOPPED, "stopped while reading; run the job again to resume it");
         pt_progress_update(&progress, (double)items->count * (first + count - start) / (end - start));
     }
@@ -90,6 +110,30 @@ static void decode_share(pt_items *items, const pt_team *team, pt_decoder decode
 static void open_scratch(pt_items *items, int flags, pt_error *err) {
     items->scratch = open(items->scratch_path, flags | O_CLOEXEC, 0600);
     if (items->scratch < 0) scratch_failure(items, PT_ECREATE, "open", err);
+}
+
+/* Collective. Each rank reads back the next one's share, which on another node comes from the file server. */
+static pt_status check_scratch(const pt_items *items, const pt_team *team, pt_error *err) {
+    const int writer = (team->rank + 1) % team->size;
+    const int64_t end = pt_share_start(items->count, writer + 1, team->size);
+    const int64_t block = pt_max(1, SCRATCH_BLOCK_BYTES / items->record_bytes);
+    char *records = pt_alloc_buffer(block * items->record_bytes, err);
+    uint64_t difference = items->hash; /* of this rank's share */
+    for (int64_t first = pt_share_start(items->count, writer, team->size); first < end && !err->status;
+         first += block) {
+        const int64_t count = pt_min(block, end - first);
+        if (!read_run(items, first, count, records, err)) difference -= hash_records(items, first, count, records);
+        if (pt_stop_requested()) pt_error_set(err, PT_STOPPED, "stopped while reading; run the job again to resume it");
+    }
+    free(records);
+    if (pt_agree(team, err)) return err->status;
+    pt_combine_all(team, &difference, 1, MPI_UINT64_T, MPI_SUM);
+    if (difference)
+        return pt_fail(err, PT_EIO,
+                       "%s: this scratch file does not hold what was written to it; put \"output\" on another file "
+                       "system, or raise \"memory\" until the items fit",
+                       items->scratch_path);
+    return PT_OK;
 }
 
 /* The file is closed and opened again between writing and reading: NFS shows other nodes' writes only then. */
@@ -107,7 +151,7 @@ static pt_status load_into_scratch(pt_items *items, const pt_team *team, pt_deco
     if (pt_agree(team, err)) return err->status;
     /* On one node the open file outlives its name, and not even a kill leaves it behind. */
     if (!pt_spans_nodes(team) && team->rank == 0) unlink(items->scratch_path);
-    return PT_OK;
+    return check_scratch(items, team, err);
 }
 
 static pt_status load_into_memory(pt_items *items, const pt_team *team, pt_decoder decoder, pt_error *err) {
@@ -121,6 +165,7 @@ static pt_status load_into_memory(pt_items *items, const pt_team *team, pt_decod
 pt_status pt_items_load(pt_items *items, const pt_team *team, pt_space *space, pt_decoder decoder, pt_error *err) {
     items->threads = space->threads;
     items->scratch = -1;
+    items->writers = team->size;
     items->reader = (pt_reader){.self = items, .read = read_view};
     if ((double)items->count * items->record_bytes <= (double)space->memory_bytes) {
         space->memory_bytes -= items->count * items->record_bytes;
@@ -166,13 +211,11 @@ pt_view pt_items_view(const pt_items *items) { return (pt_view){.reader = &items
 
 const void *pt_items_peek(const pt_items *items, int64_t first, int64_t count, size_t offset, size_t bytes,
                           void *buffer, size_t *stride, pt_error *err) {
-    offset += first * items->record_bytes;
     *stride = items->memory ? items->record_bytes : bytes;
-    if (items->memory) return items->memory + offset;
+    if (items->memory) return items->memory + first * items->record_bytes + offset;
     if (bytes == items->record_bytes) return read_run(items, first, count, buffer, err) ? NULL : buffer;
     for (int64_t i = 0; i < count; i++)
-        if (transfer(items, false, (char *)buffer + i * bytes, bytes, offset + i * items->record_bytes, err))
-            return NULL;
+        if (read_scratch(items, first + i, offset, bytes, (char *)buffer + i * bytes, err)) return NULL;
     return buffer;
 }
 

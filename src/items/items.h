@@ -26,7 +26,7 @@ typedef struct {
     uint64_t hash; /* of the records, whatever the ranks and wherever they came from */
     pt_reader reader;
     char *memory, *scratch_path;
-    int scratch, threads;
+    int scratch, writers /* the ranks that wrote the scratch file */, threads;
 } pt_items;
 
 /* Collective. The ranks share the decoding, and each can then read every record. `items` has its first three fields

@@ -77,11 +77,13 @@ struct pt_key_table {
 
 /* ---- keys.c ---- */
 
-extern const pt_key_table pt_job_table, pt_channel_table, pt_shard_table, pt_group_table, pt_reference_table;
+extern const pt_key_table pt_job_table, pt_channel_table, pt_shard_table, pt_group_table, pt_reference_table,
+    pt_map_table;
 extern const pt_key_table *const pt_key_tables[]; /* all of them, ended by NULL */
 
 /* ---- object.c ---- */
 
+bool pt_key_is_ignored(const char *key);
 pt_status pt_read_object(pt_reading *reading, const pt_key_table *table, const pt_node *node, void *object);
 pt_status pt_read_field(pt_reading *reading, const pt_field *field, const pt_node *node, void *object);
 

@@ -206,3 +206,8 @@ pt_status pt_job_parse(const char *path, const char *text, size_t bytes, const p
 void pt_job_free(pt_job *job);
 
 bool pt_job_stores(const pt_job *job, const char *matrix);
+
+/* Refuses a key that `reuse` takes over, unless it agrees with the earlier result: with its job, or with the gamma and
+ * the weight that each channel had. The two lists are NULL if the result has none for as many channels. */
+pt_status pt_job_check_reused(const pt_job *job, const char *earlier_json, const double *gammas, const double *weights,
+                              pt_error *err);

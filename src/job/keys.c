@@ -187,7 +187,7 @@ static const pt_field map_fields[] = {
 };
 #undef OWNER
 
-static const pt_key_table map_table = {
+const pt_key_table pt_map_table = {
     "map", "`map`", "Landmarks are laid out in the plane, and every item is then placed from its nearest ones.",
     ROWS(map_fields), .check = pt_check_map};
 
@@ -258,7 +258,7 @@ static const pt_field job_fields[] = {
      .help = "The matrices to write. With `[]` the result has a small `/preview` in their place."},
     {KEY("neighbors", section, neighbors), .table = &neighbor_table, .help = "Finds each item's neighbours."},
     {KEY("clusters", section, clusters), .table = &cluster_table, .help = "Clusters the items."},
-    {KEY("map", section, map), .table = &map_table, .help = "Places the items in the plane."},
+    {KEY("map", section, map), .table = &pt_map_table, .help = "Places the items in the plane."},
     {KEY("reuse", input, reuse), .hashing = PT_HASH_PRESENCE,
      .help = "An earlier result on the same training items. Its gammas, weights, centring and map are taken over."},
 };
@@ -268,6 +268,6 @@ const pt_key_table pt_job_table = {"job", "The job", "", ROWS(job_fields), .chec
 
 const pt_key_table *const pt_key_tables[] = {
     &pt_job_table, &pt_channel_table, &pt_shard_table, &label_table, &tune_table, &slice_table, &pt_group_table,
-    &pt_reference_table, &neighbor_table, &cluster_table, &map_table, NULL};
+    &pt_reference_table, &neighbor_table, &cluster_table, &pt_map_table, NULL};
 
 // clang-format on

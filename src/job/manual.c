@@ -23,7 +23,7 @@ static const char introduction[] =
     "- Keys marked † say where the files lie or how the job runs. A run can be resumed after they have changed, if "
     "the\n"
     "  inputs still hold the same data.\n"
-    "- Keys marked ‡ cannot be given together with `reuse`.\n"
+    "- With `reuse`, keys marked ‡ come from the earlier result. A job may repeat their values, but not change them.\n"
     "- `pairtile schema` prints a JSON Schema, for editors. It checks each key and where it applies;\n"
     "  `pairtile run --dry-run` also checks the keys against each other and against the inputs.\n";
 

@@ -7,7 +7,7 @@
 
 enum { LONGEST_COMPARED = 32 };
 
-static bool is_ignored(const char *key) { return !strcmp(key, "comment") || !strcmp(key, "$schema"); }
+bool pt_key_is_ignored(const char *key) { return !strcmp(key, "comment") || !strcmp(key, "$schema"); }
 
 static const pt_field *find_field(const pt_key_table *table, const char *key) {
     for (size_t i = 0; i < table->count; i++)
@@ -64,7 +64,7 @@ static pt_status refuse_unknown(pt_reading *reading, const pt_key_table *table, 
 static pt_status check_keys(pt_reading *reading, const pt_key_table *table, const pt_node *node) {
     PT_FOR_EACH_CHILD(member, node) {
         const char *key = member.json->string;
-        if (is_ignored(key)) continue;
+        if (pt_key_is_ignored(key)) continue;
         if (!find_field(table, key)) return refuse_unknown(reading, table, &member);
         if (pt_node_member(node, key).json != member.json)
             return pt_refuse(reading, &member, "is repeated; give each key once");
@@ -106,8 +106,7 @@ static pt_status read_member(pt_reading *reading, const pt_field *field, const p
     if (obstacle)
         return pt_refuse(reading, &member, "does not apply when \"%s\" is \"%s\"; remove it, or make \"%s\" %s",
                          field->only.key, obstacle, field->only.key, pt_choices_phrase(field->only.values).text);
-    if (field->reused && reading->reusing)
-        return pt_refuse(reading, &member, "cannot be given with \"reuse\", which takes it from the earlier result");
+    if (field->reused && reading->reusing) return read_default(reading, field, node, object); /* see reuse.c */
     return pt_read_field(reading, field, &member, object);
 }
 

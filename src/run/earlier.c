@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "run/running.h"
 #include "store/reader.h"
+#include "store/seal.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -20,6 +21,7 @@ static bool differs(const pt_records *ours, const pt_records *theirs, const char
 static relation relate(const pt_running *run, const char *path, bool must_be_complete) {
     if (access(path, F_OK)) return ABSENT;
     pt_error unreadable = {0};
+    if (!must_be_complete && pt_seal_check(path, &unreadable)) return FOREIGN;
     pt_result_file file;
     pt_records attributes = {0};
     if (!pt_result_file_open(path, &file, &unreadable)) pt_result_file_records(&file, "/@", &attributes, &unreadable);
@@ -110,6 +112,7 @@ pt_status pt_meet_earlier_runs(pt_running *run, bool *complete, pt_error *err) {
 }
 
 pt_status pt_check_reusable(const char *path, pt_error *err) {
+    if (pt_seal_check(path, err)) return err->status;
     pt_result_file file;
     if (!pt_result_file_open(path, &file, err) && !file.complete)
         pt_error_set(err, PT_EDATA, "%s: \"reuse\" needs a complete result, and this one is partial; finish its job",
@@ -130,6 +133,10 @@ static void check_reused(const pt_running *run, pt_error *err) {
                      "%s: its records fail their checksum, so it is no use to \"reuse\"; run its job "
                      "again with --overwrite",
                      path);
+    const int64_t channels = (int64_t)run->job.kernel.channel_count;
+    pt_job_check_reused(&run->job, pt_records_text(&run->reused, "/@job"),
+                        pt_records_data(&run->reused, "/channels/gamma", PT_REAL64, channels),
+                        pt_records_data(&run->reused, "/channels/weight", PT_REAL64, channels), err);
 }
 
 pt_status pt_read_reused(pt_running *run, pt_error *err) {
@@ -137,11 +144,6 @@ pt_status pt_read_reused(pt_running *run, pt_error *err) {
     const char *const unused[] = {"/neighbors/", "/clusters/", "/preview"};
     for (size_t i = 0; i < PT_COUNT_OF(unused); i++) pt_records_remove(&run->reused, unused[i]);
     run->context.reused = &run->reused;
-    if (pt_records_find(&run->reused, "/map/landmarks")) {
-        if (run->job.map.wanted)
-            pt_error_set(err, PT_EJOB, "%s: \"map\" cannot be given with \"reuse\", which takes it from %s; remove it",
-                         run->job.path, run->job.reuse);
-        run->job.map.wanted = true;
-    }
+    run->job.map.wanted |= pt_records_find(&run->reused, "/map/landmarks") != NULL;
     return pt_agree(&run->team, err);
 }

@@ -4,12 +4,12 @@
 
 #include <stdlib.h>
 
-enum { PREVIEW_SIDE = 1024, PREVIEW_TILE = 256 };
+enum { PREVIEW_TILE = 256 };
 
 /* Takes the first and the last item too. The records keep the list. */
 static pt_view spaced(pt_view all, pt_records *records, const char *path, pt_error *err) {
-    int64_t items[PREVIEW_SIDE];
-    const int64_t count = pt_min(all.count, PREVIEW_SIDE);
+    int64_t items[PT_PREVIEW_SIDE];
+    const int64_t count = pt_min(all.count, PT_PREVIEW_SIDE);
     for (int64_t i = 0; i < count; i++) items[i] = pt_view_item(&all, i * (all.count - 1) / pt_max(1, count - 1));
     pt_records_put(records, path, pt_vector_of(PT_INT64, count, items), err);
     return pt_view_select(all, pt_records_data(records, path, PT_INT64, count), count);

@@ -42,9 +42,16 @@ static void check_analyses(const pt_problem *problem, const pt_job *job, pt_erro
     if (job->map.wanted) pt_map_check(problem, job, err);
 }
 
+/* For a step that has read the inputs, whether it failed or not. */
+static pt_status check_unchanged(const pt_running *run, pt_error *err) {
+    pt_stamps_check(run->stamps, &run->job, err);
+    return pt_agree(&run->team, err);
+}
+
 /* All that the inputs' shapes can tell. */
 static pt_status open_problem(pt_running *run, pt_error *err) {
     const pt_job *job = &run->job;
+    if (run->team.node_rank == 0) run->stamps = pt_stamps_take(job, err);
     if (run->team.rank == 0) {
         pt_output_check_input(&run->output, job->path, err);
         for (size_t i = 0; i < job->inputs.count; i++) pt_output_check_input(&run->output, job->inputs.values[i], err);
@@ -52,7 +59,7 @@ static pt_status open_problem(pt_running *run, pt_error *err) {
     }
     if (pt_agree(&run->team, err) || pt_check_same_inputs(run, err)) return err->status;
     run->task = job->task == PT_TASK_KERNEL ? &pt_kernel_task : &pt_rmsd_task;
-    if (run->task->open(job, &run->team, &run->problem, err)) return err->status;
+    if (run->task->open(job, &run->team, &run->problem, err)) return check_unchanged(run, err);
     run->seconds[PT_STAGE_READING] = pt_now_s() - run->start_s;
     run->context.memory_bytes = job->memory_bytes ? (size_t)job->memory_bytes : pt_bind_memory(&run->team);
     check_analyses(run->problem, job, err);
@@ -95,7 +102,7 @@ static pt_status load_inputs(pt_running *run, pt_space *space, pt_error *err) {
     if (!pt_agree(&run->team, err) && (!run->job.reuse || !pt_read_reused(run, err)))
         pt_record_fingerprint(run, given_checksum, err);
     run->seconds[PT_STAGE_READING] += pt_now_s() - start_s;
-    return pt_agree(&run->team, err);
+    return check_unchanged(run, err);
 }
 
 static pt_status start_engine(pt_running *run, size_t host_bytes, pt_error *err) {
@@ -132,8 +139,25 @@ static pt_status tune(pt_running *run, pt_error *err) {
     return pt_tune_run(run->task, run->problem, &run->context, err);
 }
 
+/* Saved candidates and sums are only as accurate as the back end that found them, so a job keeps the widest error bound
+ * that any of its runs has had. Where a partial file does not say, those are found again. */
+static void keep_widest_bound(pt_running *run, pt_error *err) {
+    static const char *const inexact[] = {PT_STATE "/medoids/", PT_STATE "/neighbors/train/first/",
+                                          PT_STATE "/neighbors/test/first/", PT_STATE "/neighbors/rmsd/first/"};
+    pt_metric *metric = &run->problem->metric;
+    const double *saved = pt_records_data(&run->records, PT_STATE "/error_bound", PT_REAL64, 2);
+    for (size_t i = 0; i < PT_COUNT_OF(inexact) && !saved; i++) pt_records_remove(&run->records, inexact[i]);
+    double bound[] = {fmax(metric->absolute_error, saved ? saved[0] : 0),
+                      fmax(metric->relative_error, saved ? saved[1] : 0)};
+    pt_combine_all(&run->team, bound, 2, MPI_DOUBLE, MPI_MAX); /* the ranks' processors may differ too */
+    metric->absolute_error = bound[0];
+    metric->relative_error = bound[1];
+    pt_records_put(&run->records, PT_STATE "/error_bound", pt_vector_of(PT_REAL64, 2, bound), err);
+}
+
 static pt_status prepare(pt_running *run, pt_error *err) {
     if (run->task->prepare(run->problem, &run->context, err)) return err->status;
+    if (pt_job_needs_metric(&run->job)) keep_widest_bound(run, err);
     for (size_t i = 0; i < run->problem->matrix_count; i++) {
         const pt_pass pass = pt_matrix_pass(run, i);
         if (pt_matrix_is_stored(run, i)) pt_engine_check(run->context.engine, &pass, true, err);
@@ -199,6 +223,7 @@ static void clean_up(pt_running *run) {
     pt_records_free(&run->records);
     pt_records_free(&run->reused);
     pt_output_free(&run->output);
+    free(run->stamps);
     pt_job_free(&run->job);
     MPI_Barrier(run->team.comm); /* no rank returns while the output is locked, or has scratch files beside it */
     pt_team_destroy(&run->team);

@@ -1,6 +1,7 @@
 /* A job while it runs, and the pieces that run.c puts in order. */
 #pragma once
 
+#include "run/stamps.h"
 #include "store/matrix_sink.h"
 #include "tasks/task.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     pt_run_options options;
     pt_team team;
     pt_job job;
+    pt_stamp *stamps; /* on one rank of each node */
     const pt_task *task;
     pt_problem *problem;
     pt_context context;
@@ -103,6 +105,8 @@ void pt_report_stop(pt_running *run, pt_error *err);
 pt_status pt_store_result(pt_running *run, pt_error *err);
 
 /* ---- preview.c. Collective. ---- */
+
+enum { PT_PREVIEW_SIDE = 1024 };
 
 pt_status pt_preview_run(const pt_problem *problem, const pt_context *context, pt_error *err);
 

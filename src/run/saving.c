@@ -42,13 +42,13 @@ static void count_writing(pt_running *run, double *start_s) {
 }
 
 /* After the last tile, or after the checkpoint of a stop. A failure here outranks the stop. */
-static void seal(pt_running *run, pt_tile_file *file, pt_error *err) {
+static void finish_tiles(pt_running *run, pt_tile_file *file, pt_error *err) {
     pt_error failure = {0};
     double start_s = pt_now_s();
     if (err->status != PT_STOPPED) pt_tile_file_commit(file, &failure);
     count_writing(run, &start_s);
     if (!failure.status && !pt_record_times(run, &failure))
-        pt_tile_file_seal(file, pt_records_find(&run->records, PT_TIMES_SECONDS)->data, PT_STAGES, &failure);
+        pt_tile_file_finish(file, pt_records_find(&run->records, PT_TIMES_SECONDS)->data, PT_STAGES, &failure);
     if (failure.status) *err = failure;
 }
 
@@ -63,7 +63,7 @@ static pt_status store_matrices(pt_running *run, bool resumed, pt_error *err) {
             if (pt_matrix_is_stored(run, i))
                 pt_matrix_store(&run->team, run->context.engine, &pass, &run->output, run->destinations[i], file, err);
         }
-        if (!err->status || err->status == PT_STOPPED) seal(run, file, err);
+        if (!err->status || err->status == PT_STOPPED) finish_tiles(run, file, err);
     }
     return file ? pt_tile_file_close(file, err) : err->status;
 }

@@ -38,10 +38,24 @@ static int64_t default_tile(const pt_problem *problem) {
     return pt_ceil_div(first->rows, first->rows / side);
 }
 
+/* Neighbours within a cutoff, the labels and the like are left out, as the shapes do not tell their size. */
+static double least_records_bytes(const pt_job *job, const pt_problem *problem) {
+    enum { ATTRIBUTES_BYTES = 8192 };
+    const double real_bytes = (double)pt_real_bytes(job->precision), items = (double)problem->items->count;
+    const pt_matrix *first = problem->matrices;
+    double bytes = ATTRIBUTES_BYTES + items * (job->clusters.wanted * 8 + job->map.wanted * 2 * real_bytes);
+    if (!job->store.count)
+        bytes += real_bytes * (double)(pt_min(first->rows, PT_PREVIEW_SIDE) * pt_min(first->columns, PT_PREVIEW_SIDE));
+    for (const pt_matrix *m = first; m < first + problem->matrix_count; m++)
+        bytes += (double)m->rows * (double)job->neighbors.k * (8 + real_bytes);
+    return bytes;
+}
+
 pt_status pt_size_output(pt_running *run, int64_t tile, pt_error *err) {
     const pt_type real = run->job.precision == PT_FLOAT64 ? PT_REAL64 : PT_REAL32;
     run->context.tile = tile ? tile : default_tile(run->problem);
     run->output.stored_count = 0;
+    run->output.records_bytes = least_records_bytes(&run->job, run->problem);
     for (size_t i = 0; i < run->problem->matrix_count; i++) {
         const pt_matrix *m = &run->problem->matrices[i];
         const pt_stored **of = run->destinations[i].of;

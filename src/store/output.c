@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "store/links.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,8 +33,10 @@ static pt_status set_hints(pt_output *output, const char *const *hints, size_t c
     return PT_OK;
 }
 
-pt_status pt_output_init(pt_output *output, const char *path, const char *const *hints, size_t hint_count,
+pt_status pt_output_init(pt_output *output, const char *name, const char *const *hints, size_t hint_count,
                          pt_error *err) {
+    char *path = pt_follow_links(name, err);
+    if (!path) return err->status;
     const char *slash = strrchr(path, '/');
     *output = (pt_output){.path = path, .lock_descriptor = -1, .hints = MPI_INFO_NULL};
     output->partial = pt_format(err, "%s" PT_PARTIAL_SUFFIX, path);
@@ -51,6 +54,7 @@ void pt_output_free(pt_output *output) {
         close(output->lock_descriptor);
     }
     if (output->hints != MPI_INFO_NULL) MPI_Info_free(&output->hints);
+    free(output->path);
     free(output->partial);
     free(output->draft);
     free(output->lock);
@@ -116,7 +120,7 @@ pt_status pt_output_check_input(const pt_output *output, const char *input, pt_e
 }
 
 pt_status pt_output_check_room(const pt_output *output, pt_error *err) {
-    const double bytes = pt_output_bytes(output);
+    const double bytes = pt_output_bytes(output) + output->records_bytes;
     struct rlimit limit;
     if (!getrlimit(RLIMIT_FSIZE, &limit) && bytes > (double)limit.rlim_cur)
         return pt_fail(err, PT_ECREATE, "%s needs %s, but the file size limit is %s; raise it with `ulimit -f`",

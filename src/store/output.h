@@ -6,7 +6,7 @@
 #include <mpi.h>
 
 typedef struct {
-    const char *path;
+    char *path; /* if the job's output is a symbolic link, its target; the other files lie beside that */
     char *partial, *draft /* the next `partial`, while it is written */, *lock, *scratch_prefix, *folder;
     int lock_descriptor; /* −1 unless held */
     MPI_Info hints;
@@ -14,10 +14,11 @@ typedef struct {
 
     pt_stored stored[PT_MAX_STORED];
     size_t stored_count;
+    double records_bytes; /* the least that the rest of the result takes */
 } pt_output;
 
-/* Touches no file. `hints` holds `hint_count` strings: key, value, key, value, … On failure too, free the output. */
-pt_status pt_output_init(pt_output *output, const char *path, const char *const *hints, size_t hint_count,
+/* Changes no file. `hints` holds `hint_count` strings: key, value, key, value, … On failure too, free the output. */
+pt_status pt_output_init(pt_output *output, const char *name, const char *const *hints, size_t hint_count,
                          pt_error *err);
 void pt_output_free(pt_output *output); /* releases the lock */
 
@@ -40,7 +41,7 @@ pt_mpi_name pt_output_mpi_name(const pt_output *output, const char *path);
 pt_status pt_output_check_place(const pt_output *output, pt_error *err);
 pt_status pt_output_check_input(const pt_output *output, const char *input, pt_error *err);
 
-/* Refuses stored datasets that the free space or the limit on a file's size cannot hold. */
+/* Refuses a result that the free space or the limit on a file's size cannot hold. */
 pt_status pt_output_check_room(const pt_output *output, pt_error *err);
 
 /* Refuses an output that another run holds. */

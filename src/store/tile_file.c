@@ -158,7 +158,7 @@ pt_status pt_tile_file_commit(pt_tile_file *file, pt_error *err) {
     return pt_agree(file->team, err);
 }
 
-pt_status pt_tile_file_seal(pt_tile_file *file, const double *seconds, int64_t count, pt_error *err) {
+pt_status pt_tile_file_finish(pt_tile_file *file, const double *seconds, int64_t count, pt_error *err) {
     if (file->team->rank == 0) write_whole(file, file->times, H5T_NATIVE_DOUBLE, count, seconds, err);
     return pt_agree(file->team, err) ? err->status : sync_file(file, err);
 }

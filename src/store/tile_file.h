@@ -25,4 +25,4 @@ pt_status pt_tile_file_write(pt_tile_file *file, size_t index, pt_region region,
 pt_status pt_tile_file_commit(pt_tile_file *file, pt_error *err);
 
 /* Overwrites PT_TIMES_SECONDS with rank 0's values, and syncs that and the ledgers. */
-pt_status pt_tile_file_seal(pt_tile_file *file, const double *seconds, int64_t count, pt_error *err);
+pt_status pt_tile_file_finish(pt_tile_file *file, const double *seconds, int64_t count, pt_error *err);

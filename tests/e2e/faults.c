@@ -1,8 +1,10 @@
 /* A library to preload, which makes the writes to one file go wrong in a chosen way.
  *
  * FAULT_FILE is the end of the file's name. After FAULT_AFTER writes to it, on rank FAULT_RANK or else on every rank,
- * FAULT takes effect: "full" fails each write with ENOSPC, "slow" delays each, and a number is a signal to raise once.
+ * FAULT takes effect: "full" fails each write with ENOSPC, "slow" delays each, "page" also zeroes the rest of its first
+ * page, as an NFS client with a stale page does, "lost" leaves it out, and a number is a signal to raise once.
  */
+#include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
@@ -38,7 +40,7 @@ static bool refused(int descriptor) {
     }
     if (!strcmp(variable("FAULT"), "slow"))
         usleep(100000);
-    else if (writes == after + 1)
+    else if (writes == after + 1 && isdigit(*variable("FAULT")))
         raise((int)strtol(variable("FAULT"), NULL, 10));
     return false;
 }
@@ -54,6 +56,13 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved ones */
 ssize_t pwrite(int descriptor, const void *data, size_t bytes, off_t offset) {
     ssize_t (*const next)(int, const void *, size_t, off_t) = dlsym(RTLD_NEXT, "pwrite");
+    static const char zeros[4096];
+    if (!strcmp(variable("FAULT"), "lost") && is_target(descriptor))
+        return next(descriptor, zeros, 1, offset + (off_t)bytes - 1) + (ssize_t)bytes - 1;
+    if (!strcmp(variable("FAULT"), "page") && is_target(descriptor)) {
+        usleep(300000); /* so that the other ranks have written */
+        next(descriptor, zeros, offset % sizeof zeros, offset - offset % (off_t)sizeof zeros);
+    }
     return refused(descriptor) ? -1 : next(descriptor, data, bytes, offset);
 }
 

@@ -27,7 +27,7 @@ def on_small_disk(folder, size, *arguments):
     ("job", "size", "code", "cause"),
     [
         (kernel_job(items=600, tile=200), "1m", 73, "free space"),
-        (kernel_job(items=600, tile=200, store=[]), "64k", 74, "No space left on device"),
+        (kernel_job(items=600, tile=200, store=[]), "64k", 73, "free space"),
     ],
     ids=["matrix", "records"],
 )

@@ -191,7 +191,7 @@ def test_a_map_is_either_reused_or_asked_for(tmp_path):
     run(tmp_path, job | {"output": "plain.h5"})
     mapped = run(tmp_path, job | {"reuse": "plain.h5", "map": {}, "output": "mapped.h5"})
     assert mapped["map/xy"].shape == (40, 2)
-    assert '"map" cannot be given' in refused(tmp_path, job | {"reuse": "mapped.h5", "map": {}}, 78, ranks=2)
+    assert '"map.seed" is 1' in refused(tmp_path, job | {"reuse": "mapped.h5", "map": {"seed": 1}}, 78, ranks=2)
 
 
 def test_reuse_refuses_a_map_of_another_distance(tmp_path):

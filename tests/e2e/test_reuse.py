@@ -66,7 +66,21 @@ def test_refuses_what_would_give_another_kernel(tmp_path):
     run(tmp_path, job(kernel="intersection", normalize=True, center=True, output="first.h5"))
     same = {"kernel": "intersection", "normalize": True, "reuse": "first.h5"}
     assert "normalize" in refused(tmp_path, job(**same | {"normalize": False}), 78)
-    assert "center" in refused(tmp_path, job(**same, center=True), 78)
+    assert '"center" is false' in refused(tmp_path, job(**same, center=False), 78)
     assert "first.h5" in refused(tmp_path, job(**same | {"kernel": "linear"}), 78)
     assert "first.h5" in refused(tmp_path, job([TRAIN[0], TRAIN[1][::-1]], **same), 65, ranks=2)
     assert "missing.h5" in refused(tmp_path, job(**same | {"reuse": "missing.h5"}), 66)
+
+
+def test_may_repeat_the_settings_that_it_takes_over(tmp_path):
+    settings = job(gamma_scale=2, center=True, tune={"steps": 3}, labels={"train": LABELS}, map={"landmarks": 9})
+    settings["channels"][0] |= {"gamma": 0.5, "weight": 2}
+    first = run(tmp_path, settings | {"output": "first.h5"})
+    settings["channels"][1]["gamma"] = first["channels/gamma"][1]
+    later = run(tmp_path, settings | {"reuse": "first.h5"})
+    np.testing.assert_array_equal(later["test"], first["test"])
+    assert "tune/alignment" not in later and later["map/landmarks"].shape == (9,)
+
+    for change in ["channels.0.gamma=0.6", "channels.1.weight=3", "gamma_scale=1", "tune.steps=4", "map.seed=1"]:
+        message = refused(tmp_path, settings | {"reuse": "first.h5"}, 78, "--set", change)
+        assert change.split("=")[0].removesuffix(".steps") in message and "first.h5" in message

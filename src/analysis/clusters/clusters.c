@@ -56,6 +56,9 @@ static pt_status describe_clusters(pt_clustering *c, pt_error *err) {
             put_list(c, "/clusters/medoid", medoids, c->count, err);
             pt_note("clusters: %lld, the largest with %lld of the %lld items", (long long)c->count, (long long)largest,
                     (long long)c->items.count);
+            const pt_job *job = c->context->job;
+            if (job->clusters.method == PT_GROMOS && largest == 1 && c->count > 1)
+                pt_warn_of_small_cutoff(job, "clusters.cutoff", job->clusters.cutoff);
         }
     }
     free(sizes);

@@ -2,6 +2,7 @@
  *
  * One pass lists the pairs and counts them. Once the list outgrows the budget it is dropped, and the pass goes on
  * counting, so that the refusal can give the size. Distances are measured last, when the result is known to fit. */
+#include "analysis/analysis.h"
 #include "analysis/neighbors/search.h"
 #include "analysis/sieve/pairs.h"
 #include "analysis/sieve/tally.h"
@@ -147,6 +148,8 @@ pt_status pt_search_within(pt_search *search, pt_error *err) {
         refuse(&f, err);
     else if (!measure_rows(&f, err))
         record(&f, err);
+    if (!err->status && count_entries(&f) == 0 && pass->columns.count > pass->symmetric)
+        pt_warn_of_small_cutoff(context->job, "neighbors.cutoff", f.pairs.cutoff);
 done:
     pt_pairs_free(&f.pairs);
     pt_tally_free(&f.tally);

@@ -65,5 +65,6 @@ char *pt_put_label(char *to, const pt_export_labels *labels, int64_t row) {
 }
 
 void pt_export_labels_print(const pt_export_labels *labels, FILE *out) {
-    for (size_t i = 0; i < labels->class_count; i++) fprintf(out, "label %zu = %s\n", i, labels->classes[i]);
+    for (size_t i = 0; i < labels->class_count; i++)
+        fprintf(out, "label %zu = %s\n", i, pt_escape(labels->classes[i]).text);
 }
