@@ -79,34 +79,49 @@ static pt_status decode_records(void *self, int64_t first, int64_t count, void *
 }
 
 /* Only compressed files stay open, as finding their place again is slow, and they leave half of the descriptors. */
-static void set_up_channels(record_decoder *decoder, const pt_feature_tables *tables, pt_item_set set,
-                            const pt_job_channel *settings) {
+static pt_status open_decoder(record_decoder *decoder, const pt_feature_tables *tables, pt_item_set set,
+                              const pt_job *job, int threads, pt_error *err) {
+    *decoder = (record_decoder){.channels = pt_alloc(tables->channel_count, sizeof(channel_reader), err),
+                                .threads = threads,
+                                .precision = job->precision};
+    if (!decoder->channels) return PT_ENOMEM;
+    decoder->channel_count = (int)tables->channel_count;
     struct rlimit descriptors = {0};
     getrlimit(RLIMIT_NOFILE, &descriptors);
     rlim_t open_count = 0;
-    size_t offset = 0;
     for (int c = 0; c < decoder->channel_count; c++) {
         channel_reader *channel = &decoder->channels[c];
-        *channel = (channel_reader){.settings = &settings[c], .stack = &tables->stacks[c][set], .offset = offset};
+        *channel = (channel_reader){
+            .settings = &job->kernel.channels[c], .stack = &tables->stacks[c][set], .offset = decoder->record_bytes};
         for (size_t i = 0; i < channel->stack->count; i++) channel->compressed |= channel->stack->tables[i].compressed;
         channel->stays_open = channel->compressed && open_count++ < descriptors.rlim_cur / 2;
-        offset += channel->stack->width * pt_real_bytes(decoder->precision);
+        decoder->record_bytes += channel->stack->width * pt_real_bytes(decoder->precision);
     }
+    return PT_OK;
+}
+
+static void close_decoder(record_decoder *decoder) {
+    for (int c = 0; c < decoder->channel_count; c++) pt_cursor_close(&decoder->channels[c].cursor);
+    free(decoder->channels);
 }
 
 pt_status pt_features_load_records(pt_features *features, pt_item_set set, const pt_job *job, const pt_team *team,
                                    pt_space *space, pt_error *err) {
     pt_items *items = set == PT_TRAIN_SET ? &features->train : &features->test;
-    record_decoder decoder = {.channels = pt_alloc(job->kernel.channel_count, sizeof(channel_reader), err),
-                              .channel_count = (int)job->kernel.channel_count,
-                              .threads = space->threads,
-                              .precision = job->precision,
-                              .record_bytes = items->record_bytes};
-    if (!pt_agree(team, err)) {
-        set_up_channels(&decoder, features->tables, set, job->kernel.channels);
+    record_decoder decoder;
+    open_decoder(&decoder, features->tables, set, job, space->threads, err);
+    if (!pt_agree(team, err))
         pt_items_load(items, team, space, (pt_decoder){.self = &decoder, .decode = decode_records}, err);
-        for (int c = 0; c < decoder.channel_count; c++) pt_cursor_close(&decoder.channels[c].cursor);
+    close_decoder(&decoder);
+    return err->status;
+}
+
+pt_status pt_feature_tables_hash(const pt_feature_tables *tables, const pt_job *job, pt_items *items, pt_error *err) {
+    record_decoder decoder;
+    if (!open_decoder(&decoder, tables, PT_TRAIN_SET, job, items->threads, err)) {
+        items->record_bytes = decoder.record_bytes;
+        pt_items_hash(items, (pt_decoder){.self = &decoder, .decode = decode_records}, err);
     }
-    free(decoder.channels);
+    close_decoder(&decoder);
     return err->status;
 }

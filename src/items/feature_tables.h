@@ -20,3 +20,6 @@ pt_status pt_features_load_records(pt_features *features, pt_item_set set, const
 
 /* Collective. Sets the labels and the ids. */
 pt_status pt_features_load_lists(pt_features *features, const pt_team *team, pt_error *err);
+
+/* Sets the hash of `items`, which are the training items of these tables, and keeps no record. */
+pt_status pt_feature_tables_hash(const pt_feature_tables *tables, const pt_job *job, pt_items *items, pt_error *err);

@@ -94,14 +94,22 @@ static pt_status check_rows(pt_feature_tables *tables, pt_item_set set, const ch
     return check_labels(&pt_label_stacks(tables)[set], first, err);
 }
 
+/* A file that several channels read is likely to give each the same warning. */
 static void print_warnings(const pt_feature_tables *tables) {
-    int warnings = 0;
-    for (size_t c = 0; c < tables->channel_count && warnings < MOST_WARNINGS; c++) {
-        const char *warning = NULL;
-        for (const pt_stack *stack = tables->stacks[c]; stack < tables->stacks[c] + PT_SET_COUNT; stack++)
-            for (size_t i = 0; i < stack->count && !warning; i++) warning = stack->tables[i].warning;
-        if (warning) pt_warn("%s", warning), warnings++;
-    }
+    const char *printed[MOST_WARNINGS];
+    int count = 0;
+    for (size_t pair = 0; pair <= tables->channel_count; pair++)
+        PT_EACH_TABLE(table, tables->stacks[pair], PT_SET_COUNT) {
+            bool is_new = table->warning;
+            for (int i = 0; i < count && is_new; i++) is_new = strcmp(printed[i], table->warning) != 0;
+            if (!is_new) continue;
+            if (count == MOST_WARNINGS) {
+                pt_warn("%s and perhaps other files have warnings too, which show once those above are dealt with",
+                        table->name);
+                return;
+            }
+            pt_warn("%s", printed[count++] = table->warning);
+        }
 }
 
 static pt_status settle_shapes(pt_features *features, const pt_job *job, pt_error *err) {

@@ -24,4 +24,17 @@ pt_status pt_features_open(pt_features *features, const pt_job *job, const pt_te
 /* Collective. Decodes, checks, scales (in float64) and rounds every row; −0.0 becomes 0.0. */
 pt_status pt_features_load(pt_features *features, const pt_job *job, const pt_team *team, pt_space *space,
                            pt_error *err);
+
+/* A sparse channel is as wide as its widest file, so test files may add bins in which every training item has 0. These
+ * are the bins that the channel has without them. */
+pt_range pt_features_training_bins(const pt_features *features, size_t channel);
+
+/* Whether other test files could have made the channel this wide. */
+bool pt_features_may_have_bins(const pt_features *features, size_t channel, int64_t bins);
+
+/* Whether the loaded training items have this identity (see pt_items_identity) beside test files that give the
+ * channels these `bins`, each of which they may have. It decodes them again, unless that can only give their own. */
+bool pt_features_have_identity(const pt_features *features, const pt_job *job, const int64_t *bins, uint64_t identity,
+                               pt_error *err);
+
 void pt_features_free(pt_features *features);

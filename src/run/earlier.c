@@ -123,7 +123,9 @@ pt_status pt_check_reusable(const char *path, pt_error *err) {
 
 static void check_reused(const pt_running *run, pt_error *err) {
     const char *path = run->job.reuse;
-    if (differs(&run->records, &run->reused, PT_ITEMS_HASH))
+    /* Test files can widen a kernel job's records, so its task compares the items. */
+    const bool kernels = run->job.task == PT_TASK_KERNEL && pt_records_find(&run->reused, "/channels@definition");
+    if (!kernels && differs(&run->records, &run->reused, PT_ITEMS_HASH))
         pt_error_set(err, PT_EDATA,
                      "%s: \"reuse\" needs a result of the same task on the same training items, read in the same way "
                      "and precision, and this one's are different; give those items, or leave \"reuse\" out",

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { QUOTED_BYTES = 40 };
+enum { QUOTED_BYTES = 40, HEADING_LINES = 4 };
 
 static bool is_blank(char c) { return c == ' ' || c == '\t'; }
 static bool ends_word(char c) { return !c || c == '#' || is_blank(c); }
@@ -60,6 +60,12 @@ static pt_status open_libsvm(pt_table *table, pt_error *err) {
     pt_lines_open(&lines, table->shard->file, false, err);
     table->compressed = lines.gzipped;
     table->start = lines.next;
+    for (pt_line line;
+         !err->status && lines.next.number <= HEADING_LINES && pt_lines_next(&lines, &line, err) && !is_row(&line);) {
+        /* as scikit-learn says it */
+        if (!strcmp(line.text, "# Column indices are zero-based")) table->says_zero_based = PT_YES;
+        if (!strcmp(line.text, "# Column indices are one-based")) table->says_zero_based = PT_NO;
+    }
     pt_lines_close(&lines);
     return err->status;
 }

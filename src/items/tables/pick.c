@@ -69,6 +69,10 @@ static void refuse_name(const pt_table *table, const char *key, const char *name
                  name, key, (long long)table->header_line, list, used >= sizeof list ? "..." : "");
 }
 
+static pt_stretch training_columns(const pt_table *table) {
+    return table->format == PT_FORMAT_LIBSVM ? table->training_columns : (pt_stretch){0, table->survey.columns};
+}
+
 /* A name in the header, or else a column's number. */
 static int64_t find_column(const header_index *index, const char *key, const char *name, pt_error *err) {
     const pt_table *table = index->table;
@@ -81,8 +85,10 @@ static int64_t find_column(const header_index *index, const char *key, const cha
         return found->column;
     }
     char *end;
-    const long long number = strtoll(name, &end, 10), count = table->survey.columns;
-    if (end > name && !*end && number >= -count && number < count) return number < 0 ? number + count : number;
+    const long long number = strtoll(name, &end, 10);
+    const pt_stretch training = training_columns(table);
+    if (end > name && !*end && number >= -training.count && number < table->survey.columns - training.first)
+        return training.first + (number < 0 ? number + training.count : number);
     refuse_name(table, key, name, err);
     return PT_NO_COLUMN;
 }
@@ -94,18 +100,26 @@ static void pick_names(pt_table *table, const header_index *index, pt_error *err
         const int64_t column = find_column(index, "columns", names.values[i], err);
         if (column != table->id_column) table->picked[table->width++] = column;
     }
+    table->training_bins = (pt_stretch){0, table->width};
 }
 
-static void pick_range(pt_table *table, pt_range range, pt_error *err) {
-    if (range.count == table->survey.columns && range.step == 1 && table->id_column == PT_NO_COLUMN) {
-        table->width = range.count;
+/* A slice that counts from the front runs on into the columns that only test files have. */
+static void pick_slice(pt_table *table, pt_slice slice, pt_error *err) {
+    const pt_stretch training = training_columns(table);
+    const int64_t columns = table->survey.columns;
+    if (slice.step == 1 && pt_slice_apply(slice, columns).count == columns && table->id_column == PT_NO_COLUMN) {
+        table->width = columns;
+        table->training_bins = training;
         return;
     }
+    const bool from_front = slice.step > 0 && slice.start >= 0 && slice.stop >= 0;
+    const pt_range range = pt_slice_apply(slice, from_front ? columns - training.first : training.count);
     table->picked = pt_alloc(range.count, sizeof *table->picked, err);
     for (int64_t i = 0; table->picked && i < range.count; i++) {
-        const int64_t column = range.first + i * range.step;
+        const int64_t column = training.first + range.first + i * range.step;
         if (column != table->id_column) table->picked[table->width++] = column;
     }
+    table->training_bins = (pt_stretch){0, pt_min(table->width, pt_slice_apply(slice, training.count).count)};
 }
 
 static void pick_columns(pt_table *table, const header_index *index, pt_error *err) {
@@ -115,7 +129,7 @@ static void pick_columns(pt_table *table, const header_index *index, pt_error *e
     if (names.count == 0 ||
         (names.count == 1 && strchr(names.values[0], ':') && !find_heading(index, names.values[0], &(bool){0}) &&
          pt_slice_parse(names.values[0], &slice)))
-        pick_range(table, pt_slice_apply(slice, table->survey.columns), err);
+        pick_slice(table, slice, err);
     else
         pick_names(table, index, err);
 }

@@ -2,16 +2,13 @@
 #include "items/tables/stack.h"
 
 #include "base/memory.h"
+#include "items/tables/sparse.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <xxhash.h>
-
-#define EACH_TABLE(table, stacks, stack_count)                                                                         \
-    for (const pt_stack *stack_ = (stacks); stack_ < (stacks) + (stack_count); stack_++)                               \
-        for (pt_table * (table) = stack_->tables; (table) && (table) < stack_->tables + stack_->count; (table)++)
 
 pt_status pt_stack_open(pt_stack *stack, const pt_source *source, pt_table_use use, pt_error *err) {
     *stack = (pt_stack){.tables = pt_alloc(source->count, sizeof(pt_table), err)};
@@ -35,25 +32,6 @@ pt_place pt_stack_name(const pt_stack *stack) {
     return name;
 }
 
-/* A sparse file does not say how wide it is, nor, if its first bin is always empty, where its indices start. */
-static void widen_sparse_tables(pt_stack *stacks, size_t count) {
-    int64_t largest_index = 0, dense_width = 0;
-    bool zero_based = false;
-    EACH_TABLE(table, stacks, count) {
-        if (table->format != PT_FORMAT_LIBSVM) {
-            dense_width = table->width;
-            continue;
-        }
-        largest_index = pt_max(largest_index, table->survey.columns);
-        zero_based |= table->survey.zero_based;
-    }
-    EACH_TABLE(table, stacks, count) {
-        if (table->format != PT_FORMAT_LIBSVM) continue;
-        table->survey.zero_based = zero_based;
-        table->survey.columns = table->use == PT_AS_LIST ? 1 : pt_max(largest_index + zero_based, dense_width);
-    }
-}
-
 static const char *picked_name(const pt_table *table, int64_t k) { return table->names[pt_table_column(table, k)]; }
 
 static uint64_t hash_of_name_set(const pt_table *table) {
@@ -71,17 +49,15 @@ static pt_status check_names(const pt_table *first, pt_table *table, pt_error *e
             err, PT_EDATA,
             "%s has the columns of %s in another order, with \"%.60s\" for \"%.60s\"; list their names in \"columns\"",
             table->name, first->name, picked_name(table, k), picked_name(first, k));
-    if (!table->warning)
-        table->warning = pt_format(err,
-                                   "%s has the column \"%.60s\" where %s has \"%.60s\", and they are read as one bin; "
-                                   "if they are not, list the names in \"columns\"",
-                                   table->name, picked_name(table, k), first->name, picked_name(first, k));
-    return err->status;
+    return pt_table_warn(table, err,
+                         " has the column \"%.60s\" where %s has \"%.60s\", and they are read as one bin; "
+                         "if they are not, list the names in \"columns\"",
+                         picked_name(table, k), first->name, picked_name(first, k));
 }
 
 static pt_status check_columns(const pt_stack *stacks, size_t count, pt_error *err) {
     const pt_table *first = NULL, *first_named = NULL;
-    EACH_TABLE(table, stacks, count) {
+    PT_EACH_TABLE(table, stacks, count) {
         if (table->use != PT_AS_FEATURES) continue;
         if (!first) first = table;
         if (table->width != first->width)
@@ -110,11 +86,7 @@ static pt_status add_up(pt_stack *stack, pt_error *err) {
 }
 
 pt_status pt_stacks_settle(pt_stack *stacks, size_t count, pt_error *err) {
-    widen_sparse_tables(stacks, count);
-    EACH_TABLE(table, stacks, count) {
-        if (table->format == PT_FORMAT_LIBSVM && pt_table_pick(table, err)) return err->status;
-    }
-    if (check_columns(stacks, count, err)) return err->status;
+    if (pt_sparse_settle(stacks, count, err) || check_columns(stacks, count, err)) return err->status;
     for (size_t i = 0; i < count && !err->status; i++) add_up(&stacks[i], err);
     return err->status;
 }

@@ -11,6 +11,10 @@ typedef struct {
     int64_t rows, width;
 } pt_stack;
 
+#define PT_EACH_TABLE(table, stacks, stack_count)                                                                      \
+    for (const pt_stack *stack_ = (stacks); stack_ < (stacks) + (stack_count); stack_++)                               \
+        for (pt_table * (table) = stack_->tables; (table) && (table) < stack_->tables + stack_->count; (table)++)
+
 /* On failure too, close the stack. */
 pt_status pt_stack_open(pt_stack *stack, const pt_source *source, pt_table_use use, pt_error *err);
 void pt_stack_close(pt_stack *stack);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "items/tables/format.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -36,6 +37,18 @@ void pt_table_close(pt_table *table) {
     free(table->picked);
     pt_array_file_close(&table->array);
     *table = (pt_table){0};
+}
+
+pt_status pt_table_warn(pt_table *table, pt_error *err, const char *format, ...) {
+    char sentence[sizeof err->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+    char *earlier = table->warning;
+    table->warning = pt_format(err, "%s%s%s%s", earlier ? earlier : "", earlier ? ". " : "", table->name, sentence);
+    free(earlier);
+    return err->status;
 }
 
 double *pt_cursor_read(pt_cursor *cursor, int64_t row, pt_error *err) {

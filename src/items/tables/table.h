@@ -23,6 +23,11 @@ typedef struct {
     bool zero_based, unlabelled; /* LIBSVM: some row has the index 0; some row has no label */
 } pt_survey;
 
+/* Consecutive columns or bins. */
+typedef struct {
+    int64_t first, count;
+} pt_stretch;
+
 typedef struct {
     pt_position position;
     int64_t row;
@@ -40,13 +45,18 @@ typedef struct {
 
     /* Set by pt_table_pick(). */
     int64_t width, id_column;
-    int64_t *picked; /* [width], or NULL for every column in order */
+    int64_t *picked;          /* [width], or NULL for every column in order */
+    pt_stretch training_bins; /* the picked columns that a job without test files would have too */
 
     pt_array_file array;
 
     /* Text. */
     pt_position start; /* of the first row */
     pt_mark *marks;    /* [survey.mark_count] */
+
+    /* LIBSVM. */
+    pt_answer says_zero_based;   /* in a comment */
+    pt_stretch training_columns; /* those that the channel's training files span; `columns` counts among these */
 
     /* Delimited text. */
     char delimiter;
@@ -85,6 +95,9 @@ extern const pt_table_ops pt_array_table, pt_csv_table, pt_libsvm_table;
 pt_status pt_table_open(pt_table *table, const pt_shard *shard, pt_table_use use, pt_error *err);
 pt_status pt_table_survey(pt_table *table, pt_error *err);
 void pt_table_close(pt_table *table);
+
+/* Adds a sentence to the table's warning, after its name. */
+__attribute__((format(printf, 3, 4))) pt_status pt_table_warn(pt_table *table, pt_error *err, const char *format, ...);
 
 /* Applies `columns` and `id`. Opening does that, but for a sparse file, whose width depends on others. */
 pt_status pt_table_pick(pt_table *table, pt_error *err);
