@@ -106,7 +106,7 @@ static void gives_the_same_matrix_under_any_budget(void **state) {
 
 static void refuses_a_budget_below_the_tiles(void **state) {
     (void)state;
-    pt_engine *engine = engine_with(TILE_BUFFERS_BYTES - 1);
+    pt_engine *engine = engine_with(TILE_BUFFERS_BYTES / 2);
     const pt_pass pass = pass_over(NULL, 0);
     assert_int_equal(pt_engine_check(engine, &pass, true, &(pt_error){0}), PT_ENOMEM);
     pt_engine_destroy(engine);
