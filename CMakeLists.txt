@@ -19,7 +19,7 @@ pairtile_layer(job src/job pt_base PkgConfig::cjson PkgConfig::xxhash)
 pairtile_layer(team src/team pt_base MPI::MPI_C)
 pairtile_layer(engine src/engine pt_team pt_kernels)
 pairtile_layer(items src/items pt_engine pt_job pt_hdf5 chemfiles ZLIB::ZLIB ${CSV_LIBRARY}
-               FastFloat::fast_float)
+               FastFloat::fast_float PkgConfig::utf8proc)
 pairtile_layer(store src/store pt_engine pt_hdf5 PkgConfig::xxhash)
 pairtile_layer(tasks src/tasks pt_items pt_store)
 pairtile_layer(analysis src/analysis pt_tasks)

@@ -11,6 +11,7 @@ find_package(Python3 COMPONENTS Interpreter) # only the end-to-end tests use it
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cjson REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo fontconfig)
 

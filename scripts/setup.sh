@@ -7,7 +7,7 @@ source "$(dirname "$0")/paths.sh"
 
 packages=(build-essential ca-certificates cmake curl git ninja-build pkg-config python3-venv
     libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libcjson-dev libcmocka-dev libopenblas-dev libxxhash-dev
-    zlib1g-dev libcsv-dev libfast-float-dev libcairo2-dev fonts-dejavu-core dataset-fashion-mnist)
+    zlib1g-dev libcsv-dev libfast-float-dev libutf8proc-dev libcairo2-dev fonts-dejavu-core dataset-fashion-mnist)
 requirements=scripts/requirements.txt
 if [[ ${1:-} == --tests ]]; then
     packages+=(clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck

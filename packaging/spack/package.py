@@ -21,6 +21,7 @@ class Pairtile(CMakePackage, CudaPackage):
     depends_on("libcsv")
     depends_on("mpi")
     depends_on("openblas")
+    depends_on("utf8proc")
     depends_on("xxhash@0.8:")
     depends_on("zlib-api")
 

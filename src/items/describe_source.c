@@ -4,6 +4,7 @@
 #include "items/tables/array_formats.h"
 #include "items/tables/csv_sample.h"
 #include "items/tables/format.h"
+#include "items/tables/indices.h"
 #include "items/tables/list.h"
 
 #include <stdio.h>
@@ -99,7 +100,7 @@ static bool describe_words(const pt_source *source, cJSON *facts) {
     pt_error refusal = {0};
     pt_stack stack;
     pt_list list = {0};
-    const bool words = !pt_stack_open(&stack, source, PT_AS_LIST, &refusal) && stack.tables->delimiter &&
+    const bool words = !pt_stack_open(&stack, source, PT_AS_LIST, 0, &refusal) && stack.tables->delimiter &&
                        stack.tables->width == 1 && !pt_table_survey(stack.tables, &refusal) &&
                        !pt_stacks_settle(&stack, 1, &refusal) &&
                        !pt_list_read(&stack, PT_LIST_LABELS, &list, &refusal) && list.type == PT_STRING;
@@ -143,7 +144,7 @@ pt_status pt_shard_describe(pt_shard shard, cJSON *facts, pt_error *err) {
     if ((is_array ? describe_other_array(&shard, format, facts, err) : describe_words(&source, facts)) || err->status)
         return err->status;
     pt_stack stack;
-    if (!pt_stack_prepare(&stack, &source, PT_AS_FEATURES, err)) {
+    if (!pt_stack_prepare(&stack, &source, PT_AS_FEATURES, 0, err)) {
         describe_stack(&stack, facts);
         if (!is_array) check_text(stack.tables, facts, err);
     }
@@ -151,33 +152,6 @@ pt_status pt_shard_describe(pt_shard shard, cJSON *facts, pt_error *err) {
     return err->status;
 }
 
-static pt_status to_indices(const pt_stack *stack, const pt_array *numbers, int64_t limit, pt_array *indices,
-                            pt_error *err) {
-    const int64_t count = numbers->shape[0];
-    int64_t *values = pt_alloc(count, sizeof *values, err);
-    *indices = pt_vector_of(PT_INT64, count, values);
-    for (int64_t i = 0; values && i < count; i++) {
-        const double number = ((const double *)numbers->data)[i];
-        if (!(number >= 0 && number < (double)limit)) {
-            pt_array_free(indices);
-            return pt_fail(err, PT_EDATA, "%s: entry %lld (from 0) is %.0f, out of range; the %lld items count from 0",
-                           pt_stack_name(stack).text, (long long)i, number, (long long)limit);
-        }
-        values[i] = (int64_t)number;
-    }
-    return err->status;
-}
-
 pt_status pt_source_read_indices(const pt_source *source, int64_t limit, pt_array *indices, pt_error *err) {
-    pt_stack stack;
-    pt_list list = {0};
-    pt_array numbers = {0};
-    *indices = (pt_array){0};
-    if (!pt_stack_prepare(&stack, source, PT_AS_LIST, err) && !pt_list_count(&stack, &(int64_t){0}, err) &&
-        !pt_list_read(&stack, PT_LIST_INDICES, &list, err) && !pt_list_to_array(&list, PT_REAL64, &numbers, err))
-        to_indices(&stack, &numbers, limit, indices, err);
-    pt_array_free(&numbers);
-    free(list.text);
-    pt_stack_close(&stack);
-    return err->status;
+    return pt_indices_read(source, limit, 0, indices, err);
 }

@@ -53,6 +53,22 @@ static pt_status share(pt_list *list, const pt_team *team, pt_error *err) {
     return err->status;
 }
 
+/* As text, "+1" and "1" would be two classes, so words among the test labels would change the training ones. */
+static void check_spelt_alike(const pt_list *train, const pt_array *texts, pt_error *err) {
+    pt_array numbers = {0};
+    int64_t *order = pt_alloc(train->count, sizeof *order, err);
+    if (order && !pt_list_to_array(train, train->type, &numbers, err)) pt_array_order(&numbers, order);
+    for (int64_t i = 1; i < train->count && !err->status; i++)
+        if (!pt_array_compare(&numbers, order[i - 1], &numbers, order[i]) &&
+            pt_array_compare(texts, order[i - 1], texts, order[i]))
+            pt_error_set(err, PT_EDATA,
+                         "the test labels have words, so all labels are text, and the training labels \"%.40s\" and "
+                         "\"%.40s\" would be two classes; write each in one way, or give numbers as test labels",
+                         ((char **)texts->data)[order[i - 1]], ((char **)texts->data)[order[i]]);
+    pt_array_free(&numbers);
+    free(order);
+}
+
 /* Collective. Both sets get the same type, so that a label means the same in each. */
 static pt_status load_pair(pt_feature_tables *tables, pt_list_kind kind, pt_array *train, pt_array *test,
                            const pt_team *team, pt_error *err) {
@@ -62,11 +78,12 @@ static pt_status load_pair(pt_feature_tables *tables, pt_list_kind kind, pt_arra
         share(&lists[set], team, err);
     }
     const pt_type type = (pt_type)pt_max(lists[PT_TRAIN_SET].type, lists[PT_TEST_SET].type);
-    for (pt_item_set set = PT_TRAIN_SET; set < PT_SET_COUNT; set++) {
-        if (lists[set].count && !err->status)
-            pt_list_to_array(&lists[set], type, set == PT_TRAIN_SET ? train : test, err);
-        free(lists[set].text);
-    }
+    for (pt_item_set set = PT_TRAIN_SET; set < PT_SET_COUNT && !err->status; set++)
+        if (lists[set].count) pt_list_to_array(&lists[set], type, set == PT_TRAIN_SET ? train : test, err);
+    if (!err->status && kind == PT_LIST_LABELS && type == PT_STRING && lists[PT_TRAIN_SET].type != type)
+        check_spelt_alike(&lists[PT_TRAIN_SET], train, err);
+    free(lists[PT_TRAIN_SET].text);
+    free(lists[PT_TEST_SET].text);
     return pt_agree(team, err);
 }
 

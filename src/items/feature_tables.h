@@ -14,6 +14,15 @@ typedef struct pt_feature_tables {
 
 static inline pt_stack *pt_label_stacks(pt_feature_tables *tables) { return tables->stacks[tables->channel_count]; }
 
+/* Takes the columns that the job names as labels or ids out of the channels that read the same files. */
+pt_status pt_feature_tables_leave_out_labels(pt_feature_tables *tables, pt_error *err);
+
+/* Collective. Surveys every table. Returns PT_STOPPED if a signal or the time limit asks for that. */
+pt_status pt_feature_tables_count(pt_feature_tables *tables, const char *output, const pt_team *team, pt_error *err);
+
+/* Warns of labels that are unlikely to be what was meant. They and the training items must be loaded. */
+pt_status pt_features_check_labels(const pt_features *features, const pt_job *job, pt_error *err);
+
 /* Collective. Fills the records of one set. */
 pt_status pt_features_load_records(pt_features *features, pt_item_set set, const pt_job *job, const pt_team *team,
                                    pt_space *space, pt_error *err);

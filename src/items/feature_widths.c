@@ -16,7 +16,7 @@ pt_range pt_features_training_bins(const pt_features *features, size_t channel) 
 }
 
 bool pt_features_may_have_bins(const pt_features *features, size_t channel, int64_t bins) {
-    PT_EACH_TABLE(table, training_stack(features, channel), 1) {
+    PT_EACH_TABLE (table, training_stack(features, channel), 1) {
         if (table->format != PT_FORMAT_LIBSVM) return bins == table->width;
     }
     return bins >= pt_features_training_bins(features, channel).count && bins <= PT_MAX_WIDTH;
@@ -67,7 +67,7 @@ static uint64_t identity_at(const pt_features *features, const pt_job *job, cons
     for (size_t c = 0; c < count; c++) {
         const pt_stack *view = &views->stacks[c][PT_TRAIN_SET];
         if (view->tables == training_stack(features, c)->tables) continue;
-        PT_EACH_TABLE(table, view, 1) free(table->picked);
+        PT_EACH_TABLE (table, view, 1) free(table->picked);
         free(view->tables);
     }
     free(views);

@@ -3,8 +3,8 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "items/describe.h"
 #include "items/feature_tables.h"
+#include "items/tables/indices.h"
 #include "items/tables/list.h"
 
 #include <stdlib.h>
@@ -12,48 +12,23 @@
 
 enum { MOST_WARNINGS = 8 };
 
-static pt_status open_stacks(pt_features *features, const pt_job_kernel *job, pt_error *err) {
-    const size_t pairs = job->channel_count + 1;
-    features->bins = pt_alloc(job->channel_count, sizeof *features->bins, err);
+static pt_status open_stacks(pt_features *features, const pt_job *job, pt_error *err) {
+    const pt_job_kernel *kernel = &job->kernel;
+    const size_t pairs = kernel->channel_count + 1;
+    features->bins = pt_alloc(kernel->channel_count, sizeof *features->bins, err);
     pt_feature_tables *tables = features->tables = pt_alloc(1, sizeof *tables + pairs * sizeof *tables->stacks, err);
     if (!features->bins || !tables) return PT_ENOMEM;
-    tables->channel_count = job->channel_count;
-    for (size_t c = 0; c < job->channel_count; c++)
-        if (pt_stack_open(&tables->stacks[c][PT_TRAIN_SET], &job->channels[c].train, PT_AS_FEATURES, err) ||
-            pt_stack_open(&tables->stacks[c][PT_TEST_SET], &job->channels[c].test, PT_AS_FEATURES, err))
-            return err->status;
-    if (pt_stack_open(&pt_label_stacks(tables)[PT_TRAIN_SET], &job->train_labels, PT_AS_LIST, err)) return err->status;
-    return pt_stack_open(&pt_label_stacks(tables)[PT_TEST_SET], &job->test_labels, PT_AS_LIST, err);
-}
-
-/* Collective. Rank r surveys table r of the batch, and tells the others. */
-static pt_status survey_batch(pt_table **batch, int count, const pt_team *team, pt_error *err) {
-    if (team->rank < count) pt_table_survey(batch[team->rank], err);
-    if (pt_agree(team, err)) return err->status;
-    for (int rank = 0; rank < count; rank++) {
-        pt_table *table = batch[rank];
-        pt_broadcast(team, rank, &table->survey, sizeof table->survey);
-        if (rank != team->rank) table->marks = pt_alloc(table->survey.mark_count, sizeof(pt_mark), err);
+    tables->channel_count = kernel->channel_count;
+    for (size_t pair = 0; pair < pairs; pair++) {
+        const pt_job_channel *channel = pair < kernel->channel_count ? &kernel->channels[pair] : NULL;
+        const pt_source *sources[] = {channel ? &channel->train : &kernel->train_labels,
+                                      channel ? &channel->test : &kernel->test_labels};
+        for (pt_item_set set = PT_TRAIN_SET; set < PT_SET_COUNT; set++)
+            if (pt_stack_open(&tables->stacks[pair][set], sources[set], channel ? PT_AS_FEATURES : PT_AS_LIST,
+                              job->memory_bytes, err))
+                return err->status;
     }
-    if (pt_agree(team, err)) return err->status;
-    for (int rank = 0; rank < count; rank++)
-        pt_broadcast(team, rank, batch[rank]->marks, batch[rank]->survey.mark_count * sizeof(pt_mark));
-    return PT_OK;
-}
-
-static pt_status survey_tables(pt_feature_tables *tables, const pt_team *team, pt_error *err) {
-    pt_table **batch = pt_alloc(team->size, sizeof(pt_table *), err);
-    int count = 0;
-    pt_agree(team, err);
-    for (size_t pair = 0; pair <= tables->channel_count; pair++)
-        for (const pt_stack *stack = tables->stacks[pair]; stack < tables->stacks[pair] + PT_SET_COUNT; stack++)
-            for (size_t i = 0; i < stack->count && !err->status; i++) {
-                batch[count++] = &stack->tables[i];
-                if (count == team->size) survey_batch(batch, count, team, err), count = 0;
-            }
-    if (!err->status) survey_batch(batch, count, team, err);
-    free(batch);
-    return err->status;
+    return pt_feature_tables_leave_out_labels(tables, err);
 }
 
 static pt_status refuse_rows(const pt_stack *stack, int64_t count, const char *unit, const pt_stack *first,
@@ -99,7 +74,7 @@ static void print_warnings(const pt_feature_tables *tables) {
     const char *printed[MOST_WARNINGS];
     int count = 0;
     for (size_t pair = 0; pair <= tables->channel_count; pair++)
-        PT_EACH_TABLE(table, tables->stacks[pair], PT_SET_COUNT) {
+        PT_EACH_TABLE (table, tables->stacks[pair], PT_SET_COUNT) {
             bool is_new = table->warning;
             for (int i = 0; i < count && is_new; i++) is_new = strcmp(printed[i], table->warning) != 0;
             if (!is_new) continue;
@@ -134,7 +109,8 @@ static pt_status read_test_columns(pt_features *features, const pt_job *job, pt_
     const pt_integers list = job->kernel.test_columns;
     const int64_t limit = features->train.count;
     if (job->kernel.test_columns_source.count)
-        return pt_source_read_indices(&job->kernel.test_columns_source, limit, &features->test_columns, err);
+        return pt_indices_read(&job->kernel.test_columns_source, limit, job->memory_bytes, &features->test_columns,
+                               err);
     for (size_t i = 0; i < list.count; i++)
         if (list.values[i] < 0 || list.values[i] >= limit)
             return pt_fail(err, PT_EJOB, "%s: \"test_columns\" has %lld, but the %lld training items count from 0",
@@ -145,8 +121,8 @@ static pt_status read_test_columns(pt_features *features, const pt_job *job, pt_
 
 pt_status pt_features_open(pt_features *features, const pt_job *job, const pt_team *team, pt_error *err) {
     *features = (pt_features){0};
-    open_stacks(features, &job->kernel, err);
-    if (pt_agree(team, err) || survey_tables(features->tables, team, err)) return err->status;
+    open_stacks(features, job, err);
+    if (pt_agree(team, err) || pt_feature_tables_count(features->tables, job->output, team, err)) return err->status;
     if (!settle_shapes(features, job, err)) read_test_columns(features, job, err);
     return pt_agree(team, err);
 }
@@ -156,6 +132,8 @@ pt_status pt_features_load(pt_features *features, const pt_job *job, const pt_te
     if (pt_features_load_lists(features, team, err) ||
         pt_features_load_records(features, PT_TRAIN_SET, job, team, space, err))
         return err->status;
+    if (team->rank == 0) pt_features_check_labels(features, job, err);
+    if (pt_agree(team, err)) return err->status;
     return features->test.count ? pt_features_load_records(features, PT_TEST_SET, job, team, space, err) : PT_OK;
 }
 

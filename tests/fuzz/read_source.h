@@ -48,7 +48,7 @@ static inline void read_source(pt_shard shard) {
         pt_error err = {0};
         pt_stack stack;
         int64_t count;
-        if (!pt_stack_prepare(&stack, &source, use, &err)) {
+        if (!pt_stack_prepare(&stack, &source, use, 0, &err)) {
             if (use == PT_AS_FEATURES)
                 read_features(&stack.tables[0], &err);
             else if (!pt_list_count(&stack, &count, &err))

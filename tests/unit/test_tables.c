@@ -30,7 +30,7 @@ static void write_file(const char *text, bool gzipped) {
 
 static pt_status prepare(pt_stack *stack, pt_shard *shard, pt_table_use use, pt_error *err) {
     shard->file = path;
-    return pt_stack_prepare(stack, &(pt_source){.shards = shard, .count = 1}, use, err);
+    return pt_stack_prepare(stack, &(pt_source){.shards = shard, .count = 1}, use, 0, err);
 }
 
 /* The rows as "1 2|3 4|", then any warning; or else the error. */

@@ -18,6 +18,7 @@ typedef struct {
     bool from_matlab;
 
     char *path, *dataset;
+    uint64_t address;   /* tells an HDF5 file's datasets apart, whatever links lead to them */
     bool column_major;  /* the first axis varies fastest in the file */
     int64_t offset;     /* of the elements in `path`; −1 if only the HDF5 library can get at them */
     int64_t chunk_rows; /* how many rows that library decodes at once */

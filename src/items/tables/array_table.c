@@ -6,6 +6,7 @@ static pt_status open_array(pt_table *table, pt_error *err) {
     const pt_array_file *array = &table->array;
     if (pt_array_file_open(&table->array, table->shard, err)) return err->status;
     table->name = array->name;
+    table->identity.dataset = array->address;
     table->compressed = array->offset < 0;
     table->survey.rows = array->shape[0];
     table->survey.columns = array->row_elements;

@@ -2,6 +2,7 @@
 #include "items/tables/csv_sample.h"
 
 #include "base/memory.h"
+#include "items/tables/text_rows.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +43,7 @@ static bool is_hint_for_excel(const pt_line *line) {
 
 static pt_status read_lines(pt_sample *sample, pt_table *table, pt_error *err) {
     pt_lines lines;
-    pt_lines_open(&lines, table->shard->file, true, err);
+    pt_text_open(table, &lines, err);
     table->compressed = lines.gzipped;
     size_t bytes = 0;
     int lines_past = 0;

@@ -170,9 +170,16 @@ static void read_units(hid_t dataset, pt_array_file *file) {
     release(space), release(type), release(attribute);
 }
 
+static uint64_t address_of(hid_t dataset) {
+    hobj_ref_t reference = 0;
+    H5Rcreate(&reference, dataset, ".", H5R_OBJECT, H5I_INVALID_HID);
+    return reference;
+}
+
 static void inspect(hid_t dataset, bool transpose, pt_array_file *file, pt_error *err) {
     const hid_t space = H5Dget_space(dataset), stored = H5Dget_type(dataset), creation = H5Dget_create_plist(dataset);
     const hid_t type = memory_type(stored, &file->element);
+    file->address = address_of(dataset);
     hsize_t lengths[H5S_MAX_RANK];
     file->axes = (int)pt_max(0, H5Sget_simple_extent_dims(space, lengths, NULL));
     for (int axis = 0; axis < file->axes; axis++)

@@ -57,7 +57,7 @@ static pt_status open_libsvm(pt_table *table, pt_error *err) {
         return pt_fail(err, PT_EJOB, "%s is read as libsvm, to which \"%s\" does not apply here; leave that out",
                        table->name, table->shard->id ? "id" : "columns");
     pt_lines lines;
-    pt_lines_open(&lines, table->shard->file, false, err);
+    pt_text_open(table, &lines, err);
     table->compressed = lines.gzipped;
     table->start = lines.next;
     for (pt_line line;

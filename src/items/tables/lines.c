@@ -2,6 +2,8 @@
 #include "items/tables/lines.h"
 
 #include "base/memory.h"
+#include "base/sizes.h"
+#include "base/stop.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -9,12 +11,16 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { READ_BYTES = 64 << 10, MAX_LINE_BYTES = 1 << 30 };
+enum { READ_BYTES = 64 << 10, LONG_READ_BYTES = 16 << 20, LONGEST_LINE_BYTES = 512 << 20 };
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 pt_status pt_lines_open(pt_lines *lines, const char *path, bool quotes, pt_error *err) {
-    *lines = (pt_lines){.path = path, .quotes = quotes, .next = {.number = 1}, .stream = gzopen(path, "rbe")};
+    *lines = (pt_lines){.longest = LONGEST_LINE_BYTES,
+                        .path = path,
+                        .quotes = quotes,
+                        .next = {.number = 1},
+                        .stream = gzopen(path, "rbe")};
     if (!lines->stream) return pt_fail(err, PT_ENOINPUT, "%s: cannot open it: %s", path, strerror(errno));
     lines->gzipped = !gzdirect(lines->stream);
     if (pt_grow(&lines->buffer, &lines->capacity, READ_BYTES, 1, err)) return err->status;
@@ -28,7 +34,32 @@ void pt_lines_close(pt_lines *lines) {
     *lines = (pt_lines){0};
 }
 
+/* Reads into the buffer at `place`, and returns how much there was. */
+static int read_block(pt_lines *lines, size_t place, int wanted, pt_error *err) {
+    const int got = gzread(lines->stream, lines->buffer + place, wanted);
+    int failure;
+    gzerror(lines->stream, &failure);
+    if (failure == Z_ERRNO)
+        pt_error_set(err, PT_EIO, "%s: cannot read it: %s", lines->path, strerror(errno));
+    else if (got < 0 || failure != Z_OK)
+        pt_error_set(err, PT_EDATA, "%s: its gzip data are truncated or damaged; copy it again", lines->path);
+    else if (lines->watcher.hear)
+        lines->watcher.hear(lines->watcher.self, got, err);
+    else if ((lines->bytes_read += got) > LONG_READ_BYTES && pt_stop_requested())
+        pt_error_set(err, PT_STOPPED, "stopped while reading %s; run the job again to resume it", lines->path);
+    return got;
+}
+
+/* gzseek() would unpack all that it passes in one call, which cannot be stopped. */
+static pt_status unpack_up_to(pt_lines *lines, int64_t offset, pt_error *err) {
+    if (gztell(lines->stream) > offset) gzrewind(lines->stream);
+    for (int got = 1; got > 0 && !err->status && gztell(lines->stream) < offset;)
+        got = read_block(lines, 0, (int)pt_min(READ_BYTES, offset - gztell(lines->stream)), err);
+    return err->status;
+}
+
 pt_status pt_lines_seek(pt_lines *lines, pt_position position, pt_error *err) {
+    if (lines->gzipped && unpack_up_to(lines, position.offset, err)) return err->status;
     if (gzseek(lines->stream, position.offset, SEEK_SET) < 0)
         return pt_fail(err, PT_EIO, "%s: cannot go to line %lld", lines->path, (long long)position.number);
     lines->next = position;
@@ -41,17 +72,17 @@ pt_status pt_lines_seek(pt_lines *lines, pt_position position, pt_error *err) {
 /* Keeps the unfinished line and at least doubles it, so that searching it again from its start stays linear. */
 static pt_status read_more(pt_lines *lines, pt_error *err) {
     const size_t kept = lines->end - lines->start;
-    if (kept >= MAX_LINE_BYTES / 2)
-        return pt_fail(err, PT_EDATA, "%s: line %lld is longer than %d MiB; give one item a line, or an array",
-                       lines->path, (long long)lines->next.number, MAX_LINE_BYTES >> 21);
+    if (kept >= lines->longest)
+        return pt_fail(err, PT_EDATA, "%s: line %lld is longer than %zu MiB%s; give one item a line, %sor an array",
+                       lines->path, (long long)lines->next.number, lines->longest / PT_MIB,
+                       lines->quotes && memchr(lines->buffer + lines->start, '"', kept) ? ", or leaves a quote open"
+                                                                                        : "",
+                       lines->longest < LONGEST_LINE_BYTES ? "a larger \"memory\", " : "");
     memmove(lines->buffer, lines->buffer + lines->start, kept);
     if (pt_grow(&lines->buffer, &lines->capacity, 2 * kept + 2, 1, err)) return err->status;
-    const int wanted = (int)(lines->capacity - kept - 1), got = gzread(lines->stream, lines->buffer + kept, wanted);
-    int failure;
-    gzerror(lines->stream, &failure);
-    if (failure == Z_ERRNO) return pt_fail(err, PT_EIO, "%s: cannot read it: %s", lines->path, strerror(errno));
-    if (got < 0 || failure != Z_OK)
-        return pt_fail(err, PT_EDATA, "%s: its gzip data are truncated or damaged; copy it again", lines->path);
+    const int wanted = (int)(pt_min((int64_t)lines->capacity - 1, (int64_t)lines->longest) - kept);
+    const int got = read_block(lines, kept, wanted, err);
+    if (err->status) return err->status;
     lines->start = 0;
     lines->end = kept + got;
     lines->buffer[lines->end] = 0;

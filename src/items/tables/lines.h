@@ -14,13 +14,23 @@ typedef struct {
     pt_position position;
 } pt_line;
 
+/* Hears of every block that is read, and may end the reading by failing. */
 typedef struct {
+    pt_status (*hear)(void *self, size_t bytes, pt_error *err);
+    void *self;
+} pt_watcher;
+
+typedef struct {
+    /* These two may be set once the lines are open. */
+    size_t longest;     /* in bytes; a longer line is refused */
+    pt_watcher watcher; /* without one, a long read ends with PT_STOPPED if a signal asks for that */
+
     const char *path;
     bool quotes; /* a line end between double quotes ends no line */
     bool gzipped, ended;
     struct gzFile_s *stream;
     char *buffer;
-    size_t capacity, start, end;
+    size_t capacity, start, end, bytes_read;
     pt_position next;
 } pt_lines;
 

@@ -95,6 +95,7 @@ static int64_t find_column(const header_index *index, const char *key, const cha
 
 static void pick_names(pt_table *table, const header_index *index, pt_error *err) {
     const pt_strings names = table->shard->columns;
+    table->listed = true;
     table->picked = pt_alloc(names.count, sizeof *table->picked, err);
     for (size_t i = 0; i < names.count && !err->status; i++) {
         const int64_t column = find_column(index, "columns", names.values[i], err);
@@ -103,11 +104,18 @@ static void pick_names(pt_table *table, const header_index *index, pt_error *err
     table->training_bins = (pt_stretch){0, table->width};
 }
 
+static bool is_left_out(const pt_table *table, int64_t column) {
+    for (size_t i = 0; i < table->left_out.count; i++)
+        if (table->left_out.values[i] == column) return true;
+    return column == table->id_column;
+}
+
 /* A slice that counts from the front runs on into the columns that only test files have. */
 static void pick_slice(pt_table *table, pt_slice slice, pt_error *err) {
     const pt_stretch training = training_columns(table);
     const int64_t columns = table->survey.columns;
-    if (slice.step == 1 && pt_slice_apply(slice, columns).count == columns && table->id_column == PT_NO_COLUMN) {
+    const bool keeps_all = table->id_column == PT_NO_COLUMN && !table->left_out.count;
+    if (keeps_all && slice.step == 1 && pt_slice_apply(slice, columns).count == columns) {
         table->width = columns;
         table->training_bins = training;
         return;
@@ -117,7 +125,7 @@ static void pick_slice(pt_table *table, pt_slice slice, pt_error *err) {
     table->picked = pt_alloc(range.count, sizeof *table->picked, err);
     for (int64_t i = 0; table->picked && i < range.count; i++) {
         const int64_t column = training.first + range.first + i * range.step;
-        if (column != table->id_column) table->picked[table->width++] = column;
+        if (!is_left_out(table, column)) table->picked[table->width++] = column;
     }
     table->training_bins = (pt_stretch){0, pt_min(table->width, pt_slice_apply(slice, training.count).count)};
 }

@@ -14,7 +14,7 @@ static bool says_one(const pt_table *table) { return table->says_zero_based == P
 
 static evidence gather(const pt_stack *stacks, size_t count) {
     evidence found = {0};
-    PT_EACH_TABLE(table, stacks, count) {
+    PT_EACH_TABLE (table, stacks, count) {
         if (!is_sparse(table)) found.dense_width = table->width;
         if (table->survey.zero_based)
             found.largest_beside_zero = pt_max(found.largest_beside_zero, table->survey.columns);
@@ -55,7 +55,8 @@ pt_status pt_sparse_settle(pt_stack *stacks, size_t count, pt_error *err) {
     const bool shifted = any_zero && !training_zero && !is_anchored(training);
 
     int64_t columns = all.dense_width, training_end = training.dense_width;
-    for (size_t i = 0; i < count; i++) PT_EACH_TABLE(table, &stacks[i], 1) {
+    for (size_t i = 0; i < count; i++)
+        PT_EACH_TABLE (table, &stacks[i], 1) {
             if (!is_sparse(table)) continue;
             const bool zero_based = (i == 0 ? training_zero || shifted : any_zero) && !says_one(table);
             if (warn_of_base(table, all, zero_based, shifted, err)) return err->status;
@@ -63,7 +64,7 @@ pt_status pt_sparse_settle(pt_stack *stacks, size_t count, pt_error *err) {
             columns = pt_max(columns, table->survey.columns + zero_based);
             if (i == 0) training_end = pt_max(training_end, table->survey.columns + zero_based);
         }
-    PT_EACH_TABLE(table, stacks, count) {
+    PT_EACH_TABLE (table, stacks, count) {
         if (!is_sparse(table)) continue;
         const bool is_list = table->use == PT_AS_LIST;
         table->survey.columns = is_list ? 1 : columns;

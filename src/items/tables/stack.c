@@ -10,10 +10,11 @@
 #include <strings.h>
 #include <xxhash.h>
 
-pt_status pt_stack_open(pt_stack *stack, const pt_source *source, pt_table_use use, pt_error *err) {
+pt_status pt_stack_open(pt_stack *stack, const pt_source *source, pt_table_use use, int64_t memory_bytes,
+                        pt_error *err) {
     *stack = (pt_stack){.tables = pt_alloc(source->count, sizeof(pt_table), err)};
     for (; stack->count < source->count && !err->status; stack->count++)
-        pt_table_open(&stack->tables[stack->count], &source->shards[stack->count], use, err);
+        pt_table_open(&stack->tables[stack->count], &source->shards[stack->count], use, memory_bytes, err);
     return err->status;
 }
 
@@ -57,7 +58,7 @@ static pt_status check_names(const pt_table *first, pt_table *table, pt_error *e
 
 static pt_status check_columns(const pt_stack *stacks, size_t count, pt_error *err) {
     const pt_table *first = NULL, *first_named = NULL;
-    PT_EACH_TABLE(table, stacks, count) {
+    PT_EACH_TABLE (table, stacks, count) {
         if (table->use != PT_AS_FEATURES) continue;
         if (!first) first = table;
         if (table->width != first->width)
@@ -91,8 +92,9 @@ pt_status pt_stacks_settle(pt_stack *stacks, size_t count, pt_error *err) {
     return err->status;
 }
 
-pt_status pt_stack_prepare(pt_stack *stack, const pt_source *source, pt_table_use use, pt_error *err) {
-    pt_stack_open(stack, source, use, err);
+pt_status pt_stack_prepare(pt_stack *stack, const pt_source *source, pt_table_use use, int64_t memory_bytes,
+                           pt_error *err) {
+    pt_stack_open(stack, source, use, memory_bytes, err);
     for (size_t i = 0; i < stack->count && !err->status; i++) pt_table_survey(&stack->tables[i], err);
     return err->status ? err->status : pt_stacks_settle(stack, 1, err);
 }

@@ -15,8 +15,9 @@ typedef struct {
     for (const pt_stack *stack_ = (stacks); stack_ < (stacks) + (stack_count); stack_++)                               \
         for (pt_table * (table) = stack_->tables; (table) && (table) < stack_->tables + stack_->count; (table)++)
 
-/* On failure too, close the stack. */
-pt_status pt_stack_open(pt_stack *stack, const pt_source *source, pt_table_use use, pt_error *err);
+/* `memory_bytes` is the job's budget, or 0. On failure too, close the stack. */
+pt_status pt_stack_open(pt_stack *stack, const pt_source *source, pt_table_use use, int64_t memory_bytes,
+                        pt_error *err);
 void pt_stack_close(pt_stack *stack);
 
 /* Once every table is surveyed. `stacks` are a channel's training and test sources, or one source alone. Gives their
@@ -24,7 +25,8 @@ void pt_stack_close(pt_stack *stack);
 pt_status pt_stacks_settle(pt_stack *stacks, size_t count, pt_error *err);
 
 /* Opens, surveys and settles one source, without the help of other ranks. */
-pt_status pt_stack_prepare(pt_stack *stack, const pt_source *source, pt_table_use use, pt_error *err);
+pt_status pt_stack_prepare(pt_stack *stack, const pt_source *source, pt_table_use use, int64_t memory_bytes,
+                           pt_error *err);
 
 /* "FILE" or "FILE and 3 more", for a message. */
 pt_place pt_stack_name(const pt_stack *stack);

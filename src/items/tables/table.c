@@ -7,15 +7,39 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
-pt_status pt_table_open(pt_table *table, const pt_shard *shard, pt_table_use use, pt_error *err) {
-    *table = (pt_table){
-        .shard = shard, .name = shard->file, .use = use, .id_column = PT_NO_COLUMN, .survey = {.decimal = '.'}};
-    if (pt_format_detect(shard, &table->format, err)) return err->status;
+static pt_status open_table(pt_table *table, pt_error *err) {
+    table->name = table->shard->file;
+    table->id_column = PT_NO_COLUMN;
+    table->survey.decimal = '.';
+    if (pt_format_detect(table->shard, &table->format, err)) return err->status;
+    struct stat facts = {0};
+    stat(table->shard->file, &facts);
+    table->identity.device = facts.st_dev;
+    table->identity.inode = facts.st_ino;
     table->ops = pt_format_is_array(table->format)   ? &pt_array_table
                  : table->format == PT_FORMAT_LIBSVM ? &pt_libsvm_table
                                                      : &pt_csv_table;
     return table->ops->open(table, err);
+}
+
+pt_status pt_table_open(pt_table *table, const pt_shard *shard, pt_table_use use, int64_t memory_bytes, pt_error *err) {
+    *table = (pt_table){.shard = shard, .use = use, .memory_bytes = memory_bytes};
+    return open_table(table, err);
+}
+
+pt_status pt_table_leave_out(pt_table *table, int64_t column, pt_error *err) {
+    pt_integers left_out = table->left_out;
+    if (pt_grow(&left_out.values, &(size_t){left_out.count}, left_out.count + 1, sizeof column, err))
+        return err->status;
+    left_out.values[left_out.count++] = column;
+    const pt_table fresh = {
+        .shard = table->shard, .use = table->use, .memory_bytes = table->memory_bytes, .left_out = left_out};
+    table->left_out.values = NULL;
+    pt_table_close(table);
+    *table = fresh;
+    return open_table(table, err);
 }
 
 pt_status pt_table_survey(pt_table *table, pt_error *err) {
@@ -35,6 +59,7 @@ void pt_table_close(pt_table *table) {
     free(table->warning);
     free(table->marks);
     free(table->picked);
+    free(table->left_out.values);
     pt_array_file_close(&table->array);
     *table = (pt_table){0};
 }
@@ -83,5 +108,13 @@ pt_place pt_cursor_place(const pt_cursor *cursor, int64_t row, int64_t column) {
     if (cursor->line.text) snprintf(line, sizeof line, "; %sline %lld", alias, (long long)cursor->line.position.number);
     pt_place place;
     snprintf(place.text, sizeof place.text, "%.400s: row %lld%s (from 0%s)", table->name, (long long)row, number, line);
+    return place;
+}
+
+pt_place pt_table_column_name(const pt_table *table, int64_t column) {
+    const char *name = table->names ? table->names[column] : "";
+    pt_place place;
+    snprintf(place.text, sizeof place.text, "column %lld (from 0%s%.60s%s)", (long long)column, *name ? "; \"" : "",
+             name, *name ? "\"" : "");
     return place;
 }

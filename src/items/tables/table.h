@@ -36,14 +36,22 @@ typedef struct {
 typedef struct {
     const pt_shard *shard;
     const char *name; /* for messages */
+    struct {
+        uint64_t device, inode, dataset;
+    } identity; /* the same under any path to it */
     pt_table_use use;
+    int64_t memory_bytes; /* the job's budget, or 0 */
+    pt_watcher watcher;   /* optional, while it is surveyed */
     pt_file_format format;
     const struct pt_table_ops *ops;
     bool compressed; /* so that it is fast only when read in order */
     pt_survey survey;
     char *warning; /* or NULL */
 
+    pt_integers left_out; /* columns that are no features, though `columns` covers them */
+
     /* Set by pt_table_pick(). */
+    bool listed; /* `columns` names each of them, and is no slice */
     int64_t width, id_column;
     int64_t *picked;          /* [width], or NULL for every column in order */
     pt_stretch training_bins; /* the picked columns that a job without test files would have too */
@@ -92,7 +100,7 @@ typedef struct pt_table_ops {
 extern const pt_table_ops pt_array_table, pt_csv_table, pt_libsvm_table;
 
 /* The shard must outlive the table. On failure too, close the table. */
-pt_status pt_table_open(pt_table *table, const pt_shard *shard, pt_table_use use, pt_error *err);
+pt_status pt_table_open(pt_table *table, const pt_shard *shard, pt_table_use use, int64_t memory_bytes, pt_error *err);
 pt_status pt_table_survey(pt_table *table, pt_error *err);
 void pt_table_close(pt_table *table);
 
@@ -101,6 +109,9 @@ __attribute__((format(printf, 3, 4))) pt_status pt_table_warn(pt_table *table, p
 
 /* Applies `columns` and `id`. Opening does that, but for a sparse file, whose width depends on others. */
 pt_status pt_table_pick(pt_table *table, pt_error *err);
+
+/* Before the survey. Opens the table again without one of its picked columns. */
+pt_status pt_table_leave_out(pt_table *table, int64_t column, pt_error *err);
 
 /* The file's column for a picked one. */
 static inline int64_t pt_table_column(const pt_table *table, int64_t k) { return table->picked ? table->picked[k] : k; }
@@ -114,3 +125,6 @@ typedef struct {
     char text[640];
 } pt_place;
 pt_place pt_cursor_place(const pt_cursor *cursor, int64_t row, int64_t column);
+
+/* 'column 3 (from 0; "NAME")', for a message. */
+pt_place pt_table_column_name(const pt_table *table, int64_t column);

@@ -3,10 +3,14 @@
 
 #include "base/memory.h"
 
-enum { MARK_DISTANCE_BYTES = 64 << 10 };
+enum { MARK_DISTANCE_BYTES = 64 << 10, ALWAYS_AFFORDED_BYTES = 16 << 20 };
 
-static pt_status open_lines(const pt_table *table, pt_lines *lines, pt_error *err) {
-    return pt_lines_open(lines, table->shard->file, table->format != PT_FORMAT_LIBSVM, err);
+pt_status pt_text_open(const pt_table *table, pt_lines *lines, pt_error *err) {
+    if (pt_lines_open(lines, table->shard->file, table->format != PT_FORMAT_LIBSVM, err)) return err->status;
+    if (table->memory_bytes)
+        lines->longest = pt_min((int64_t)lines->longest, pt_max(table->memory_bytes / 2, ALWAYS_AFFORDED_BYTES));
+    lines->watcher = table->watcher;
+    return PT_OK;
 }
 
 pt_status pt_text_survey(pt_table *table, pt_row_test *is_row, pt_row_visitor *visit, void *context, pt_error *err) {
@@ -14,7 +18,7 @@ pt_status pt_text_survey(pt_table *table, pt_row_test *is_row, pt_row_visitor *v
     size_t capacity = 0;
     int64_t next_mark_offset = 0;
     pt_lines lines;
-    if (!open_lines(table, &lines, err)) pt_lines_seek(&lines, table->start, err);
+    if (!pt_text_open(table, &lines, err)) pt_lines_seek(&lines, table->start, err);
     for (pt_line line; !err->status && survey->rows <= PT_MAX_ITEMS && pt_lines_next(&lines, &line, err);) {
         if (!is_row(&line)) continue;
         if (line.position.offset >= next_mark_offset) {
@@ -42,7 +46,7 @@ pt_status pt_text_read(pt_cursor *cursor, int64_t row, pt_row_test *is_row, pt_e
     const pt_table *table = cursor->table;
     if (!cursor->lines.stream || row != cursor->next_row) {
         const pt_mark mark = last_mark_up_to(table, row);
-        if (!cursor->lines.stream && open_lines(table, &cursor->lines, err)) return err->status;
+        if (!cursor->lines.stream && pt_text_open(table, &cursor->lines, err)) return err->status;
         if (pt_lines_seek(&cursor->lines, mark.position, err)) return err->status;
         cursor->next_row = mark.row;
     }

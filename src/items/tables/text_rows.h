@@ -3,6 +3,9 @@
 
 #include "items/tables/table.h"
 
+/* Opens the lines of a table, of which none may take over half of its budget. On failure too, close them. */
+pt_status pt_text_open(const pt_table *table, pt_lines *lines, pt_error *err);
+
 /* Whether a line holds an item. */
 typedef bool pt_row_test(const pt_line *line);
 
