@@ -112,7 +112,7 @@ typedef struct {
     pt_strings trajectories; /* none: not given */
     const char *topology;    /* or NULL */
     pt_slice frames;
-    pt_selection select; /* for a reference that gives none, no form is set */
+    pt_selection select, fit; /* for one that is not given, no form is set */
 } pt_job_frames;
 
 /* A relabelling, as cycles of topology indices. */
@@ -128,7 +128,6 @@ typedef struct {
     pt_job_frames frames, reference;
     double timestep_ps; /* 0 unless given */
     pt_fit fit;
-    pt_selection fit_selection;
     pt_weights weights;
     pt_reals weight_list;
     pt_cycles *symmetry;

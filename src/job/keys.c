@@ -134,6 +134,8 @@ static const pt_field reference_fields[] = {
     {KEY("frames", slice, frames), .table = &slice_table, .absent = "all", .help = "Which of them to take."},
     {KEY("select", selection, select), .absent = "the job's",
      .help = "Their atoms, which pair up in order with the measured ones."},
+    {KEY("fit", selection, fit), .absent = "the job's",
+     .help = "Their atoms that pair up in order with those of the job's `fit`, if that is a selection."},
 };
 #undef OWNER
 

@@ -33,7 +33,7 @@ static pt_status read_fit(pt_reading *reading, const pt_field *field, const pt_n
     pt_job_rmsd *rmsd = to;
     rmsd->fit = cJSON_IsTrue(node->json) ? PT_FIT_MEASURED : cJSON_IsFalse(node->json) ? PT_FIT_NONE : PT_FIT_SELECTION;
     pt_reading_hash(reading, &(char){(char)rmsd->fit}, 1);
-    return rmsd->fit == PT_FIT_SELECTION ? read_selection(reading, field, node, &rmsd->fit_selection) : PT_OK;
+    return rmsd->fit == PT_FIT_SELECTION ? read_selection(reading, field, node, &rmsd->frames.fit) : PT_OK;
 }
 
 static pt_status read_weights(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
@@ -79,6 +79,10 @@ static pt_status read_symmetry(pt_reading *reading, const pt_field *field, const
 /* Paths alone stand for the table's first key. */
 static pt_status read_reference(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
     ((pt_job_frames *)to)->frames.step = 1;
+    const pt_node fit = pt_node_member(node, "fit");
+    if (fit.json && reading->job->rmsd.fit != PT_FIT_SELECTION)
+        return pt_refuse(reading, &fit,
+                         "has no partners, as the job's \"fit\" is no selection; make that one, or remove this");
     if (cJSON_IsObject(node->json)) return pt_read_object(reading, &pt_reference_table, node, to);
     if (!cJSON_IsString(node->json) && !cJSON_IsArray(node->json)) return pt_refuse_form(reading, field, node);
     pt_read_field(reading, pt_reference_table.fields, node, to);

@@ -82,7 +82,7 @@ static void an_rmsd_job_has_its_values(void **state) {
     const pt_slice frames = rmsd->frames.frames;
     assert_true(frames.has_start && frames.start == -5 && !frames.has_stop && frames.step == 1);
     assert_string_equal(rmsd->frames.select.text, "all");
-    assert_true(rmsd->fit == PT_FIT_SELECTION && rmsd->fit_selection.indices.values[1] == 2 && rmsd->refit);
+    assert_true(rmsd->fit == PT_FIT_SELECTION && rmsd->frames.fit.indices.values[1] == 2 && rmsd->refit);
     assert_true(rmsd->weights == PT_WEIGHTS_MASS && rmsd->symmetry_count == 2);
     assert_int_equal(rmsd->symmetry[1].cycles[1].values[0], 7);
     assert_string_equal(rmsd->reference.trajectories.values[0], "r.h5:/xyz");

@@ -83,6 +83,18 @@ static pt_status check_unchanged(centers_export *e, pt_error *err) {
                    rows->frames.parts[0].trajectory.path, e->path);
 }
 
+/* The models carry the topology's names, also for atoms that the job did not check. They are written in any case. */
+static pt_status check_names(const centers_export *e, pt_error *err) {
+    const pt_side *rows = &e->comparison.rows;
+    bool *any_order = pt_alloc(e->shown.count, sizeof *any_order, err);
+    if (!any_order) return PT_ENOMEM;
+    memset(any_order, true, e->shown.count * sizeof *any_order);
+    pt_frames_check_names(&rows->frames, rows->scene.topology, e->shown.values, (int64_t)e->shown.count, any_order,
+                          err);
+    free(any_order);
+    return err->status;
+}
+
 static pt_status choose_atoms(centers_export *e, const char *select, pt_error *err) {
     pt_side *rows = &e->comparison.rows;
     if (pt_select(&(pt_selection){.text = select}, "--select", &rows->scene, &e->shown, err)) return err->status;
@@ -93,6 +105,7 @@ static pt_status choose_atoms(centers_export *e, const char *select, pt_error *e
     if (err->status) return err->status;
     memcpy(e->atoms, rows->atoms, fitted * sizeof *e->atoms);
     memcpy(e->atoms + fitted, e->shown.values, e->shown.count * sizeof *e->atoms);
+    if (check_names(e, err)) return err->status;
     const pt_record_recipe recipe = {.atoms = e->atoms,
                                      .count = count,
                                      .anchor = rows->anchor,

@@ -20,6 +20,11 @@ pt_box pt_box_from_vectors(const pt_point a, const pt_point b, const pt_point c)
     return box;
 }
 
+void pt_box_open_axes(pt_box *box, const bool open[3]) {
+    if (open[0] && open[1] && open[2]) *box = (pt_box){0};
+    if (box->periodic) memcpy(box->open, open, sizeof box->open);
+}
+
 /* Moves a point by whole box vectors, and returns its squared distance from the target. */
 static double shift(const pt_box *box, const pt_point from, const double steps[3], const pt_point target, pt_point to) {
     pt_point gap;
@@ -35,12 +40,13 @@ void pt_box_bring_near(const pt_box *box, const pt_point target, pt_point point)
     pt_point_subtract(target, point, gap);
     if (pt_point_dot(gap, gap) <= box->safe_squared) return;
     double steps[3];
-    for (int i = 0; i < 3; i++) steps[i] = nearbyint(pt_point_dot(box->reciprocal[i], gap));
+    for (int i = 0; i < 3; i++) steps[i] = box->open[i] ? 0 : nearbyint(pt_point_dot(box->reciprocal[i], gap));
     double least = shift(box, point, steps, target, nearest);
     /* In a slanted box, rounding can miss the nearest image by one cell. */
     for (int cell = 0; cell < 27 && least > box->safe_squared; cell++) {
         const int offsets[3] = {cell % 3 - 1, cell / 3 % 3 - 1, cell / 9 - 1};
-        const double trial[3] = {steps[0] + offsets[0], steps[1] + offsets[1], steps[2] + offsets[2]};
+        double trial[3];
+        for (int i = 0; i < 3; i++) trial[i] = box->open[i] ? 0 : steps[i] + offsets[i];
         const double squared = shift(box, point, trial, target, image);
         if (squared < least) least = squared, memcpy(nearest, image, sizeof image);
     }

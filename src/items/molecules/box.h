@@ -7,6 +7,7 @@ typedef double pt_point[3];
 
 typedef struct {
     bool periodic;          /* false: there is no box, and the rest is zero */
+    bool open[3];           /* it does not repeat along this vector, as a slab does not */
     pt_point vectors[3];    /* a, b and c, in Å */
     pt_point reciprocal[3]; /* reciprocal[i] · vectors[j] is 1 if i = j, else 0 */
     double safe_squared;    /* a vector no longer than the root of this is its own nearest image */
@@ -14,6 +15,8 @@ typedef struct {
 
 /* A box without volume is none, and so is the 1 Å cube that PDB files have in place of none. */
 pt_box pt_box_from_vectors(const pt_point a, const pt_point b, const pt_point c);
+
+void pt_box_open_axes(pt_box *box, const bool open[3]);
 
 /* Adds to `point` the lattice vector that brings it nearest to `target`. */
 void pt_box_bring_near(const pt_box *box, const pt_point target, pt_point point);

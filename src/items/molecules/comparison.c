@@ -52,7 +52,7 @@ static pt_status choose_atoms(pt_comparison *c, pt_error *err) {
     const pt_scene *scene = &c->rows.scene;
     pt_integers measured;
     if (!pt_select(&c->job->frames.select, "\"select\"", scene, &measured, err) && c->job->fit == PT_FIT_SELECTION)
-        pt_select(&c->job->fit_selection, "\"fit\"", scene, &c->fitted, err);
+        pt_select(&c->job->frames.fit, "\"fit\"", scene, &c->fitted, err);
     c->places = pt_alloc(scene->topology->count, sizeof *c->places, err);
     c->rows.atoms = pt_alloc(measured.count + c->fitted.count, sizeof *c->rows.atoms, err);
     if (!err->status) {
@@ -113,80 +113,24 @@ static pt_status choose_weights(pt_comparison *c, pt_error *err) {
     return err->status;
 }
 
-/* ---- The reference's atoms, which pair up with the rows' in the order given ---- */
+/* ---- The whole ---- */
 
-static bool is_given(const pt_selection *selection) {
-    return selection->text || selection->file || selection->indices.values;
-}
-
-static pt_status select_as_many(const pt_comparison *c, const pt_selection *selection, const char *key, size_t count,
-                                pt_integers *atoms, pt_error *err) {
-    const pt_scene *ours = &c->rows.scene, *theirs = &c->reference.scene;
-    pt_error failure = {0};
-    if (pt_select(selection, key, theirs, atoms, &failure)) {
-        if (theirs->topology->path || !ours->topology->path) return pt_fail(err, failure.status, "%s", failure.message);
-        return pt_fail(err, failure.status,
-                       "%s (it has %" PRId64 " atoms, so the job's topology of %" PRId64 " cannot serve)",
-                       failure.message, theirs->topology->count, ours->topology->count);
-    }
-    if (atoms->count == count) return PT_OK;
-    return pt_fail(err, PT_EDATA,
-                   "%s takes %zu atoms of %s, but their partners in %s are %zu; they pair up one to one, so "
-                   "give the reference a \"select\" or a \"topology\" that fits",
-                   key, atoms->count, theirs->path, ours->path, count);
-}
-
-static void pair_fitted(pt_comparison *c, pt_error *err) {
-    pt_integers fitted;
-    select_as_many(c, &c->job->fit_selection, "the reference's \"fit\"", c->fitted.count, &fitted, err);
-    for (size_t i = 0; i < fitted.count && !err->status; i++) {
-        const int64_t place = c->places[c->fitted.values[i]];
-        if (place < c->measured && c->reference.atoms[place] != fitted.values[i])
-            pt_error_set(err, PT_EDATA,
-                         "atom %" PRId64 " pairs with the reference's atom %" PRId64 " in \"select\", but with %" PRId64
-                         " in \"fit\"; leave it out of one of them",
-                         c->fitted.values[i], c->reference.atoms[place], fitted.values[i]);
-        c->reference.atoms[place] = fitted.values[i];
-    }
-    free(fitted.values);
-}
-
-/* The same selection on two topologies can give as many atoms in another order. */
-static void warn_of_unlike_names(const pt_comparison *c) {
-    const pt_topology *ours = c->rows.scene.topology, *theirs = c->reference.scene.topology;
-    for (int64_t i = 0; i < c->atoms && ours->has_residues && theirs->has_residues; i++) {
-        const pt_atom *a = &ours->atoms[c->rows.atoms[i]], *b = &theirs->atoms[c->reference.atoms[i]];
-        const bool hydrogens =
-            !strcmp(a->element, "H") && !strcmp(b->element, "H"); /* each program has its own names */
-        if (hydrogens || !strcmp(a->name, b->name)) continue;
-        pt_warn("atom %" PRId64 " (%s) of %s is compared with atom %" PRId64 " (%s) of %s; atoms pair up in order, so "
-                "check that both list them alike",
-                c->rows.atoms[i], a->name, ours->path, c->reference.atoms[i], b->name, theirs->path);
-        return;
+static void warn_of_doubts(const pt_frames *frames, bool times_matter) {
+    for (size_t i = 0; i < frames->part_count; i++) {
+        const pt_trajectory *trajectory = &frames->parts[i].trajectory;
+        if (trajectory->contents.doubt[0] && (times_matter || !trajectory->contents.doubts_times))
+            pt_warn("%s: %s", trajectory->path, trajectory->contents.doubt);
     }
 }
 
-static pt_status pair_atoms(pt_comparison *c, pt_error *err) {
-    pt_side *reference = &c->reference;
-    reference->atoms = pt_alloc(c->atoms, sizeof *reference->atoms, err);
-    if (!reference->atoms) return PT_ENOMEM;
-    const bool own_selection = is_given(&c->job->reference.select);
-    if (!own_selection && reference->scene.topology == c->rows.scene.topology) {
-        memcpy(reference->atoms, c->rows.atoms, c->atoms * sizeof *reference->atoms);
-    } else {
-        pt_integers measured;
-        if (!select_as_many(c, own_selection ? &c->job->reference.select : &c->job->frames.select,
-                            "the reference's \"select\"", c->measured, &measured, err))
-            memcpy(reference->atoms, measured.values, c->measured * sizeof *reference->atoms);
-        free(measured.values);
-        if (!err->status && c->atoms > c->measured) pair_fitted(c, err);
-        if (!err->status) warn_of_unlike_names(c);
-    }
-    reference->anchor = reference->atoms[c->places[c->rows.anchor]];
+static pt_status check_files(const pt_comparison *c, const pt_side *side, pt_error *err) {
+    warn_of_doubts(&side->frames, side == &c->rows && c->job->timestep_ps == 0);
+    bool *any_order = pt_comparison_moved_atoms(c, err);
+    if (any_order && !pt_frames_check_names(&side->frames, side->scene.topology, side->atoms, c->atoms, any_order, err))
+        pt_frames_check_scale(&side->frames, side->scene.topology, err);
+    free(any_order);
     return err->status;
 }
-
-/* ---- The whole ---- */
 
 pt_status pt_comparison_open(pt_comparison *comparison, const pt_job_rmsd *job, const pt_team *team, pt_error *err) {
     pt_comparison *c = comparison;
@@ -195,8 +139,9 @@ pt_status pt_comparison_open(pt_comparison *comparison, const pt_job_rmsd *job, 
     if (open_side(&c->rows, &job->frames, NULL, team, err) ||
         (has_reference && open_side(&c->reference, &job->reference, c->rows.scene.topology, team, err)))
         return err->status;
-    if (!choose_atoms(c, err) && !choose_weights(c, err) && !pt_comparison_relabel(c, err) && has_reference)
-        pair_atoms(c, err);
+    if (!choose_atoms(c, err) && !choose_weights(c, err) && !pt_comparison_relabel(c, err))
+        check_files(c, &c->rows, err);
+    if (!err->status && has_reference && !pt_comparison_pair_reference(c, err)) check_files(c, &c->reference, err);
     return team ? pt_agree(team, err) : err->status;
 }
 

@@ -39,5 +39,13 @@ pt_items pt_comparison_items(const pt_comparison *comparison, const pt_side *sid
 /* Readies a side's frames to be decoded into the comparison's records. */
 pt_status pt_comparison_prepare(const pt_comparison *comparison, pt_side *side, int threads, pt_error *err);
 
-/* For pt_comparison_open(): sets the permutations from the job's cycles. */
+/* ---- For pt_comparison_open() ---- */
+
+/* Sets the permutations from the job's cycles. */
 pt_status pt_comparison_relabel(pt_comparison *comparison, pt_error *err);
+
+/* For each atom of a record, whether any permutation moves it. The caller frees the list. */
+bool *pt_comparison_moved_atoms(const pt_comparison *comparison, pt_error *err);
+
+/* Sets the reference's atoms, and checks their names against the rows'. */
+pt_status pt_comparison_pair_reference(pt_comparison *comparison, pt_error *err);

@@ -12,7 +12,7 @@ enum { MOST_NAMES = 60 };
 
 bool pt_is_molecular_file(const char *path) {
     const pt_molecular_format *format = pt_molecular_format_of(path);
-    return format && !format->array;
+    return format ? !format->array : pt_check_not_foreign(path, &(pt_error){0}) != PT_OK;
 }
 
 /* The files hold single precision, whose noise would only distract. */
@@ -51,6 +51,7 @@ static pt_status describe_trajectory(const char *path, cJSON *facts, pt_error *e
         const pt_contents *contents = &trajectory.contents;
         cJSON_AddNumberToObject(facts, "frames", (double)contents->frames);
         cJSON_AddNumberToObject(facts, "atoms", (double)contents->atoms);
+        if (contents->doubt[0]) cJSON_AddStringToObject(facts, "warning", contents->doubt);
         if (contents->cut) cJSON_AddTrueToObject(facts, "truncated");
         if (contents->without_positions)
             cJSON_AddNumberToObject(facts, "frames_without_positions", (double)contents->without_positions);

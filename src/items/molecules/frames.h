@@ -56,6 +56,14 @@ const pt_frames_part *pt_frames_locate(const pt_frames *frames, int64_t row, int
 /* The positions of all the atoms in row 0, as they are stored, and its box. The caller frees the positions. */
 pt_status pt_frames_read_first(const pt_frames *frames, pt_frame *frame, pt_error *err);
 
+/* Compares these atoms' names in the topology with those in every frame that has its own. `any_order` is as in
+ * pt_pairs. */
+pt_status pt_frames_check_names(const pt_frames *frames, const pt_topology *topology, const int64_t *atoms,
+                                int64_t count, const bool *any_order, pt_error *err);
+
+/* Warns of a file that need not declare its unit, and seems to be in nanometres. */
+pt_status pt_frames_check_scale(const pt_frames *frames, const pt_topology *topology, pt_error *err);
+
 /* Comes before decoding, and may come again with another recipe. */
 pt_status pt_frames_prepare(pt_frames *frames, const pt_topology *topology, pt_record_recipe recipe, int threads,
                             pt_error *err);

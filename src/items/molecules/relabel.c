@@ -109,3 +109,11 @@ pt_status pt_comparison_relabel(pt_comparison *comparison, pt_error *err) {
     free(m.last_use);
     return err->status;
 }
+
+bool *pt_comparison_moved_atoms(const pt_comparison *comparison, pt_error *err) {
+    const int64_t atoms = comparison->atoms;
+    bool *moved = pt_alloc(atoms, sizeof *moved, err);
+    for (int64_t p = 0; moved && p < comparison->permutation_count; p++)
+        for (int64_t i = 0; i < atoms; i++) moved[i] |= comparison->permutations[p * atoms + i] != i;
+    return moved;
+}

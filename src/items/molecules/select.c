@@ -1,8 +1,10 @@
 /* Choosing atoms. chemfiles evaluates a selection's text, on a frame that is built from our own topology. */
 #include "items/molecules/select.h"
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "items/molecules/chemistry.h"
+#include "items/molecules/elements.h"
 #include "items/molecules/formats/chemfiles.h"
 
 #include <inttypes.h>
@@ -16,20 +18,26 @@ typedef struct {
     bool asks[PT_QUESTIONS];
 } query;
 
+static bool asks_residues(const query *q) { return q->asks[PT_ASKS_RESIDUES] || q->asks[PT_ASKS_NUMBERS]; }
+
 /* A question that the topology cannot answer would silently match nothing, or under `not` everything. */
 static pt_status check_answerable(const query *q, pt_error *err) {
     const pt_topology *topology = q->scene->topology;
     const char *lack = NULL;
     for (int i = 0; i < PT_QUESTIONS; i++)
         if (q->asks[i] && !topology->atoms) lack = "does not name its atoms; add a \"topology\"";
-    if (!lack && !topology->has_residues &&
-        (q->asks[PT_ASKS_RESIDUES] || q->asks[PT_ASKS_PROTEIN] || q->asks[PT_ASKS_BACKBONE]))
+    if (!lack && !topology->has_residues && (asks_residues(q) || q->asks[PT_ASKS_PROTEIN] || q->asks[PT_ASKS_BACKBONE]))
         lack = "has no residues; add a \"topology\" that has";
     if (!lack && q->asks[PT_ASKS_BONDS] && topology->bond_count == 0)
         lack = "has no bonds; use a PSF, prmtop or TPR file";
     for (int64_t i = 0; !lack && topology->atoms && i < topology->count; i++)
         if (q->asks[PT_ASKS_MASSES] && isnan(topology->atoms[i].mass))
             lack = "leaves some atoms' masses unknown; use a PSF, prmtop or TPR file";
+    if (!lack && q->asks[PT_ASKS_NUMBERS] && topology->unreadable_number[0])
+        return pt_fail(
+            err, PT_EDATA,
+            "%s is \"%.300s\", but %s has the residue number \"%s\", which cannot be read; select by `index`", q->key,
+            q->text, q->scene->path, topology->unreadable_number);
     return lack ? pt_fail(err, PT_EDATA, "%s is \"%.300s\", but %s %s", q->key, q->text, q->scene->path, lack) : PT_OK;
 }
 
@@ -37,7 +45,7 @@ static void label_atom(CHFL_ATOM *target, const pt_atom *atom, const bool asks[P
     const char chain[2] = {atom->chain}, insertion[2] = {atom->insertion};
     const char *const values[PT_PROPERTIES] = {[PT_ASKS_PROTEIN] = atom->protein ? "yes" : "no",
                                                [PT_ASKS_BACKBONE] = pt_atom_is_backbone(atom) ? "yes" : "no",
-                                               [PT_ASKS_HEAVY] = pt_atom_is_heavy(atom) ? "yes" : "no",
+                                               [PT_ASKS_HEAVY] = atom->heavy ? "yes" : "no",
                                                [PT_ASKS_ELEMENT] = atom->element,
                                                [PT_ASKS_CHAIN] = chain,
                                                [PT_ASKS_SEGMENT] = atom->segment,
@@ -86,7 +94,7 @@ static chfl_status build_frame(CHFL_FRAME *frame, const query *q) {
     }
     chfl_free(atom);
     set_box(frame, &q->scene->frame.box);
-    if (!status && topology->atoms && q->asks[PT_ASKS_RESIDUES]) status = add_residues(frame, topology);
+    if (!status && topology->atoms && asks_residues(q)) status = add_residues(frame, topology);
     for (size_t i = 0; q->asks[PT_ASKS_BONDS] && i < topology->bond_count && !status; i++)
         status = chfl_frame_add_bond(frame, topology->bonds[i][0], topology->bonds[i][1]);
     return status;
@@ -110,6 +118,26 @@ static void evaluate(CHFL_SELECTION *selection, const query *q, pt_integers *ato
     chfl_free(frame);
 }
 
+static void warn_of_unknown(const query *q, int64_t index, const char *outcome) {
+    pt_warn("%s: the element of atom %" PRId64 " (%s) cannot be known from its name, so %s in %s; use a topology with "
+            "elements, or select by name",
+            q->scene->path, index, q->scene->topology->atoms[index].name, outcome, q->key);
+}
+
+static void warn_of_unknown_elements(const query *q, const pt_integers *chosen) {
+    const pt_topology *topology = q->scene->topology;
+    for (size_t i = 0; q->asks[PT_ASKS_HEAVY] && i < chosen->count; i++)
+        if (pt_atom_may_be_light(&topology->atoms[chosen->values[i]])) {
+            warn_of_unknown(q, chosen->values[i], "it counts as `heavy`");
+            return;
+        }
+    for (int64_t i = 0; q->asks[PT_ASKS_ELEMENT] && i < topology->count; i++)
+        if (topology->atoms[i].heavy && !topology->atoms[i].element[0]) {
+            warn_of_unknown(q, i, "it matches no `element`");
+            return;
+        }
+}
+
 static pt_status select_by_text(query q, pt_integers *atoms, pt_error *err) {
     char *translated = pt_selection_translate(q.text, q.key, q.asks, err);
     if (!translated) return err->status;
@@ -122,6 +150,7 @@ static pt_status select_by_text(query q, pt_integers *atoms, pt_error *err) {
                      q.key, q.text, selection ? "it gives groups, not atoms" : chfl_last_error());
     else if (!check_answerable(&q, err))
         evaluate(selection, &q, atoms, err);
+    if (!err->status) warn_of_unknown_elements(&q, atoms);
     chfl_free(selection);
     free(translated);
     return err->status;

@@ -35,7 +35,7 @@ static const keyword keywords[] = {
     {"icode [insertion_code]", WITH_LABELS, PT_ASKS_INSERTION},
     {"name type", WITH_LABELS, PT_ASKS_NAMES},
     {"resname", WITH_LABELS, PT_ASKS_RESIDUES},
-    {"resid", WITH_NUMBERS, PT_ASKS_RESIDUES},
+    {"resid", WITH_NUMBERS, PT_ASKS_NUMBERS},
     {"index", WITH_NUMBERS, PT_QUESTIONS},
     {"mass", AS_WRITTEN, PT_ASKS_MASSES},
     {"is_bonded is_angle is_dihedral is_improper", AS_WRITTEN, PT_ASKS_BONDS},

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "items/molecules/chemistry.h"
+#include "items/molecules/elements.h"
 #include "items/molecules/formats/format.h"
 
 #include <inttypes.h>
@@ -45,7 +45,7 @@ int64_t pt_residue_end(const pt_topology *topology, int64_t first) {
     return end;
 }
 
-static bool same_residue(const pt_atom *a, const pt_atom *b) {
+bool pt_atoms_share_residue(const pt_atom *a, const pt_atom *b) {
     return a->residue_number == b->residue_number && a->insertion == b->insertion && a->chain == b->chain &&
            !strcmp(a->residue, b->residue) && !strcmp(a->segment, b->segment);
 }
@@ -55,14 +55,20 @@ static void mark_residues(pt_topology *topology) {
     for (int64_t i = 0; i < topology->count; i++) {
         pt_atom *atom = &topology->atoms[i];
         atom->starts_residue |=
-            i == 0 || atom->starts_chain || !topology->has_residues || !same_residue(atom - 1, atom);
+            i == 0 || atom->starts_chain || !topology->has_residues || !pt_atoms_share_residue(atom - 1, atom);
         topology->residues += topology->has_residues && atom->starts_residue;
     }
+}
+
+void pt_topology_complete(pt_topology *topology) {
+    mark_residues(topology);
+    pt_identify_atoms(topology);
 }
 
 pt_status pt_topology_read(const char *path, pt_topology *topology, pt_error *err) {
     *topology = (pt_topology){.path = path, .has_residues = true};
     const pt_molecular_format *format = pt_molecular_format_of(path);
+    if (pt_check_not_foreign(path, err)) return err->status;
     if (!format || !format->read_topology)
         return pt_fail(err, PT_EDATA,
                        "%s: this is no topology; give a file that ends in .pdb, .gro, .tpr, .psf, .prmtop or .parm7",
@@ -70,8 +76,7 @@ pt_status pt_topology_read(const char *path, pt_topology *topology, pt_error *er
     if (format->read_topology(topology, err)) return err->status;
     if (topology->count == 0)
         return pt_fail(err, PT_EDATA, "%s: found no atoms; check that this is a %s file", path, format->name);
-    mark_residues(topology);
-    pt_identify_atoms(topology);
+    pt_topology_complete(topology);
     return PT_OK;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     bool starts_residue;
     bool starts_chain; /* the file says so, as a PDB's TER does */
     bool protein;
+    bool heavy; /* no hydrogen, and no particle that only a force field has */
     int32_t residue_number;
     double mass; /* NaN if it cannot be known */
 } pt_atom;
@@ -19,6 +20,7 @@ typedef struct {
     const char *path; /* NULL if no file names the atoms: only their count is then known */
     int64_t count, residues;
     bool has_residues;
+    char unreadable_number[8]; /* of some residue, whose `residue_number` is then 0; else empty */
     pt_atom *atoms;
     int32_t (*bonds)[2];
     size_t bond_count, atom_capacity, bond_capacity;
@@ -31,6 +33,12 @@ void pt_topology_free(pt_topology *topology);
 /* For the formats' readers. The new atom is blank, and lasts until the next is added. NULL on failure. */
 pt_atom *pt_topology_add_atom(pt_topology *topology, pt_error *err);
 pt_status pt_topology_add_bond(pt_topology *topology, int64_t a, int64_t b, pt_error *err);
+
+/* Once all the atoms are added: finds their residues, and what their names imply. */
+void pt_topology_complete(pt_topology *topology);
+
+/* By their labels, which the residues of other molecules may repeat. */
+bool pt_atoms_share_residue(const pt_atom *a, const pt_atom *b);
 
 /* One past the last atom of the residue that starts at `first`. */
 int64_t pt_residue_end(const pt_topology *topology, int64_t first);

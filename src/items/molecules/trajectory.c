@@ -2,24 +2,27 @@
 #include "items/molecules/trajectory.h"
 
 #include "base/memory.h"
+#include "items/molecules/formats/bytes.h"
 #include "items/molecules/formats/chemfiles.h"
 #include "items/molecules/formats/coordinate_array.h"
 #include "items/molecules/formats/text.h"
+#include "items/molecules/formats/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
+/* A format uses one group of these. */
 struct pt_frame_reader {
     const pt_trajectory *trajectory;
-
     pt_point *positions; /* unless chemfiles holds them */
 
     pt_array_file array;
     pt_array_cursor cursor;
 
+    pt_binary_file file;
+
     CHFL_FRAME *frame;
-    CHFL_TRAJECTORY *binary;
+    CHFL_TRAJECTORY *source;
 
     pt_lines lines;
     pt_text_frame text;
@@ -33,6 +36,7 @@ pt_status pt_trajectory_scan(pt_trajectory *trajectory, const char *path, pt_err
     if (trajectory->format)
         return pt_fail(err, PT_EDATA, "%s: a %s file has no frames; give it as the \"topology\" of a trajectory", path,
                        trajectory->format->name);
+    if (pt_check_not_foreign(path, err)) return err->status;
     return pt_fail(
         err, PT_EDATA,
         "%s: cannot tell its format; a trajectory ends in .dcd, .xtc, .trr, .nc, .pdb, .gro, .xyz, .npy or .h5", path);
@@ -43,83 +47,75 @@ void pt_trajectory_free(pt_trajectory *trajectory) {
     *trajectory = (pt_trajectory){0};
 }
 
-static pt_status fail_in_chemfiles(const pt_trajectory *trajectory, int64_t index, pt_error *err) {
+static pt_status fail_in_frame(const pt_trajectory *trajectory, int64_t index, const char *fault, pt_error *err) {
     return pt_fail(err, PT_EDATA,
-                   "%s: cannot read frame %" PRId64 " (%s); mend the file, or leave that frame out with "
-                   "\"frames\"",
-                   trajectory->path, pt_contents_place(&trajectory->contents, index).number, chfl_last_error());
+                   "%s: cannot read frame %" PRId64 " (%s); mend the file, or leave that frame out with \"frames\"",
+                   trajectory->path, pt_contents_place(&trajectory->contents, index).number, fault);
 }
 
-static pt_status fail_as_changed(const pt_trajectory *trajectory, pt_error *err) {
-    return pt_fail(err, PT_EDATA, "%s: the file changed while it was read; run the job again", trajectory->path);
-}
+/* ---- Text ---- */
 
-static pt_box box_of(CHFL_FRAME *frame) {
-    CHFL_CELL *cell = chfl_cell_from_frame(frame);
-    chfl_vector3d columns[3] = {0};
-    chfl_cell_matrix(cell, columns);
-    chfl_free(cell);
-    pt_point vectors[3];
-    for (int i = 0; i < 3; i++)
-        for (int k = 0; k < 3; k++) vectors[i][k] = columns[k][i];
-    return pt_box_from_vectors(vectors[0], vectors[1], vectors[2]);
-}
-
-static pt_status decode(pt_frame_reader *reader, CHFL_TRAJECTORY *source, int64_t step, int64_t index, pt_frame *frame,
-                        pt_error *err) {
-    chfl_vector3d *positions;
-    uint64_t atoms;
-    if (!source || chfl_trajectory_read_step(source, step, reader->frame) ||
-        chfl_frame_positions(reader->frame, &positions, &atoms))
-        return fail_in_chemfiles(reader->trajectory, index, err);
-    if ((int64_t)atoms != reader->trajectory->contents.atoms) return fail_as_changed(reader->trajectory, err);
-    *frame = (pt_frame){.positions = (const pt_point *)positions, .box = box_of(reader->frame)};
+static pt_status fetch_text(pt_frame_reader *reader, int64_t index, pt_error *err) {
+    const pt_trajectory *trajectory = reader->trajectory;
+    const pt_frame_place place = pt_contents_place(&trajectory->contents, index);
+    const pt_text_frame *text = &reader->text;
+    if (pt_text_frame_read(&reader->lines, trajectory->format, place.offset, &reader->text, err)) return err->status;
+    if (text->cut || text->atoms != trajectory->contents.atoms || text->names != place.names)
+        return pt_fail_as_changed(trajectory->path, err);
     return PT_OK;
 }
 
-static pt_status read_text(pt_frame_reader *reader, int64_t index, pt_frame *frame, pt_error *err) {
-    const pt_trajectory *trajectory = reader->trajectory;
-    const int64_t offset = pt_contents_place(&trajectory->contents, index).offset;
-    if (pt_text_frame_read(&reader->lines, trajectory->format, offset, &reader->text, err)) return err->status;
-    if (reader->text.cut || reader->text.atoms != trajectory->contents.atoms) return fail_as_changed(trajectory, err);
-    if (trajectory->format->decode) {
-        trajectory->format->decode(&reader->text, reader->positions, &frame->box);
-        frame->positions = (const pt_point *)reader->positions;
-        return PT_OK;
-    }
-    CHFL_TRAJECTORY *source =
-        chfl_trajectory_memory_reader(reader->text.text, reader->text.bytes, trajectory->format->name);
-    if (!decode(reader, source, 0, index, frame, err) && !frame->box.periodic) frame->box = reader->first_box;
-    chfl_trajectory_close(source);
-    return err->status;
+static pt_status read_text(pt_frame_reader *reader, int64_t index, pt_box *box, pt_error *err) {
+    if (fetch_text(reader, index, err)) return err->status;
+    const char *fault = reader->trajectory->format->decode(&reader->text, reader->positions, box);
+    if (fault) return fail_in_frame(reader->trajectory, index, fault, err);
+    if (!box->periodic && reader->text.shares_box) *box = reader->first_box;
+    return PT_OK;
 }
 
+static pt_status open_text(pt_frame_reader *reader, pt_error *err) {
+    if (pt_lines_open(&reader->lines, reader->trajectory->path, false, err)) return err->status;
+    pt_box box = {0};
+    if (!read_text(reader, 0, &box, &(pt_error){0})) reader->first_box = box;
+    return PT_OK;
+}
+
+/* ---- Binary formats that chemfiles reads ---- */
+
 /* With a topology of its own, chemfiles does not take a global lock for every atom of every frame. */
-static void open_binary(pt_frame_reader *reader) {
-    reader->binary = chfl_trajectory_with_format(reader->trajectory->path, 'r', reader->trajectory->format->name);
-    if (!reader->binary) return;
+static void open_in_chemfiles(pt_frame_reader *reader) {
+    pt_chemfiles_silence();
+    if (!reader->frame) reader->frame = chfl_frame();
+    reader->source = chfl_trajectory_with_format(reader->trajectory->path, 'r', reader->trajectory->format->name);
+    if (!reader->source) return;
     CHFL_TOPOLOGY *blank = chfl_topology();
     chfl_topology_resize(blank, reader->trajectory->contents.atoms);
-    chfl_trajectory_set_topology(reader->binary, blank);
+    chfl_trajectory_set_topology(reader->source, blank);
     chfl_free(blank);
 }
 
-static pt_status read_binary(pt_frame_reader *reader, int64_t index, pt_frame *frame, pt_error *err) {
+static pt_status read_with_chemfiles(pt_frame_reader *reader, int64_t index, pt_frame *frame, pt_error *err) {
     const pt_trajectory *trajectory = reader->trajectory;
-    if (!reader->binary) open_binary(reader);
-    decode(reader, reader->binary, pt_contents_place(&trajectory->contents, index).number, index, frame, err);
+    const int64_t step = pt_contents_place(&trajectory->contents, index).number;
+    if (!reader->source) open_in_chemfiles(reader);
+    chfl_vector3d *positions;
+    uint64_t atoms;
+    if (!reader->source || chfl_trajectory_read_step(reader->source, step, reader->frame) ||
+        chfl_frame_positions(reader->frame, &positions, &atoms))
+        return fail_in_frame(trajectory, index, chfl_last_error(), err);
+    if ((int64_t)atoms != trajectory->contents.atoms) return pt_fail_as_changed(trajectory->path, err);
+    *frame = (pt_frame){.positions = (const pt_point *)positions, .box = pt_chemfiles_box(reader->frame)};
     /* chemfiles cannot read the frame of a TPR file twice. */
-    if (trajectory->contents.frames == 1) chfl_trajectory_close(reader->binary), reader->binary = NULL;
-    return err->status;
+    if (trajectory->contents.frames == 1) chfl_trajectory_close(reader->source), reader->source = NULL;
+    return PT_OK;
 }
 
-static pt_status read_array(pt_frame_reader *reader, int64_t index, pt_frame *frame, pt_error *err) {
-    double *values = *reader->positions;
-    if (pt_array_file_read(&reader->array, &reader->cursor, index, 1, values, err)) return err->status;
-    const double scale = pt_coordinate_array_angstroms(&reader->array);
-    if (scale != 1)
-        for (int64_t i = 0; i < reader->array.row_elements; i++) values[i] *= scale;
-    *frame = (pt_frame){.positions = (const pt_point *)reader->positions};
+/* ---- Arrays ---- */
+
+static pt_status read_array(pt_frame_reader *reader, int64_t index, pt_error *err) {
+    const pt_contents *contents = &reader->trajectory->contents;
+    if (pt_array_file_read(&reader->array, &reader->cursor, index, 1, *reader->positions, err)) return err->status;
+    pt_rescale(*reader->positions, 3 * contents->atoms, contents->layout.array.scale, contents->layout.array.offset);
     return PT_OK;
 }
 
@@ -127,49 +123,64 @@ static pt_status open_array(pt_frame_reader *reader, pt_error *err) {
     const pt_trajectory *trajectory = reader->trajectory;
     if (pt_coordinate_array_open(&reader->array, trajectory->path, err)) return err->status;
     if (reader->array.shape[0] < trajectory->contents.frames || reader->array.shape[1] != trajectory->contents.atoms)
-        return fail_as_changed(trajectory, err);
+        return pt_fail_as_changed(trajectory->path, err);
     return PT_OK;
 }
 
+/* ---- Any format ---- */
+
 static pt_status open_reader(pt_frame_reader *reader, const pt_trajectory *trajectory, pt_error *err) {
+    const pt_molecular_format *format = trajectory->format;
     reader->trajectory = trajectory;
-    if (trajectory->format->array || trajectory->format->decode) {
-        reader->positions = pt_alloc_buffer(trajectory->contents.atoms * sizeof(pt_point), err);
-        if (!reader->positions) return PT_ENOMEM;
-    }
-    if (trajectory->format->array) return open_array(reader, err);
-    pt_chemfiles_silence();
-    reader->frame = chfl_frame();
-    if (!trajectory->format->next_frame || pt_lines_open(&reader->lines, trajectory->path, false, err))
-        return err->status;
-    pt_frame first = {0};
-    if (!read_text(reader, 0, &first, &(pt_error){0})) reader->first_box = first.box;
-    return PT_OK;
+    if (!format->array && !format->decode && !format->read) return PT_OK;
+    reader->positions = pt_alloc_buffer(trajectory->contents.atoms * sizeof(pt_point), err);
+    if (!reader->positions) return PT_ENOMEM;
+    if (format->read) return pt_binary_file_open(&reader->file, trajectory->path, err);
+    return format->array ? open_array(reader, err) : open_text(reader, err);
+}
+
+static pt_status turn_to(const pt_trajectory *trajectory, pt_frame_reader **reader, pt_error *err) {
+    if (*reader && (*reader)->trajectory == trajectory) return PT_OK;
+    pt_frame_reader_close(reader);
+    *reader = pt_alloc(1, sizeof **reader, err);
+    if (!*reader) return PT_ENOMEM;
+    const pt_status status = open_reader(*reader, trajectory, err);
+    if (status) pt_frame_reader_close(reader);
+    return status;
 }
 
 pt_status pt_trajectory_read(const pt_trajectory *trajectory, pt_frame_reader **reader, int64_t index, pt_frame *frame,
                              pt_error *err) {
-    if (!*reader || (*reader)->trajectory != trajectory) {
-        pt_frame_reader_close(reader);
-        *reader = pt_alloc(1, sizeof **reader, err);
-        if (!*reader) return PT_ENOMEM;
-        if (open_reader(*reader, trajectory, err)) {
-            pt_frame_reader_close(reader);
-            return err->status;
-        }
-    }
-    if (trajectory->format->array) return read_array(*reader, index, frame, err);
-    return (trajectory->format->next_frame ? read_text : read_binary)(*reader, index, frame, err);
+    if (turn_to(trajectory, reader, err)) return err->status;
+    pt_frame_reader *open = *reader;
+    const pt_molecular_format *format = trajectory->format;
+    *frame = (pt_frame){.positions = (const pt_point *)open->positions};
+    if (format->array) return read_array(open, index, err);
+    if (format->decode) return read_text(open, index, &frame->box, err);
+    if (format->read) return format->read(&open->file, &trajectory->contents, index, open->positions, &frame->box, err);
+    return read_with_chemfiles(open, index, frame, err);
+}
+
+pt_status pt_trajectory_read_names(const pt_trajectory *trajectory, pt_frame_reader **reader, int64_t index,
+                                   pt_topology *topology, pt_error *err) {
+    if (!trajectory->format->label) return pt_topology_read(trajectory->path, topology, err);
+    *topology = (pt_topology){.path = trajectory->path, .has_residues = true};
+    if (turn_to(trajectory, reader, err) || fetch_text(*reader, index, err) ||
+        trajectory->format->label(topology, &(*reader)->text, NULL, err))
+        return err->status;
+    pt_topology_complete(topology);
+    return PT_OK;
 }
 
 void pt_frame_reader_close(pt_frame_reader **reader) {
     pt_frame_reader *open = *reader;
     if (!open) return;
+    free(open->positions);
     pt_array_cursor_close(&open->cursor);
     pt_array_file_close(&open->array);
-    free(open->positions);
+    pt_binary_file_close(&open->file);
     chfl_free(open->frame);
-    chfl_trajectory_close(open->binary);
+    chfl_trajectory_close(open->source);
     pt_lines_close(&open->lines);
     free(open->text.text);
     free(open);

@@ -25,4 +25,9 @@ typedef struct pt_frame_reader pt_frame_reader;
 /* `index` counts the frames of the contents. Ascending ones are fastest. */
 pt_status pt_trajectory_read(const pt_trajectory *trajectory, pt_frame_reader **reader, int64_t index, pt_frame *frame,
                              pt_error *err);
+
+/* The atoms as one frame names them, for a format that does. On failure too, free the topology. */
+pt_status pt_trajectory_read_names(const pt_trajectory *trajectory, pt_frame_reader **reader, int64_t index,
+                                   pt_topology *topology, pt_error *err);
+
 void pt_frame_reader_close(pt_frame_reader **reader);

@@ -12,34 +12,51 @@
 #include <string.h>
 #include <strings.h>
 
+#define TEXT(format)                                                                                                   \
+    .next_frame = pt_##format##_next_frame, .decode = pt_##format##_decode, .label = pt_##format##_label,              \
+    .read_topology = pt_text_read_topology
+
 static const pt_molecular_format formats[] = {
-    {.name = "DCD", .suffixes = "dcd", .scan = pt_dcd_scan},
+    {.name = "DCD", .suffixes = "dcd", .scan = pt_dcd_scan, .read = pt_dcd_read},
     {.name = "XTC", .suffixes = "xtc", .scan = pt_xtc_scan},
     {.name = "TRR", .suffixes = "trr", .scan = pt_trr_scan},
-    {.name = "Amber NetCDF", .suffixes = "nc ncdf netcdf", .scan = pt_netcdf_scan, .can_be_sparse = true},
-    {.name = "PDB", .suffixes = "pdb ent", .next_frame = pt_pdb_next_frame, .read_topology = pt_pdb_read_topology},
-    {.name = "GRO",
-     .suffixes = "gro",
-     .next_frame = pt_gro_next_frame,
-     .read_topology = pt_gro_read_topology,
-     .decode = pt_gro_decode},
-    {.name = "XYZ", .suffixes = "xyz extxyz", .next_frame = pt_xyz_next_frame, .read_topology = pt_xyz_read_topology},
+    {.name = "Amber NetCDF",
+     .suffixes = "nc ncdf netcdf",
+     .scan = pt_netcdf_scan,
+     .read = pt_netcdf_read,
+     .can_be_sparse = true},
+    {.name = "PDB", .suffixes = "pdb ent pdbqt", TEXT(pdb)},
+    {.name = "GRO", .suffixes = "gro", TEXT(gro)},
+    {.name = "XYZ", .suffixes = "xyz extxyz", TEXT(xyz), .unit_assumed = true},
     {.name = "TPR", .suffixes = "tpr", .scan = pt_tpr_scan, .read_topology = pt_tpr_read_topology},
     {.name = "PSF", .suffixes = "psf", .read_topology = pt_psf_read_topology},
     {.name = "Amber prmtop", .suffixes = "prmtop parm7 parm top", .read_topology = pt_prmtop_read_topology},
-    {.name = "array", .suffixes = "npy h5 hdf5 hdf mat", .scan = pt_coordinate_array_scan, .array = true},
+    {.name = "array",
+     .suffixes = "npy h5 hdf5 hdf h5md mat",
+     .scan = pt_coordinate_array_scan,
+     .unit_assumed = true,
+     .array = true},
 };
 
-const pt_molecular_format *pt_molecular_format_of(const char *path) {
-    const pt_molecular_format *arrays = &formats[PT_COUNT_OF(formats) - 1];
+pt_suffix pt_suffix_of(const char *path) {
     size_t end = strlen(path);
     if (end > 3 && !strcasecmp(path + end - 3, ".gz")) end -= 3;
     const char *dot = memrchr(path, '.', end);
-    char suffix[16] = "";
-    if (dot) PT_LABEL_SET(suffix, dot + 1, path + end - dot - 1);
+    pt_suffix suffix = {""};
+    if (dot) PT_LABEL_SET(suffix.text, dot + 1, path + end - dot - 1);
+    return suffix;
+}
+
+const pt_molecular_format *pt_molecular_format_of(const char *path) {
+    const pt_molecular_format *arrays = &formats[PT_COUNT_OF(formats) - 1];
+    const pt_suffix suffix = pt_suffix_of(path);
     for (const pt_molecular_format *format = formats; format <= arrays; format++)
-        if (pt_is_one_of(suffix, format->suffixes)) return format;
+        if (pt_is_one_of(suffix.text, format->suffixes)) return format;
     return strstr(path, ":/") ? arrays : NULL;
+}
+
+pt_status pt_fail_as_changed(const char *path, pt_error *err) {
+    return pt_fail(err, PT_EDATA, "%s: the file changed while it was read; run the job again", path);
 }
 
 pt_status pt_fail_to_open(const char *path, pt_error *err) {
@@ -52,18 +69,17 @@ pt_status pt_check_atom_count(const char *path, int64_t atoms, pt_error *err) {
                    path, atoms, PT_MAX_WIDTH);
 }
 
-pt_status pt_contents_add(pt_contents *contents, const char *path, int64_t atoms, int64_t offset, double time_ps,
-                          pt_error *err) {
-    const int64_t number = contents->frames + contents->without_positions;
+pt_status pt_contents_add(pt_contents *contents, const char *path, int64_t atoms, pt_frame_place place, pt_error *err) {
+    place.number = contents->frames + contents->without_positions;
     if (contents->frames > 0 && atoms != contents->atoms)
         return pt_fail(err, PT_EDATA,
                        "%s: frame %" PRId64 " has %" PRId64 " atoms, but the frames before it have %" PRId64
                        "; every frame must hold the same atoms",
-                       path, number, atoms, contents->atoms);
+                       path, place.number, atoms, contents->atoms);
     if (pt_grow(&contents->places, &contents->capacity, contents->frames + 1, sizeof(pt_frame_place), err))
         return PT_ENOMEM;
     contents->atoms = atoms;
-    contents->places[contents->frames++] = (pt_frame_place){.number = number, .offset = offset, .time_ps = time_ps};
+    contents->places[contents->frames++] = place;
     return PT_OK;
 }
 

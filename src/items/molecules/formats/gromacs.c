@@ -80,7 +80,8 @@ static pt_status walk(pt_bytes *bytes, const char *format, bool (*skip_frame)(pt
                            bytes->path, contents->frames + contents->without_positions, start, format);
         if (!header.has_positions)
             contents->without_positions++;
-        else if (pt_contents_add(contents, bytes->path, (int64_t)header.atoms, 0, header.time_ps, err))
+        else if (pt_contents_add(contents, bytes->path, (int64_t)header.atoms,
+                                 (pt_frame_place){.time_ps = header.time_ps}, err))
             break;
     }
     return err->status;

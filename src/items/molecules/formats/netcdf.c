@@ -1,80 +1,76 @@
-/* Finding the whole frames of an Amber NetCDF file, and their times, which chemfiles leaves out. The header is that of
- * NetCDF's classic and 64-bit offset formats: lists of dimensions, attributes and variables. */
+/* NetCDF trajectories in Amber's convention, which LAMMPS and ASE follow with units of their own. chemfiles is not
+ * used: it leaves out the times, takes unknown units for ångströms, and a nanometre for 10,000 of them. */
+#include "items/molecules/chemistry.h"
+#include "items/molecules/formats/atom_ids.h"
 #include "items/molecules/formats/bytes.h"
-
-#include "base/sizes.h"
+#include "items/molecules/formats/chemfiles.h"
+#include "items/molecules/formats/units.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
-enum { NC_FLOAT = 5, NC_DOUBLE = 6 };
+static const double unwritten_time = 1e30; /* NetCDF's fill value lies above this */
 
-static const double unwritten_time_ps = 1e30; /* NetCDF's fill value lies above this */
-
-typedef struct {
-    int offset_bytes;
-    uint64_t records, atoms;
-    uint64_t record_dimension;            /* its number; a variable that starts with it has a part in each record */
-    uint64_t records_start, record_bytes; /* a record is a frame */
-    uint64_t time_start;
-    int time_bytes; /* 0 without times */
-    bool has_coordinates;
-} netcdf_header;
-
-static uint64_t word(pt_bytes *bytes) { return pt_bytes_unsigned(bytes, 4); }
-
-static uint64_t list_length(pt_bytes *bytes) {
-    word(bytes); /* the kind of list */
-    return word(bytes);
+static double angle_unit_degrees(const char *unit) {
+    if (pt_is_one_of(unit, "rad radian radians")) return 180 / M_PI;
+    return pt_is_one_of(unit, "deg degree degrees") ? 1 : NAN;
 }
 
-static void read_name(pt_bytes *bytes, char name[16]) {
-    const int64_t length = (int64_t)word(bytes);
-    const unsigned char *text = pt_bytes_take(bytes, pt_round_up(length, 4));
-    pt_label_set(name, 16, text ? (const char *)text : "", text ? length : 0);
+/* Makes the variable's scale and offset give our unit. Returns whether its own is known. */
+static bool convert(pt_netcdf_variable *variable, double (*size_of)(const char *unit)) {
+    const double size = variable->units[0] ? size_of(variable->units) : 1;
+    variable->scale *= size;
+    variable->offset *= size;
+    return !isnan(size);
 }
 
-static void skip_attributes(pt_bytes *bytes) {
-    static const int type_bytes[] = {1, 1, 1, 2, 4, 4, 8};
-    char name[16];
-    for (uint64_t left = list_length(bytes); left > 0 && !bytes->overrun; left--) {
-        read_name(bytes, name);
-        const int width = type_bytes[pt_min((int64_t)word(bytes), NC_DOUBLE)];
-        pt_bytes_take(bytes, pt_round_up((int64_t)word(bytes) * width, 4));
-    }
+static bool holds_reals(const pt_netcdf_variable *variable, uint64_t count) {
+    return variable->bytes > 0 && variable->bytes == count * variable->real_bytes;
 }
 
-static void read_dimensions(pt_bytes *bytes, netcdf_header *header) {
-    char name[16];
-    for (uint64_t i = 0, count = list_length(bytes); i < count && !bytes->overrun; i++) {
-        read_name(bytes, name);
-        const uint64_t length = word(bytes);
-        if (length == 0) header->record_dimension = i;
-        if (!strcmp(name, "atom")) header->atoms = length;
-    }
+/* A cell or times that cannot be used are dropped. */
+static pt_status check_variables(const char *path, pt_contents *contents, pt_error *err) {
+    pt_netcdf_header *header = &contents->layout.netcdf;
+    pt_netcdf_variable *coordinates = &header->variables[PT_NETCDF_COORDINATES];
+    pt_netcdf_variable *lengths = &header->variables[PT_NETCDF_CELL_LENGTHS];
+    pt_netcdf_variable *angles = &header->variables[PT_NETCDF_CELL_ANGLES];
+    pt_netcdf_variable *time = &header->variables[PT_NETCDF_TIME];
+    if (!holds_reals(coordinates, 3 * header->atoms) || coordinates->last_length != 3)
+        return pt_fail(err, PT_EDATA,
+                       "%s: has no frames of \"coordinates\", as atoms x 3 reals; give a trajectory that has, such as "
+                       "`cpptraj -p TOPOLOGY -y FILE -x OUT.nc` makes of a restart file",
+                       path);
+    if (!convert(coordinates, pt_length_unit_angstrom)) return pt_fail_in_unit(path, coordinates->units, err);
+    if (!holds_reals(lengths, 3) || !holds_reals(angles, 3) || !convert(lengths, pt_length_unit_angstrom) ||
+        !convert(angles, angle_unit_degrees))
+        lengths->bytes = 0;
+    contents->doubts_times = time->bytes && !convert(time, pt_time_unit_ps);
+    if (contents->doubts_times)
+        snprintf(contents->doubt, sizeof contents->doubt,
+                 "its times are in the unknown unit \"%s\", and are left out; give a \"timestep\"", time->units);
+    return PT_OK;
 }
 
-static void read_variable(pt_bytes *bytes, netcdf_header *header) {
-    char name[16];
-    read_name(bytes, name);
-    const uint64_t axes = word(bytes);
-    const bool in_records = axes > 0 && word(bytes) == header->record_dimension;
-    if (axes > 1) pt_bytes_take(bytes, 4 * (axes - 1));
-    skip_attributes(bytes);
-    const uint64_t type = word(bytes), size = word(bytes), start = pt_bytes_unsigned(bytes, header->offset_bytes);
-    if (!in_records) return;
-    header->record_bytes += size;
-    if (start < header->records_start) header->records_start = start;
-    header->has_coordinates |= !strcmp(name, "coordinates") && size > 0;
-    if (!strcmp(name, "time") && (type == NC_FLOAT || type == NC_DOUBLE))
-        header->time_start = start, header->time_bytes = type == NC_FLOAT ? 4 : 8;
+static uint64_t start_of(const pt_netcdf_header *header, pt_netcdf_variable_id id, uint64_t frame) {
+    return header->variables[id].start + frame * header->record_bytes;
 }
 
-static double read_time(pt_bytes bytes, const netcdf_header *header, uint64_t frame) {
-    if (!header->time_bytes) return NAN;
-    bytes.at = header->time_start + frame * header->record_bytes;
-    const double time_ps = pt_bytes_real(&bytes, header->time_bytes);
-    return !bytes.overrun && time_ps < unwritten_time_ps ? time_ps : NAN;
+static double read_time(pt_bytes bytes, const pt_netcdf_header *header, uint64_t frame) {
+    const pt_netcdf_variable *time = &header->variables[PT_NETCDF_TIME];
+    if (!time->real_bytes) return NAN;
+    bytes.at = start_of(header, PT_NETCDF_TIME, frame);
+    const double stored = pt_bytes_real(&bytes, time->real_bytes);
+    return !bytes.overrun && stored < unwritten_time ? time->offset + time->scale * stored : NAN;
+}
+
+static pt_atom_ids read_ids(pt_bytes bytes, const pt_netcdf_header *header, uint64_t frame) {
+    const uint64_t width = header->variables[PT_NETCDF_ID].bytes / header->atoms;
+    bytes.at = start_of(header, PT_NETCDF_ID, frame);
+    const unsigned char *stored = pt_bytes_take(&bytes, width * header->atoms);
+    pt_atom_ids ids = {0};
+    for (uint64_t i = 0; stored && width && i < header->atoms; i++) pt_atom_ids_add(&ids, stored + i * width, width);
+    return ids;
 }
 
 static pt_status walk(pt_bytes *bytes, pt_contents *contents, pt_error *err) {
@@ -83,23 +79,44 @@ static pt_status walk(pt_bytes *bytes, pt_contents *contents, pt_error *err) {
     if (memcmp(magic, "CDF\1", 4) != 0 && memcmp(magic, "CDF\2", 4) != 0)
         return pt_fail(err, PT_EDATA, "%s: this is no NetCDF 3 file, as Amber writes; `nccopy -6` converts NetCDF 4",
                        bytes->path);
-    netcdf_header header = {.offset_bytes = 4 * magic[3], .record_dimension = UINT64_MAX, .records_start = UINT64_MAX};
-    header.records = word(bytes);
-    read_dimensions(bytes, &header);
-    skip_attributes(bytes);
-    for (uint64_t left = list_length(bytes); left > 0 && !bytes->overrun; left--) read_variable(bytes, &header);
-    if (bytes->overrun) return PT_OK;
-    if (!header.has_coordinates)
-        return pt_fail(err, PT_EDATA, "%s: has no frames of \"coordinates\"; give a trajectory that has", bytes->path);
+    pt_netcdf_header *header = &contents->layout.netcdf;
+    pt_netcdf_read_header(bytes, magic[3], header);
+    if (bytes->overrun || check_variables(bytes->path, contents, err)) return err->status;
 
-    const uint64_t stored_bytes = bytes->size > header.records_start ? bytes->size - header.records_start : 0;
-    const uint64_t whole = stored_bytes / header.record_bytes;
-    contents->cut = whole != header.records || stored_bytes % header.record_bytes != 0;
-    for (uint64_t frame = 0; frame < whole && frame < header.records && !err->status; frame++)
-        pt_contents_add(contents, bytes->path, (int64_t)header.atoms, 0, read_time(*bytes, &header, frame), err);
+    const uint64_t stored_bytes = bytes->size > header->records_start ? bytes->size - header->records_start : 0;
+    const uint64_t whole = stored_bytes / header->record_bytes;
+    contents->cut = whole != header->records || stored_bytes % header->record_bytes != 0;
+    const pt_atom_ids first_ids = read_ids(*bytes, header, 0);
+    for (uint64_t frame = 0; frame < whole && frame < header->records && !err->status; frame++) {
+        const pt_frame_place place = {.time_ps = read_time(*bytes, header, frame)};
+        pt_atom_ids_check(first_ids, read_ids(*bytes, header, frame), bytes->path, (int64_t)frame, err);
+        pt_contents_add(contents, bytes->path, (int64_t)header->atoms, place, err);
+    }
     return err->status;
 }
 
 pt_status pt_netcdf_scan(const char *path, pt_contents *contents, pt_error *err) {
     return pt_bytes_walk(path, walk, contents, err);
+}
+
+static void read_values(pt_binary_file *file, const pt_netcdf_header *header, pt_netcdf_variable_id id, int64_t frame,
+                        double *values, pt_error *err) {
+    const pt_netcdf_variable *variable = &header->variables[id];
+    const uint64_t count = variable->bytes / variable->real_bytes;
+    pt_bytes bytes = pt_binary_file_read(file, start_of(header, id, frame), variable->bytes, err);
+    pt_bytes_reals(&bytes, variable->real_bytes, count, values, 1);
+    if (!err->status) pt_rescale(values, (int64_t)count, variable->scale, variable->offset);
+}
+
+pt_status pt_netcdf_read(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
+                         pt_box *box, pt_error *err) {
+    const pt_netcdf_header *header = &contents->layout.netcdf;
+    read_values(file, header, PT_NETCDF_COORDINATES, frame, *positions, err);
+    *box = (pt_box){0};
+    if (!header->variables[PT_NETCDF_CELL_LENGTHS].bytes) return err->status;
+    double lengths[3] = {0}, angles[3] = {0};
+    read_values(file, header, PT_NETCDF_CELL_LENGTHS, frame, lengths, err);
+    read_values(file, header, PT_NETCDF_CELL_ANGLES, frame, angles, err);
+    *box = pt_box_from_angles(lengths, angles);
+    return err->status;
 }

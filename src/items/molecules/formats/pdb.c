@@ -1,23 +1,11 @@
-/* PDB files: their models, with one location an atom, and their atoms' labels. chemfiles keeps every alternate
- * location, drops a last model that has no END, and cuts residue names such as TIP3 to three letters. */
-#include "base/memory.h"
-#include "items/molecules/formats/text.h"
+/* Cutting a PDB file into its models, with one location an atom. chemfiles keeps every alternate location, and drops a
+ * last model that has no END. */
+#include "items/molecules/formats/pdb.h"
 
-#include <ctype.h>
+#include "items/molecules/chemistry.h"
+#include "items/molecules/formats/chemfiles.h"
+
 #include <search.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* Columns of an ATOM record, from 0. */
-enum { SERIAL = 6, NAME = 12, LOCATION = 16, RESIDUE = 17, CHAIN = 21, NUMBER = 22, INSERTION = 26 };
-enum { POSITION_END = 54, SEGMENT = 72, ELEMENT = 76 };
-
-static bool starts(const char *line, const char *record) { return !strncmp(line, record, strlen(record)); }
-
-/* A serial number of six digits runs into the record's name. */
-static bool is_atom(const char *line) {
-    return starts(line, "HETATM") || (starts(line, "ATOM") && (line[4] == ' ' || isdigit((unsigned char)line[4])));
-}
 
 /* ---- Alternate locations ---- */
 
@@ -78,15 +66,40 @@ static bool is_box(const pt_line *line) {
            pt_span_real(pt_span_columns((pt_span){line->text, line->length}, 33, 7), &angle) && angle > 0;
 }
 
-/* An atom's line that an editor has indented or given other blanks. Skipping it would lose the atom. */
-static bool is_displaced_atom(const pt_line *line) {
+/* Whether the line's first word is one of these. A prefix will not do: AutoDock has ENDROOT and ENDBRANCH. */
+static bool is_record(const pt_line *line, const char *names) {
     const char *text = line->text + strspn(line->text, " \t");
-    return line->length >= POSITION_END && (starts(text, "ATOM") || starts(text, "HETATM"));
+    size_t length = 0;
+    while (isalpha((unsigned char)text[length]) || text[length] == '_') length++;
+    char name[16];
+    PT_LABEL_SET(name, text, length);
+    return pt_is_one_of(name, names);
 }
 
-static pt_status add_atom(const pt_lines *lines, const pt_line *line, pt_text_frame *frame, pt_error *err) {
+/* An atom's line that an editor has indented or given other blanks or letters. Skipping it would lose the atom. */
+static bool is_displaced_atom(const pt_line *line) {
+    int points = 0;
+    for (const char *at = line->text; (at = strchr(at, '.')); at++) points++;
+    return points >= 3 && is_record(line, "ATOM HETATM");
+}
+
+/* Some writers indent a name of four characters as they do the shorter ones, so that HD11 and HD12 look like two
+ * locations of HD1. A true location has only a part of the occupancy. */
+static void unindent_long_name(pt_line *line) {
+    char *text = line->text;
+    double occupancy = 1;
+    if (text[NAME] != ' ' || text[LOCATION - 1] == ' ' || !isdigit((unsigned char)text[LOCATION])) return;
+    pt_span_real(pt_span_columns((pt_span){text, line->length}, OCCUPANCY, 6), &occupancy);
+    if (occupancy > 0 && occupancy < 1) return;
+    memmove(text + NAME, text + NAME + 1, LOCATION - NAME);
+    text[LOCATION] = ' ';
+}
+
+static pt_status add_atom(const pt_lines *lines, pt_line *line, pt_text_frame *frame, pt_error *err) {
     if (line->length >= POSITION_END) {
         if (line->text[0] == 'A') memset(line->text + 4, ' ', 2);
+        unindent_long_name(line);
+        pt_text_frame_hash_names(frame, (pt_span){line->text + NAME, CHAIN - NAME});
         frame->atoms++;
         return pt_text_frame_add(frame, line->text, line->length, err);
     }
@@ -100,6 +113,7 @@ pt_status pt_pdb_next_frame(pt_lines *lines, pt_text_frame *frame, pt_error *err
     const bool first = lines->next.offset == 0;
     bool opened = false, closed = false, has_alternates = false;
     pt_text_frame_clear(frame);
+    frame->shares_box = true;
     for (pt_line line; !closed && !err->status && pt_lines_next(lines, &line, err);) {
         if (is_atom(line.text)) {
             add_atom(lines, &line, frame, err);
@@ -109,16 +123,16 @@ pt_status pt_pdb_next_frame(pt_lines *lines, pt_text_frame *frame, pt_error *err
                          "%s: line %lld is an atom out of its columns; it must start with ATOM or HETATM, and be "
                          "spaced with plain blanks",
                          lines->path, (long long)line.position.number);
-        } else if (starts(line.text, "END") || starts(line.text, "MODEL")) {
+        } else if (is_record(&line, "END ENDMDL ENDMODEL MODEL")) {
             closed = frame->atoms > 0;
-            opened = line.text[0] == 'M';
+            opened = is_record(&line, "MODEL");
         } else if (starts(line.text, "TITLE") && frame->atoms == 0) {
             frame->time_ps = pt_title_time_ps(line.text);
         } else if (frame->bytes == 0 && is_box(&line)) {
             pt_text_frame_add(frame, line.text, POSITION_END, err);
-        } else if (starts(line.text, "CONECT") || starts(line.text, "TER")) {
+        } else if (is_record(&line, "CONECT TER")) {
             /* Kept for the topology, but as remarks: chemfiles fails on serial numbers that it cannot follow. */
-            if (!pt_text_frame_add(frame, "REMARK ", 7, err)) frame->bytes--;
+            pt_text_frame_add_word(frame, (pt_span){"REMARK", 6}, err);
             pt_text_frame_add(frame, line.text, line.length, err);
         }
     }
@@ -127,77 +141,12 @@ pt_status pt_pdb_next_frame(pt_lines *lines, pt_text_frame *frame, pt_error *err
     return has_alternates && !err->status ? drop_alternates(frame, err) : err->status;
 }
 
-/* ---- Labels and bonds ---- */
-
-/* Past 9999, numbers go on in base 36 from A000 (hybrid-36). */
-static int64_t number_at(pt_span line, size_t column, size_t width) {
-    char text[8];
-    PT_LABEL_FROM(text, pt_span_columns(line, column, width));
-    if (!isupper((unsigned char)text[0])) return strtol(text, NULL, 10);
-    return strtol(text, NULL, 36) - (width == 4 ? 10 * 36 * 36 * 36 - 10000 : 10 * 36 * 36 * 36 * 36 - 100000);
-}
-
-static void label_atom(pt_atom *atom, pt_span line) {
-    PT_LABEL_FROM(atom->name, pt_span_columns(line, NAME, LOCATION - NAME));
-    PT_LABEL_FROM(atom->residue, pt_span_columns(line, RESIDUE, CHAIN - RESIDUE));
-    PT_LABEL_FROM(atom->segment, pt_span_columns(line, SEGMENT, ELEMENT - SEGMENT));
-    PT_LABEL_FROM(atom->element, pt_span_columns(line, ELEMENT, 2));
-    const bool fifth_digit = isdigit((unsigned char)line.text[INSERTION]) && line.text[NUMBER] != ' ';
-    atom->residue_number = (int32_t)number_at(line, NUMBER, INSERTION - NUMBER + fifth_digit);
-    if (line.text[CHAIN] != ' ') atom->chain = line.text[CHAIN];
-    if (line.text[INSERTION] != ' ' && !fifth_digit) atom->insertion = line.text[INSERTION];
-}
-
-typedef struct {
-    int64_t serial, atom;
-} serial_entry;
-
-static int compare_serials(const void *a, const void *b) {
-    const int64_t first = ((const serial_entry *)a)->serial, second = ((const serial_entry *)b)->serial;
-    return (first > second) - (first < second);
-}
-
-static void add_bonds(pt_topology *topology, const serial_entry *serials, pt_span line, pt_error *err) {
-    const serial_entry *ends[5] = {0};
-    for (size_t i = 0; i < 5 && pt_span_columns(line, SERIAL + 5 * i, 5).length > 0; i++) {
-        const serial_entry key = {.serial = number_at(line, SERIAL + 5 * i, 5)};
-        ends[i] = bsearch(&key, serials, topology->count, sizeof key, compare_serials);
-        if (ends[0] && ends[i]) pt_topology_add_bond(topology, ends[0]->atom, ends[i]->atom, err);
-    }
-}
-
-/* CONECT records may follow the last model. They are of no use if serial numbers repeat. */
-static void read_bonds(pt_topology *topology, serial_entry *serials, const pt_text_frame *frame, pt_lines *lines,
-                       pt_error *err) {
-    qsort(serials, topology->count, sizeof *serials, compare_serials);
-    for (int64_t i = 1; i < topology->count; i++)
-        if (serials[i].serial == serials[i - 1].serial) return;
-    for (const char *line = frame->text; *line; line = strchr(line, '\n') + 1)
-        if (starts(line, "REMARK CONECT")) add_bonds(topology, serials, pt_span_line(line + strlen("REMARK ")), err);
-    if (topology->bond_count > 0) return;
-    for (pt_line line; !err->status && pt_lines_next(lines, &line, err);)
-        if (starts(line.text, "CONECT")) add_bonds(topology, serials, (pt_span){line.text, line.length}, err);
-}
-
-static pt_status label(pt_topology *topology, const pt_text_frame *frame, pt_lines *lines, pt_error *err) {
-    serial_entry *serials = pt_alloc(frame->atoms, sizeof *serials, err);
-    if (!serials) return PT_ENOMEM;
-    bool after_end_of_chain = false;
-    for (const char *line = frame->text; *line; line = strchr(line, '\n') + 1) {
-        after_end_of_chain |= starts(line, "REMARK TER");
-        if (!is_atom(line)) continue;
-        pt_atom *atom = pt_topology_add_atom(topology, err);
-        if (!atom) break;
-        label_atom(atom, pt_span_line(line));
-        atom->starts_chain = after_end_of_chain;
-        after_end_of_chain = false;
-        serials[topology->count - 1] = (serial_entry){number_at(pt_span_line(line), SERIAL, 5), topology->count - 1};
-    }
-    if (!err->status) read_bonds(topology, serials, frame, lines, err);
-    free(serials);
-    return err->status;
-}
-
-pt_status pt_pdb_read_topology(pt_topology *topology, pt_error *err) {
-    return pt_text_read_topology(topology, pt_pdb_next_frame, label, err);
+const char *pt_pdb_decode(const pt_text_frame *frame, pt_point *positions, pt_box *box) {
+    pt_point *points;
+    CHFL_FRAME *parsed = pt_chemfiles_parse(frame->text, frame->bytes, "PDB", frame->atoms, &points);
+    if (!parsed) return chfl_last_error();
+    memcpy(positions, points, frame->atoms * sizeof *positions);
+    *box = pt_chemfiles_box(parsed);
+    chfl_free(parsed);
+    return NULL;
 }

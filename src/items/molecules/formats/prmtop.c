@@ -1,6 +1,7 @@
 /* Amber's prmtop (parm7) topologies: sections of fixed-width fields, each under a %FLAG and a %FORMAT line. */
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "items/molecules/elements.h"
 #include "items/molecules/formats/text.h"
 
 #include <inttypes.h>
@@ -16,11 +17,6 @@ static const char *const flags[SECTIONS] = {"POINTERS",        "ATOM_NAME",     
 
 /* Places in POINTERS. */
 enum { NATOM = 0, NBONH = 2, NRES = 11, NBONA = 12, WIDEST_FIELD = 80 };
-
-/* Two characters an atomic number, from 1. */
-static const char symbols[] =
-    "H HeLiBeB C N O F NeNaMgAlSiP S ClArK CaScTiV CrMnFeCoNiCuZnGaGeAsSeBrKrRbSrY ZrNbMoTcRuRh"
-    "PdAgCdInSnSbTeI XeCsBa";
 
 typedef struct {
     bool present, has_names;
@@ -138,8 +134,7 @@ static void add_atoms(const prmtop *file, pt_topology *topology) {
         if (!pt_span_real(field(file, MASSES, i), &atom->mass) || atom->mass < 0) fail_value(file, MASSES, i);
         if (file->sections[TYPES].present) PT_LABEL_FROM(atom->type, field(file, TYPES, i));
         const int64_t number = file->sections[ELEMENTS].present ? integer(file, ELEMENTS, i, -1, INT32_MAX) : 0;
-        if (number > 0 && 2 * number < (int64_t)sizeof symbols)
-            PT_LABEL_SET(atom->element, symbols + 2 * number - 2, 2);
+        PT_LABEL_SET(atom->element, pt_element_symbol(number), strlen(pt_element_symbol(number)));
     }
 }
 

@@ -3,11 +3,14 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "items/molecules/formats/units.h"
 #include "items/tables/number.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { NUMBER_BYTES = 64 };
 
@@ -24,14 +27,30 @@ pt_status pt_text_frame_add(pt_text_frame *frame, const char *line, size_t lengt
     return PT_OK;
 }
 
+pt_status pt_text_frame_add_word(pt_text_frame *frame, pt_span word, pt_error *err) {
+    if (pt_text_frame_add(frame, word.text, word.length, err)) return PT_ENOMEM;
+    frame->text[frame->bytes - 1] = ' ';
+    return PT_OK;
+}
+
+void pt_text_frame_hash_names(pt_text_frame *frame, pt_span names) {
+    frame->names = XXH3_64bits_withSeed(names.text, names.length, frame->names);
+}
+
 static pt_status scan_frames(pt_lines *lines, const pt_molecular_format *format, pt_text_frame *frame,
                              pt_contents *contents, pt_error *err) {
-    for (;;) {
+    for (pt_atom_ids first_ids = {0};;) {
         const int64_t offset = lines->next.offset;
         if (format->next_frame(lines, frame, err)) return err->status;
         contents->cut = frame->cut || (frame->open_ended && frame->atoms < contents->atoms);
         if (contents->cut || frame->atoms == 0) return PT_OK;
-        if (pt_contents_add(contents, lines->path, frame->atoms, offset, frame->time_ps, err)) return err->status;
+        if (contents->frames == 0) first_ids = frame->ids;
+        if (contents->frames == 0 && frame->doubt)
+            snprintf(contents->doubt, sizeof contents->doubt, "%s", frame->doubt);
+        const pt_frame_place place = {.offset = offset, .time_ps = frame->time_ps, .names = frame->names};
+        if (pt_atom_ids_check(first_ids, frame->ids, lines->path, contents->frames, err) ||
+            pt_contents_add(contents, lines->path, frame->atoms, place, err))
+            return err->status;
     }
 }
 
@@ -53,17 +72,16 @@ pt_status pt_text_frame_read(pt_lines *lines, const pt_molecular_format *format,
     return err->status ? err->status : format->next_frame(lines, frame, err);
 }
 
-pt_status pt_text_read_topology(pt_topology *topology, pt_status (*next_frame)(pt_lines *, pt_text_frame *, pt_error *),
-                                pt_status (*label)(pt_topology *, const pt_text_frame *, pt_lines *, pt_error *),
-                                pt_error *err) {
+pt_status pt_text_read_topology(pt_topology *topology, pt_error *err) {
+    const pt_molecular_format *format = pt_molecular_format_of(topology->path);
     pt_lines lines;
     pt_text_frame frame = {0};
-    if (!pt_lines_open(&lines, topology->path, false, err) && !next_frame(&lines, &frame, err)) {
+    if (!pt_lines_open(&lines, topology->path, false, err) && !format->next_frame(&lines, &frame, err)) {
         if (frame.cut)
             pt_error_set(err, PT_EDATA, "%s: the file is cut short inside its first frame; copy or write it again",
                          topology->path);
         else if (frame.atoms > 0)
-            label(topology, &frame, &lines, err);
+            format->label(topology, &frame, &lines, err);
     }
     pt_lines_close(&lines);
     free(frame.text);
@@ -76,14 +94,24 @@ bool pt_line_is_unfinished(const pt_lines *lines, const pt_line *line) {
 
 double pt_title_time_ps(const char *title) {
     for (const char *at = title; (at = strstr(at, "t=")); at += 2) {
-        double time_ps;
-        if ((at == title || at[-1] == ' ') && pt_number_parse(at + 2 + strspn(at + 2, " "), '.', &time_ps))
-            return time_ps;
+        double time;
+        const char *end =
+            at == title || at[-1] == ' ' ? pt_number_parse(at + 2 + strspn(at + 2, " "), '.', &time) : NULL;
+        if (!end) continue;
+        end += strspn(end, " ");
+        char unit[16];
+        PT_LABEL_SET(unit, end, strcspn(end, " ,;)"));
+        if (!strcmp(unit, "K")) continue; /* a temperature */
+        return isnan(pt_time_unit_ps(unit)) ? time : time * pt_time_unit_ps(unit);
     }
     return NAN;
 }
 
 static bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+pt_span pt_span_of(const pt_line *line) {
+    return pt_span_columns((pt_span){line->text, line->length}, 0, line->length);
+}
 
 pt_span pt_span_line(const char *text) { return (pt_span){text, strcspn(text, "\n")}; }
 

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "items/molecules/formats/chemfiles.h"
 #include "items/molecules/formats/format.h"
+#include "items/molecules/formats/tpr_molecules.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,7 +22,8 @@ static pt_status read_frame(const char *path, CHFL_FRAME *frame, uint64_t *atoms
 pt_status pt_tpr_scan(const char *path, pt_contents *contents, pt_error *err) {
     CHFL_FRAME *frame = chfl_frame();
     uint64_t atoms = 0;
-    if (!read_frame(path, frame, &atoms, err)) pt_contents_add(contents, path, (int64_t)atoms, 0, NAN, err);
+    if (!read_frame(path, frame, &atoms, err))
+        pt_contents_add(contents, path, (int64_t)atoms, (pt_frame_place){.time_ps = NAN}, err);
     chfl_free(frame);
     return err->status;
 }
@@ -38,6 +40,14 @@ static void copy_atoms(CHFL_FRAME *frame, uint64_t count, pt_topology *topology,
     }
 }
 
+static char insertion_of(const CHFL_RESIDUE *residue) {
+    CHFL_PROPERTY *property = chfl_residue_get_property(residue, "insertion_code");
+    char code[2] = "";
+    if (property) chfl_property_get_string(property, code, sizeof code);
+    chfl_free(property);
+    return code[0] == ' ' ? '\0' : code[0];
+}
+
 static void copy_residues(const CHFL_TOPOLOGY *source, pt_topology *topology) {
     uint64_t left = 0; /* of the current residue's atoms */
     for (int64_t i = 0; i < topology->count; i++) {
@@ -48,6 +58,7 @@ static void copy_residues(const CHFL_TOPOLOGY *source, pt_topology *topology) {
         chfl_residue_name(residue, atom->residue, sizeof atom->residue);
         chfl_residue_id(residue, &number);
         atom->residue_number = (int32_t)number;
+        atom->insertion = insertion_of(residue);
         /* Every copy of a molecule has the same residue numbers. */
         atom->starts_residue = left == 0;
         if (left == 0) chfl_residue_atoms_count(residue, &left);
@@ -77,6 +88,7 @@ pt_status pt_tpr_read_topology(pt_topology *topology, pt_error *err) {
         copy_bonds(source, topology, err);
         chfl_free(source);
     }
+    if (!err->status) pt_tpr_number_molecules(topology, err);
     chfl_free(frame);
     return err->status;
 }
