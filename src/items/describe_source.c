@@ -95,8 +95,22 @@ static void describe_stack(const pt_stack *stack, cJSON *facts) {
     if (table->warning) cJSON_AddStringToObject(facts, "warning", table->warning);
 }
 
+/* Numbers between blanks would also pass for labels, which may have spaces. */
+static bool has_numbers_between_blanks(const pt_source *source) {
+    pt_error refusal = {0};
+    pt_stack stack;
+    pt_sample sample = {0};
+    const bool numbers = !pt_stack_open(&stack, source, PT_AS_FEATURES, 0, &refusal) &&
+                         stack.tables->delimiter == ' ' && !pt_sample_take(&sample, stack.tables, &refusal) &&
+                         sample.rows[sample.count - 1].numbers > 1;
+    pt_sample_free(&sample);
+    pt_stack_close(&stack);
+    return numbers;
+}
+
 /* Returns whether the source is one column with words in it, which can only be labels. */
 static bool describe_words(const pt_source *source, cJSON *facts) {
+    if (has_numbers_between_blanks(source)) return false;
     pt_error refusal = {0};
     pt_stack stack;
     pt_list list = {0};
@@ -120,6 +134,11 @@ static bool describe_other_array(const pt_shard *shard, pt_file_format format, c
         if (!pt_hdf5_list(shard->file, names, err) && cJSON_GetArraySize(names) > 1) {
             cJSON_AddStringToObject(facts, "format", pt_format_name(format));
             cJSON_AddItemToObject(facts, "datasets", names);
+            pt_error advice = {0};
+            pt_array_file array;
+            if (pt_array_file_open(&array, shard, &advice))
+                cJSON_AddStringToObject(facts, "as_features", advice.message);
+            pt_array_file_close(&array);
             return true;
         }
         cJSON_Delete(names);

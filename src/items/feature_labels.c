@@ -5,6 +5,7 @@
 #include "items/feature_tables.h"
 #include "items/tables/cells.h"
 #include "items/tables/elements.h"
+#include "items/tables/number.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -64,6 +65,18 @@ static void warn_of_spellings(classes train, classes test, pt_error *err) {
         }
     while (count--) free(all[count].folded);
     free(all);
+}
+
+/* One slip makes all labels text, and is a class of its own. */
+static void warn_of_lone_word(const pt_array *labels) {
+    char *const *texts = labels->data;
+    int64_t words = 0, row = 0;
+    for (int64_t i = 0; i < labels->shape[0] && words < 2; i++)
+        if (!pt_number_is(texts[i], '.', &(double){0})) words++, row = i;
+    if (words == 1 && labels->shape[0] > 2)
+        pt_warn("the training labels are numbers but for \"%.80s\" in row %lld (from 0), so all are kept as text; mend "
+                "it if it is a slip",
+                texts[row], (long long)row);
 }
 
 /* ---- Test labels ---- */
@@ -137,10 +150,12 @@ static void warn_of_copy(const pt_features *features, const pt_job *job, pt_erro
 pt_status pt_features_check_labels(const pt_features *features, const pt_job *job, pt_error *err) {
     const classes train = find_classes(&features->train_labels, err), test = find_classes(&features->test_labels, err);
     if (!err->status && train.count) {
-        if (train.labels->type == PT_STRING)
+        if (train.labels->type == PT_STRING) {
             warn_of_spellings(train, test, err);
-        else if (train.count > 1 && features->train.count >= FEWEST_TELLING_ITEMS)
+            warn_of_lone_word(train.labels);
+        } else if (train.count > 1 && features->train.count >= FEWEST_TELLING_ITEMS) {
             warn_of_copy(features, job, err);
+        }
         if (!are_quantities(train)) warn_of_unseen(train, test, err);
     }
     free(train.items);

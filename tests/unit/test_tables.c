@@ -124,12 +124,12 @@ static void keys_settle_what_is_ambiguous(void **state) {
         assert_says(cases[i].text, (pt_shard){0}, cases[i].key);
         assert_string_equal(outcome(cases[i].text, cases[i].settled), cases[i].rows);
     }
-    assert_string_equal(outcome("0,5\n7,0\n", (pt_shard){0}), "0 5|7 0|");
+    assert_says("0,5\n7,0\n", (pt_shard){0}, "0 5|7 0| /tmp");
     assert_says("x\n0,5\n7,25\n", (pt_shard){COLUMNS("x")}, "or one with a decimal comma");
     assert_string_equal(outcome("x\n0,5\n7,25\n", (pt_shard){COLUMNS("x"), .decimal = ','}), "0.5|7.25|");
     assert_string_equal(outcome("001,03\n002,04\n", (pt_shard){COLUMNS("1")}), "3|4|");
     assert_string_equal(outcome("001,03\n002,04\n", (pt_shard){.id = "0"}), "3|4|");
-    assert_string_equal(outcome("Title\n1,2\n3,4\n", (pt_shard){.header = PT_NO}), "1 2|3 4|");
+    assert_string_equal(outcome("Title\n1,2\n3,-4\n", (pt_shard){.header = PT_NO}), "1 2|3 -4|");
     assert_string_equal(outcome("a,b\n0,05\n", (pt_shard){0}), "0 5|");
     assert_string_equal(outcome("2024 results\n0.5\n7\n", (pt_shard){0}), "0.5|7|");
     assert_string_equal(outcome("1st,2nd\n0.5,7\n", (pt_shard){0}), "0.5 7|");

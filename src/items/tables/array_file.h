@@ -14,7 +14,6 @@ typedef struct {
     int64_t shape[PT_MAX_AXES]; /* reversed if the source has `transpose` */
     int64_t row_elements;       /* the product of all but the first */
     pt_element element;
-    char units[16]; /* an HDF5 dataset's attribute of that name; else empty */
     bool from_matlab;
 
     char *path, *dataset;

@@ -1,6 +1,36 @@
 /* A .npy or HDF5 array of one or two axes as a table. */
-#include "base/memory.h"
-#include "items/tables/table.h"
+#include "items/tables/foreign.h"
+#include "items/tables/hdf5_conventions.h"
+#include "items/tables/number.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool has_neighbour(const char *path, const char *name) {
+    char other[PATH_MAX];
+    snprintf(other, sizeof other, "%.*s%s", (int)(basename(path) - path), path, name);
+    return !access(other, F_OK);
+}
+
+static pt_status check_npy(pt_table *table, pt_error *err) {
+    const pt_array_file *array = &table->array;
+    if (array->axes == 1 && !strcmp(basename(array->path), "data.npy") && has_neighbour(array->path, "format.npy") &&
+        has_neighbour(array->path, "shape.npy"))
+        return pt_fail(err, PT_EDATA, "%s holds only the nonzero values of a SciPy sparse matrix; " PT_SCIPY_ADVICE,
+                       table->name, "FILE.npz");
+    struct stat facts;
+    if (!stat(array->path, &facts) &&
+        facts.st_size > array->offset + array->shape[0] * array->row_elements * (off_t)array->element.bytes)
+        return pt_table_warn(table, err,
+                             " goes on after its array of %lld rows, as when several are saved to one file, and the "
+                             "rest is not read; save each to a file of its own, and list those",
+                             (long long)array->shape[0]);
+    return PT_OK;
+}
 
 static pt_status open_array(pt_table *table, pt_error *err) {
     const pt_array_file *array = &table->array;
@@ -15,20 +45,42 @@ static pt_status open_array(pt_table *table, pt_error *err) {
                        table->name, array->axes);
     if (table->use == PT_AS_FEATURES && !pt_element_is_number(array->element))
         return pt_fail(err, PT_EDATA, "%s holds strings; features must be numbers", table->name);
-    if (table->use == PT_AS_FEATURES && array->from_matlab && table->shard->transpose == PT_UNSAID)
-        table->warning = pt_format(err,
-                                   "%s was saved by MATLAB, so its %lld columns there are read as the items; set "
-                                   "\"transpose\" to true if its rows are the items, and else to false",
-                                   table->name, (long long)table->survey.rows);
+    if ((table->format == PT_FORMAT_HDF5 ? pt_hdf5_read_conventions : check_npy)(table, err)) return err->status;
     return pt_table_pick(table, err);
+}
+
+static bool is_packed(const pt_table *table) { return table->packing.scaled || table->packing.fill_count; }
+
+static pt_status unpack(const pt_cursor *cursor, int64_t row, int64_t column, double *value, pt_error *err) {
+    const pt_packing *packing = &cursor->table->packing;
+    for (int i = 0; i < packing->fill_count; i++)
+        if (*value == packing->fills[i])
+            return pt_fail(err, PT_EDATA, "%s is %g, which marks a missing value there; fill it in, or drop the row",
+                           pt_cursor_place(cursor, row, column).text, *value);
+    if (packing->scaled) *value = (*value + (*value < 0) * packing->wrap) * packing->scale + packing->offset;
+    return PT_OK;
 }
 
 static pt_status read_row(pt_cursor *cursor, int64_t row, double *values, pt_error *err) {
     return pt_array_file_read(&cursor->table->array, &cursor->array, row, 1, values, err);
 }
 
-static char *read_cell(pt_cursor *cursor, int64_t row, int64_t column, pt_error *err) {
-    return pt_array_file_text(&cursor->table->array, &cursor->array, row, column, err);
+static pt_status unpack_row(const pt_cursor *cursor, int64_t row, double *picked, pt_error *err) {
+    const pt_table *table = cursor->table;
+    for (int64_t k = 0; is_packed(table) && k < table->width && !err->status; k++)
+        unpack(cursor, row, pt_table_column(table, k), &picked[k], err);
+    return err->status;
 }
 
-const pt_table_ops pt_array_table = {.open = open_array, .read = read_row, .cell = read_cell};
+static char *read_cell(pt_cursor *cursor, int64_t row, int64_t column, pt_error *err) {
+    const pt_table *table = cursor->table;
+    char *text = pt_array_file_text(&table->array, &cursor->array, row, column, err);
+    double value;
+    if (!text || !is_packed(table) || !pt_number_is(text, '.', &value)) return text;
+    if (!unpack(cursor, row, column, &value, err) && !table->packing.scaled) return text;
+    free(text);
+    return err->status ? NULL
+                       : pt_element_text((pt_element){.kind = PT_ELEMENT_FLOAT, .bytes = sizeof value}, &value, err);
+}
+
+const pt_table_ops pt_array_table = {.open = open_array, .read = read_row, .unpack = unpack_row, .cell = read_cell};

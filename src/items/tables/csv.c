@@ -16,19 +16,20 @@ static pt_status open_csv(pt_table *table, pt_error *err) {
     pt_sample sample = {0};
     int first_data = 0;
     if (!pt_sample_take(&sample, table, err) && !pt_sample_lay_out(&sample, table, &first_data, err) &&
-        !pt_table_pick(table, err))
+        !pt_table_pick(table, err) && !pt_sample_doubt(&sample, first_data, table, err))
         pt_sample_suspect(&sample, first_data, table, err);
     pt_sample_free(&sample);
     return err->status;
 }
 
 typedef struct {
-    const pt_table *table;
+    pt_table *table;
     pt_cells cells;
     char decimal;
     char doubt[32]; /* the first cell whose mark could well be setting thousands apart */
     int64_t doubt_line;
     int64_t total_line; /* of the last row so far, if that looks like a spreadsheet's totals */
+    int64_t last_line;
 } findings;
 
 /* The first cell that can be read in only one way settles the decimal mark. 1,234 and 1.234 settle nothing. */
@@ -44,15 +45,29 @@ static void weigh_cell(findings *found, const char *cell, int64_t line) {
     }
 }
 
-static bool starts_with_total(const pt_line *line, char delimiter) {
+static bool starts_with_cell(const pt_line *line, const char *word, char delimiter) {
     const char *text = line->text + (line->text[0] == '"');
-    return !strncasecmp(text, "total", 5) && text[5 + (text[5] == '"')] == delimiter;
+    const size_t length = strlen(word);
+    return !strncasecmp(text, word, length) && text[length + (text[length] == '"')] == delimiter;
+}
+
+/* As spreadsheets and pandas' margins head one. */
+static bool is_summary(const pt_line *line, char delimiter) {
+    static const char *const words[] = {"totals", "grand total", "sum", "mean", "average", "all"};
+    for (size_t i = 0; i < PT_COUNT_OF(words); i++)
+        if (starts_with_cell(line, words[i], delimiter)) return true;
+    return false;
 }
 
 static pt_status survey_row(void *context, const pt_line *line, pt_error *err) {
     findings *found = context;
-    const pt_table *table = found->table;
-    found->total_line = starts_with_total(line, table->delimiter) ? line->position.number : 0;
+    pt_table *table = found->table;
+    const int64_t number = line->position.number;
+    found->total_line = starts_with_cell(line, "total", table->delimiter) ? number : 0;
+    table->survey.summary_line = is_summary(line, table->delimiter) ? number : 0;
+    if (!table->survey.gap_line && found->last_line && number > found->last_line + 1)
+        table->survey.gap_line = found->last_line + 1;
+    found->last_line = number;
     if (found->decimal || !strpbrk(line->text, table->delimiter == ',' ? "\"" : ".,")) return PT_OK;
     if (pt_cells_split(&found->cells, line, table->delimiter, table->name, err)) return err->status;
     for (int64_t k = 0; k < table->width && !found->decimal; k++) {
@@ -63,7 +78,7 @@ static pt_status survey_row(void *context, const pt_line *line, pt_error *err) {
 }
 
 static pt_status survey_csv(pt_table *table, pt_error *err) {
-    findings found = {.table = table, .decimal = table->shard->decimal};
+    findings found = {.table = table, .decimal = table->shard->decimal, .last_line = table->header_line};
     pt_text_survey(table, is_row, survey_row, &found, err);
     free(found.cells.text);
     if (found.total_line)
@@ -78,6 +93,21 @@ static pt_status survey_csv(pt_table *table, pt_error *err) {
             "%s: line %lld has %s, which could have a decimal mark or a thousands separator; set \"decimal\" to "
             "\".\" or \",\"",
             table->name, (long long)found.doubt_line, found.doubt);
+    return err->status;
+}
+
+static pt_status review_csv(pt_table *table, pt_error *err) {
+    if (table->use != PT_AS_FEATURES) return PT_OK;
+    if (table->survey.summary_line)
+        pt_table_warn(
+            table, err,
+            ": its last row, on line %lld, looks like a sum or a mean, but is read as an item; delete it if it is none",
+            (long long)table->survey.summary_line);
+    if (table->survey.gap_line && table->survey.columns == 1)
+        pt_table_warn(table, err,
+                      ": line %lld is skipped, but in a table of one column it could be a missing value; fill it in, "
+                      "or delete it",
+                      (long long)table->survey.gap_line);
     return err->status;
 }
 
@@ -183,4 +213,5 @@ static char *read_cell(pt_cursor *cursor, int64_t row, int64_t column, pt_error 
     return pt_format(err, "%s", cursor->cells.text[table->margin + column]);
 }
 
-const pt_table_ops pt_csv_table = {.open = open_csv, .survey = survey_csv, .read = read_row, .cell = read_cell};
+const pt_table_ops pt_csv_table = {
+    .open = open_csv, .survey = survey_csv, .review = review_csv, .read = read_row, .cell = read_cell};

@@ -212,6 +212,22 @@ static pt_status check_decimal_comma(const layout *found, pt_error *err) {
         table->name, line_of(found, found->data));
 }
 
+/* Units, as in "(mm)" or "[s]", or one heading for several columns. */
+static bool tells_columns_apart(const pt_sample_row *row) {
+    for (int64_t k = 0; k < row->cells.filled; k++) {
+        const char *cell = row->cells.text[k];
+        if (*cell == '(' || *cell == '[' || (k > 0 && !strcmp(cell, row->cells.text[k - 1]))) return false;
+    }
+    return true;
+}
+
+/* The names may stand above a line of units. */
+static int find_names(const layout *found, int last) {
+    if (last == 0 || tells_columns_apart(row_at(found, last))) return last;
+    const pt_sample_row *upper = row_at(found, last - 1);
+    return upper->cells.filled == found->width && !upper->numbers && tells_columns_apart(upper) ? last - 1 : last;
+}
+
 static pt_status find_header_above_numbers(layout *found, pt_error *err) {
     const pt_answer said = found->table->shard->header;
     while (found->data > 0 && is_data(found, row_at(found, found->data - 1))) found->data--;
@@ -221,7 +237,7 @@ static pt_status find_header_above_numbers(layout *found, pt_error *err) {
         return err->status;
     const pt_sample_row *above = found->data > 0 ? row_at(found, found->data - 1) : NULL;
     if (above && fits_as_header(found, above))
-        found->header = found->data - 1;
+        found->header = find_names(found, found->data - 1);
     else if (said == PT_YES || is_numbered_header(found, found->data))
         take_header(found);
     else
@@ -281,6 +297,7 @@ pt_status pt_sample_lay_out(const pt_sample *sample, pt_table *table, int *first
     const bool numeric = find_body(&found);
     found.header = find_named_header(&found);
     if (found.header != NO_HEADER) {
+        table->named = true;
         found.data = found.header + 1;
         if (found.body < found.data && found.data < sample->count) found.width = sample->rows[found.data].cells.filled;
         if (check_decimal_comma(&found, err)) return err->status;

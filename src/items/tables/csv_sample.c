@@ -49,6 +49,9 @@ static pt_status read_lines(pt_sample *sample, pt_table *table, pt_error *err) {
     int lines_past = 0;
     for (pt_line line; !err->status && sample->count < PT_SAMPLE_LINES && lines_past < LINES_PAST_THAT &&
                        pt_lines_next(&lines, &line, err);) {
+        if (!table->survey.gap_line && !strcmp(line.text, "\"\"")) /* as pandas writes NaN in a single column */
+            table->survey.gap_line = line.position.number;
+        if (is_hint_for_excel(&line) && line.length == 5) sample->hint = line.text[4];
         if (pt_line_is_empty(&line) || is_hint_for_excel(&line)) continue;
         add_row(sample, line, err);
         if (!pt_line_is_comment(&line)) lines_past += (bytes += line.length) > SAMPLE_BYTES;
@@ -90,10 +93,10 @@ static char choose_delimiter(const pt_sample *sample, const pt_table *table, pt_
     const pt_shard *shard = table->shard;
     if (shard->delimiter) return shard->delimiter;
     if (shard->format == PT_FORMAT_TSV) return '\t';
-    const bool is_tsv = table->format == PT_FORMAT_TSV;
+    const char stated = sample->hint ? sample->hint : table->format == PT_FORMAT_TSV ? '\t' : 0; /* it wins a tie */
     const bool whole_lines = table->use == PT_AS_LIST && !shard->columns.count && !shard->id;
-    char best = is_tsv ? '\t' : shard->decimal == ',' ? ';' : ',';
-    int64_t best_bytes = is_tsv ? judge(sample, '\t', table->name, err).number_bytes : -1;
+    char best = stated ? stated : shard->decimal == ',' ? ';' : ',';
+    int64_t best_bytes = stated ? judge(sample, stated, table->name, err).number_bytes : -1;
     for (const char *candidate = "\t;,| "; *candidate; candidate++) {
         const verdict found = judge(sample, *candidate, table->name, err);
         if (*candidate == shard->decimal && !found.quoted) continue;

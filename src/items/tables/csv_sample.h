@@ -16,9 +16,10 @@ typedef struct {
     pt_sample_row rows[PT_SAMPLE_LINES]; /* no empty ones; comments only above all else */
     int count;
     pt_position end;
+    char hint; /* the delimiter that a first line "sep=;" gives, or 0 */
 } pt_sample;
 
-/* Also sets the table's `delimiter` and `compressed`. The sample starts as {0}; on failure too, free it. */
+/* Also sets the table's `delimiter`, `compressed` and any gap. The sample starts as {0}; on failure too, free it. */
 pt_status pt_sample_take(pt_sample *sample, pt_table *table, pt_error *err);
 void pt_sample_free(pt_sample *sample);
 
@@ -38,3 +39,9 @@ bool pt_name_suggests_no_feature(const char *name);
 
 /* Sets the table's warning if an undeclared column looks like a row number or a label, or a row like a header. */
 pt_status pt_sample_suspect(const pt_sample *sample, int first_data, pt_table *table, pt_error *err);
+
+/* Warns if a line that is skipped could be an item, or if the numbers could be read in another way. */
+pt_status pt_sample_doubt(const pt_sample *sample, int first_data, pt_table *table, pt_error *err);
+
+/* Whether a column's heading could be a value that is faulty or missing, such as "about 0.5" or "n.d.". */
+bool pt_heading_could_be_value(const char *heading);

@@ -1,7 +1,7 @@
 /* What is read from a delimited table as features, but looks like something else. */
-#include "base/memory.h"
 #include "items/tables/csv_sample.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -21,6 +21,15 @@ bool pt_name_suggests_no_feature(const char *name) {
     for (size_t i = 0; i < PT_COUNT_OF(names); i++)
         if (!strcasecmp(name, names[i])) return true;
     return false;
+}
+
+/* As in patient_id and PassengerId, and what pandas and R call row names that they have read back. */
+static bool is_named_like_key(const char *name) {
+    const size_t length = strlen(name);
+    if (length > 2 && !strcasecmp(name + length - 2, "id"))
+        return strchr("_ .-", name[length - 3]) ||
+               (name[length - 2] == 'I' && islower((unsigned char)name[length - 3]));
+    return !strncmp(name, "Unnamed: 0", strlen("Unnamed: 0")) || !strcmp(name, "...1");
 }
 
 static column_traits study(const pt_sample *sample, int first_data, int64_t cell) {
@@ -52,7 +61,8 @@ static bool is_only_whole_column(const pt_sample *sample, int first_data, const 
 static const char *suspicion(const pt_sample *sample, int first_data, const pt_table *table, int64_t column) {
     const bool at_edge = column == 0 || column == table->survey.columns - 1;
     const bool enough_rows = sample->count - first_data >= FEWEST_ROWS;
-    if (table->names && pt_name_suggests_no_feature(table->names[column])) return "a row number, an id or a label";
+    if (table->names && (pt_name_suggests_no_feature(table->names[column]) || is_named_like_key(table->names[column])))
+        return "a row number, an id or a label";
     if (!at_edge || !enough_rows || table->shard->columns.count) return NULL;
     if (study(sample, first_data, table->margin + column).counts) return "a row number";
     return is_only_whole_column(sample, first_data, table, column) ? "a label" : NULL;
@@ -79,21 +89,19 @@ static bool is_declared(const pt_table *table) {
 pt_status pt_sample_suspect(const pt_sample *sample, int first_data, pt_table *table, pt_error *err) {
     if (table->use != PT_AS_FEATURES) return PT_OK;
     if (has_short_numbered_header(sample, first_data, table))
-        table->warning = pt_format(err,
-                                   "%s: line %lld looks like the numbers of its columns, but is read as an item; "
-                                   "set \"header\" to true or false",
-                                   table->name, (long long)table->start.number);
-    if (is_declared(table) || table->width < 2) return err->status;
-    for (int64_t k = 0; k < table->width && !table->warning && !err->status; k++) {
+        return pt_table_warn(table, err,
+                             ": line %lld looks like the numbers of its columns, but is read as an item; "
+                             "set \"header\" to true or false",
+                             (long long)table->start.number);
+    if (is_declared(table) || table->width < 2) return PT_OK;
+    for (int64_t k = 0; k < table->width; k++) {
         const int64_t column = pt_table_column(table, k);
         const char *likeness = suspicion(sample, first_data, table, column);
-        const char *name = table->names ? table->names[column] : "";
         if (likeness)
-            table->warning =
-                pt_format(err,
-                          "%s: column %lld (from 0%s%.60s%s) looks like %s, but is read as a feature; name it "
-                          "as \"id\", or choose the features with \"columns\"",
-                          table->name, (long long)column, *name ? "; \"" : "", name, *name ? "\"" : "", likeness);
+            return pt_table_warn(table, err,
+                                 ": %s looks like %s, but is read as a feature; name it "
+                                 "as \"id\", or choose the features with \"columns\"",
+                                 pt_table_column_name(table, column).text, likeness);
     }
-    return err->status;
+    return PT_OK;
 }

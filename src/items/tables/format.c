@@ -2,6 +2,7 @@
 #include "items/tables/format.h"
 
 #include "base/sizes.h"
+#include "items/tables/foreign.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -17,26 +18,6 @@ typedef struct {
     size_t count;
     bool gzipped;
 } file_head;
-
-static const struct {
-    const char *magic, *advice;
-} foreign_formats[] = {
-    {"MATLAB 5.0", "is a MATLAB file older than v7.3; save it again with save(FILE, ..., '-v7.3')"},
-    {"PK\x03\x04", "is a zip archive; unzip an .npz and name the .npy inside, or export an .xlsx or .ods as CSV"},
-    {"\xd0\xcf\x11\xe0", "is an Excel workbook; export the sheet as CSV"},
-    {"\x80\x02", "is a Python pickle; save the array with numpy.save"},
-    {"\x80\x03", "is a Python pickle; save the array with numpy.save"},
-    {"\x80\x04", "is a Python pickle; save the array with numpy.save"},
-    {"\x80\x05", "is a Python pickle; save the array with numpy.save"},
-    {"PAR1\x15", "is a Parquet file; save the table as .npy, HDF5 or CSV"},
-    {"BZh91AY", "is compressed with bzip2; unpack it, or use gzip"},
-    {"\xfd"
-     "7zXZ",
-     "is compressed with xz; unpack it, or use gzip"},
-    {"\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it, or use gzip"},
-    {"\xff\xfe", "is UTF-16 text; save it as UTF-8"},
-    {"\xfe\xff", "is UTF-16 text; save it as UTF-8"},
-};
 
 static const struct {
     const char *suffix;
@@ -126,9 +107,7 @@ pt_status pt_format_detect(const pt_shard *shard, pt_file_format *format, pt_err
     file_head head;
     if (read_head(path, &head, err)) return err->status;
     const pt_file_format evident = format_by_magic(&head);
-    for (size_t i = 0; i < PT_COUNT_OF(foreign_formats) && !evident; i++)
-        if (holds(&head, 0, foreign_formats[i].magic))
-            return pt_fail(err, PT_EDATA, "%s %s", path, foreign_formats[i].advice);
+    if (!evident && pt_refuse_foreign_format(path, head.bytes, head.count, err)) return err->status;
     if (evident && head.gzipped) return pt_fail(err, PT_EDATA, "%s is a gzipped array; unpack it with gunzip", path);
     if (evident && shard->format && shard->format != evident)
         return pt_fail(err, PT_EDATA, "%s is %s, not %s; leave out \"format\"", path, pt_format_name(evident),

@@ -2,51 +2,21 @@
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "items/tables/array_formats.h"
+#include "items/tables/hdf5_foreign.h"
+#include "items/tables/hdf5_storage.h"
 
-#include <hdf5.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 _Static_assert(H5S_MAX_RANK <= PT_MAX_AXES, "every dataset's shape fits");
 
-/* The parallel library is not thread-safe, and prints its errors unless it is told not to. */
-static pthread_mutex_t library = PTHREAD_MUTEX_INITIALIZER;
-static H5E_auto2_t printer;
-static void *printer_data;
-
-static void enter_library(void) {
-    pthread_mutex_lock(&library);
-    H5Eget_auto2(H5E_DEFAULT, &printer, &printer_data);
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-}
-
-static void leave_library(void) {
-    H5Eset_auto2(H5E_DEFAULT, printer, printer_data);
-    pthread_mutex_unlock(&library);
-}
-
-static void release(hid_t id) {
-    if (id >= 0) H5Idec_ref(id);
-}
-
-static hid_t open_file(const char *path, pt_error *err) {
-    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    if (file < 0)
-        pt_error_set(err, PT_EDATA,
-                     "%s: HDF5 cannot open it: it is truncated or damaged, or a program has it open for writing; "
-                     "close it there, or copy it again",
-                     path);
-    return file;
-}
-
 static herr_t add_dataset(hid_t group, const char *name, const H5L_info_t *link, void *names) {
     (void)link;
-    if (name[0] == '#') return 0; /* MATLAB's own groups */
+    if (name[0] == '#' || strstr(name, "/_i_table/")) return 0; /* MATLAB's and pandas' own groups */
     const hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
     if (dataset < 0) return 0;
-    release(dataset);
+    pt_hdf5_release(dataset);
     char *path = pt_format(&(pt_error){0}, "/%s", name);
     const bool added = path && cJSON_AddItemToArray(names, cJSON_CreateString(path));
     free(path);
@@ -59,41 +29,56 @@ static pt_status list_datasets(hid_t file, const char *path, cJSON *names, pt_er
 }
 
 pt_status pt_hdf5_list(const char *path, cJSON *names, pt_error *err) {
-    enter_library();
-    const hid_t file = open_file(path, err);
+    pt_hdf5_enter();
+    const hid_t file = pt_hdf5_open_file(path, err);
     if (file >= 0) list_datasets(file, path, names, err);
-    release(file);
-    leave_library();
+    pt_hdf5_release(file);
+    pt_hdf5_leave();
     return err->status;
 }
 
-static void refuse_choice(const pt_shard *shard, const cJSON *names, pt_error *err) {
+/* The dataset with the most elements is the likeliest to be wanted. */
+static const char *find_largest(hid_t source, const cJSON *names) {
+    const char *largest = NULL;
+    hssize_t most = -1;
+    for (const cJSON *name = names->child; name; name = name->next) {
+        const hid_t dataset = H5Dopen2(source, name->valuestring, H5P_DEFAULT), space = H5Dget_space(dataset);
+        const hssize_t count = H5Sget_simple_extent_npoints(space);
+        if (count > most) most = count, largest = name->valuestring;
+        pt_hdf5_release(space), pt_hdf5_release(dataset);
+    }
+    return largest;
+}
+
+static void refuse_choice(hid_t source, const pt_shard *shard, const cJSON *names, pt_error *err) {
     char list[512] = "none";
     size_t used = 0;
     for (const cJSON *name = names->child; name && used < sizeof list; name = name->next)
         used += snprintf(list + used, sizeof list - used, "%s%s", used ? ", " : "", name->valuestring);
-    const char *more = used >= sizeof list ? "..." : "";
+    const char *more = used >= sizeof list ? "..." : "", *largest = find_largest(source, names);
     if (shard->dataset)
         pt_error_set(err, PT_ENOINPUT, "%s has no dataset %s; its datasets are: %s%s", shard->file, shard->dataset,
                      list, more);
-    else if (names->child)
-        pt_error_set(err, PT_EDATA, "%s has several datasets: %s%s; name one, as in \"%s:%s\"", shard->file, list, more,
-                     shard->file, names->child->valuestring);
-    else
+    else if (!largest)
         pt_error_set(err, PT_EDATA, "%s has no datasets; give a file that holds the array", shard->file);
+    else if (!pt_hdf5_refuse_foreign_file(source, shard->file, largest, err))
+        pt_error_set(err, PT_EDATA, "%s has several datasets: %s%s; name one, as in \"%s:%s\"", shard->file, list, more,
+                     shard->file, largest);
 }
 
 /* Opens the named dataset, or else the only one, and names the array after it. */
 static hid_t choose_dataset(hid_t source, const pt_shard *shard, pt_array_file *file, pt_error *err) {
     const char *name = shard->dataset;
+    if (name && pt_hdf5_refuse_foreign_object(source, shard->file, name, err)) return H5I_INVALID_HID;
     hid_t dataset = name ? H5Dopen2(source, name, H5P_DEFAULT) : H5I_INVALID_HID;
     cJSON *names = cJSON_CreateArray();
     if (dataset < 0 && !list_datasets(source, shard->file, names, err)) {
         if (!name && cJSON_GetArraySize(names) == 1) {
             name = names->child->valuestring;
-            dataset = H5Dopen2(source, name, H5P_DEFAULT);
+            if (!pt_hdf5_refuse_foreign_object(source, shard->file, name, err))
+                dataset = H5Dopen2(source, name, H5P_DEFAULT);
         }
-        if (dataset < 0) refuse_choice(shard, names, err);
+        if (dataset < 0 && !err->status) refuse_choice(source, shard, names, err);
     }
     if (dataset >= 0 && name) {
         file->dataset = pt_format(err, "%s", name);
@@ -122,7 +107,8 @@ static bool find_element(hid_t type, pt_element *element) {
     element->swapped = H5Tget_order(type) == (PT_BIG_ENDIAN ? H5T_ORDER_LE : H5T_ORDER_BE);
     if (class == H5T_FLOAT)
         element->kind = PT_ELEMENT_FLOAT;
-    else if (class == H5T_BITFIELD || (class == H5T_ENUM && H5Tget_member_index(type, "TRUE") >= 0))
+    else if (class == H5T_BITFIELD ||
+             (class == H5T_ENUM && H5Tget_nmembers(type) == 2 && H5Tget_member_index(type, "TRUE") >= 0))
         element->kind = PT_ELEMENT_BOOL; /* as PyTables and h5py store one */
     else if (class == H5T_INTEGER || class == H5T_ENUM)
         element->kind = H5Tget_sign(type) == H5T_SGN_2 ? PT_ELEMENT_SIGNED : PT_ELEMENT_UNSIGNED;
@@ -155,21 +141,6 @@ static void locate_elements(hid_t dataset, pt_array_file *file, pt_error *err) {
     file->offset = (int64_t)offset;
 }
 
-static void read_units(hid_t dataset, pt_array_file *file) {
-    const hid_t attribute = H5Aopen(dataset, "units", H5P_DEFAULT);
-    if (attribute < 0) return;
-    const hid_t type = H5Aget_type(attribute), space = H5Aget_space(attribute);
-    char *text = NULL;
-    if (H5Tget_class(type) == H5T_STRING && H5Sget_simple_extent_npoints(space) == 1) {
-        if (H5Tis_variable_str(type) <= 0 && H5Tget_size(type) < sizeof file->units)
-            H5Aread(attribute, type, file->units);
-        else if (H5Tis_variable_str(type) > 0 && H5Aread(attribute, type, &text) >= 0 && text)
-            snprintf(file->units, sizeof file->units, "%s", text);
-    }
-    H5free_memory(text);
-    release(space), release(type), release(attribute);
-}
-
 static uint64_t address_of(hid_t dataset) {
     hobj_ref_t reference = 0;
     H5Rcreate(&reference, dataset, ".", H5R_OBJECT, H5I_INVALID_HID);
@@ -193,29 +164,29 @@ static void inspect(hid_t dataset, bool transpose, pt_array_file *file, pt_error
                      file->name);
     else if (pt_element_is_number(file->element) && H5Tequal(type, stored) > 0 && !H5Pget_external_count(creation))
         locate_elements(dataset, file, err);
-    release(type), release(creation), release(stored), release(space);
+    pt_hdf5_check_virtual_sources(dataset, creation, file->name, err);
+    pt_hdf5_release(type), pt_hdf5_release(creation), pt_hdf5_release(stored), pt_hdf5_release(space);
 }
 
 pt_status pt_hdf5_open(pt_array_file *file, const pt_shard *shard, pt_error *err) {
     file->offset = -1;
     file->path = pt_format(err, "%s", shard->file);
-    enter_library();
-    const hid_t source = open_file(shard->file, err);
+    pt_hdf5_enter();
+    const hid_t source = pt_hdf5_open_file(shard->file, err);
     const hid_t dataset = source < 0 ? source : choose_dataset(source, shard, file, err);
     if (!err->status) inspect(dataset, shard->transpose == PT_YES, file, err);
-    if (!err->status) read_units(dataset, file);
     file->from_matlab = !err->status && H5Aexists(dataset, "MATLAB_class") > 0;
-    release(dataset), release(source);
-    leave_library();
+    pt_hdf5_release(dataset), pt_hdf5_release(source);
+    pt_hdf5_leave();
     return err->status;
 }
 
 pt_status pt_hdf5_attach(const pt_array_file *file, int64_t *handle, pt_error *err) {
-    enter_library();
-    const hid_t source = open_file(file->path, err);
+    pt_hdf5_enter();
+    const hid_t source = pt_hdf5_open_file(file->path, err);
     *handle = H5Dopen2(source, file->dataset, H5P_DEFAULT);
-    release(source); /* it stays open while the dataset does */
-    leave_library();
+    pt_hdf5_release(source); /* it stays open while the dataset does */
+    pt_hdf5_leave();
     return *handle >= 0 ? PT_OK : pt_fail(err, PT_EIO, "%s: cannot open it again; has it changed?", file->name);
 }
 
@@ -226,13 +197,13 @@ pt_status pt_hdf5_read(const pt_array_file *file, int64_t handle, int64_t first,
     for (int axis = 0; axis <= last; axis++) lengths[axis] = file->shape[file->column_major ? last - axis : axis];
     start[row_axis] = first, lengths[row_axis] = count;
 
-    enter_library();
+    pt_hdf5_enter();
     const hid_t space = H5Dget_space(handle), window = H5Screate_simple(file->axes, lengths, NULL);
     const hid_t stored = H5Dget_type(handle), type = memory_type(stored, &(pt_element){0});
     const bool read = H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, lengths, NULL) >= 0 &&
                       H5Dread(handle, type, window, space, H5P_DEFAULT, elements) >= 0;
-    release(type), release(stored), release(window), release(space);
-    leave_library();
+    pt_hdf5_release(type), pt_hdf5_release(stored), pt_hdf5_release(window), pt_hdf5_release(space);
+    pt_hdf5_leave();
     if (read) return PT_OK;
     return pt_fail(err, PT_EDATA,
                    "%s: cannot read its values: it is damaged, or compressed with a filter that this HDF5 lacks, such "
@@ -241,13 +212,13 @@ pt_status pt_hdf5_read(const pt_array_file *file, int64_t handle, int64_t first,
 }
 
 void pt_hdf5_detach(int64_t handle) {
-    enter_library();
-    release(handle);
-    leave_library();
+    pt_hdf5_enter();
+    pt_hdf5_release(handle);
+    pt_hdf5_leave();
 }
 
 void pt_hdf5_free_strings(char **strings, int64_t count) {
-    enter_library();
+    pt_hdf5_enter();
     for (int64_t i = 0; i < count; i++) H5free_memory(strings[i]);
-    leave_library();
+    pt_hdf5_leave();
 }

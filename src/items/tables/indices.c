@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "items/tables/csv_sample.h"
 #include "items/tables/list.h"
 
 #include <math.h>
@@ -28,6 +29,11 @@ static pt_status check_indices(const pt_stack *stack, const double *numbers, int
                 "if they do not",
                 name.text);
     PT_EACH_TABLE (table, stack, 1) {
+        if (table->header_line && !table->shard->header && !table->named &&
+            pt_heading_could_be_value(table->names[pt_table_column(table, 0)]))
+            pt_warn(
+                "%s: line %lld could be a faulty index, but is taken as the header; mend it, or set \"header\" to true",
+                table->name, (long long)table->header_line);
         if (table->warning) pt_warn("%s", table->warning);
     }
     return PT_OK;

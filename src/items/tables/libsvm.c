@@ -3,6 +3,7 @@
 #include "items/tables/number.h"
 #include "items/tables/text_rows.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { QUOTED_BYTES = 40, HEADING_LINES = 4 };
@@ -70,12 +71,30 @@ static pt_status open_libsvm(pt_table *table, pt_error *err) {
     return err->status;
 }
 
+typedef struct {
+    pt_table *table;
+    bool has_numeric_labels, has_word_labels;
+    int64_t bare_word_line; /* the first that is one word, and so no row if the labels are numbers */
+} findings;
+
+static void note_label(findings *found, const pt_line *line, row_parts parts) {
+    const bool numeric = strchr("0123456789+-.", *parts.label);
+    found->table->survey.unlabelled |= !parts.label_length;
+    found->has_numeric_labels |= parts.label_length && numeric;
+    found->has_word_labels |= parts.label_length && !numeric && !ends_word(*parts.pairs);
+    if (!numeric && ends_word(*parts.pairs) && parts.label_length && !found->bare_word_line)
+        found->bare_word_line = line->position.number;
+}
+
 /* As the indices ascend, the first and the last tell all. A row in which they do not is refused when it is read. */
 static pt_status survey_row(void *context, const pt_line *line, pt_error *err) {
-    pt_table *table = context;
+    findings *found = context;
+    pt_table *table = found->table;
     const row_parts parts = find_parts(line);
-    table->survey.unlabelled |= !parts.label_length;
+    note_label(found, line, parts);
     if (ends_word(*parts.pairs)) return PT_OK;
+    if (!strncmp(parts.pairs, "0:", 2))
+        table->survey.numbered_rows += strtoll(parts.pairs + 2, NULL, 10) == table->survey.rows;
     const char *last = strchrnul(parts.pairs, '#');
     while (is_blank(last[-1])) last--;
     while (last > parts.pairs && !is_blank(last[-1])) last--;
@@ -91,7 +110,24 @@ static pt_status survey_row(void *context, const pt_line *line, pt_error *err) {
 
 /* This leaves the largest index in survey.columns: the width follows once the files of a channel agree on a base. */
 static pt_status survey_libsvm(pt_table *table, pt_error *err) {
-    return pt_text_survey(table, is_row, survey_row, table, err);
+    findings found = {.table = table};
+    if (!pt_text_survey(table, is_row, survey_row, &found, err) && found.bare_word_line && found.has_numeric_labels &&
+        !found.has_word_labels)
+        return pt_fail(err, PT_EDATA,
+                       "%s: line %lld is one word, where the rows have a number as their label; if it is a title, "
+                       "start it with \"# \"",
+                       table->name, (long long)found.bare_word_line);
+    return err->status;
+}
+
+static pt_status review_libsvm(pt_table *table, pt_error *err) {
+    const pt_survey survey = table->survey;
+    if (table->use != PT_AS_FEATURES || table->shard->columns.count || survey.rows < 3 ||
+        survey.numbered_rows < survey.rows)
+        return PT_OK;
+    return pt_table_warn(table, err,
+                         " numbers its rows at the index 0, as a precomputed kernel does, and that is read as a "
+                         "feature; leave it out with \"columns\": \"1:\"");
 }
 
 static pt_status read_row(pt_cursor *cursor, int64_t row, double *values, pt_error *err) {
@@ -128,4 +164,4 @@ static char *read_label(pt_cursor *cursor, int64_t row, int64_t column, pt_error
 }
 
 const pt_table_ops pt_libsvm_table = {
-    .open = open_libsvm, .survey = survey_libsvm, .read = read_row, .cell = read_label};
+    .open = open_libsvm, .survey = survey_libsvm, .review = review_libsvm, .read = read_row, .cell = read_label};

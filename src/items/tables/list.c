@@ -12,7 +12,7 @@
 #include <string.h>
 
 static bool lies_in_one_row(const pt_table *table) {
-    return table->use == PT_AS_LIST && table->survey.rows == 1 && !table->names && !table->shard->id;
+    return table->use == PT_AS_LIST && table->survey.rows == 1 && !table->header_line && !table->shard->id;
 }
 
 pt_status pt_list_count(const pt_stack *stack, int64_t *count, pt_error *err) {

@@ -65,29 +65,32 @@ static void refuse_name(const pt_table *table, const char *key, const char *name
     size_t used = 0;
     for (int64_t column = 0; column < table->survey.columns && used < sizeof list; column++)
         used += snprintf(list + used, sizeof list - used, "%s\"%s\"", used ? ", " : "", table->names[column]);
-    pt_error_set(err, PT_EDATA, "%s has no column \"%s\" for \"%s\"; its header, on line %lld, has %s%s", table->name,
-                 name, key, (long long)table->header_line, list, used >= sizeof list ? "..." : "");
+    char owner[64] = "it";
+    if (table->header_line) snprintf(owner, sizeof owner, "its header, on line %lld,", (long long)table->header_line);
+    pt_error_set(err, PT_EDATA, "%s has no column \"%s\" for \"%s\"; %s has %s%s", table->name, name, key, owner, list,
+                 used >= sizeof list ? "..." : "");
 }
 
 static pt_stretch training_columns(const pt_table *table) {
     return table->format == PT_FORMAT_LIBSVM ? table->training_columns : (pt_stretch){0, table->survey.columns};
 }
 
-/* A name in the header, or else a column's number. */
+/* A name in the header, or else a column's number. In an array, a number is never a name. */
 static int64_t find_column(const header_index *index, const char *key, const char *name, pt_error *err) {
     const pt_table *table = index->table;
+    char *end;
+    const long long number = strtoll(name, &end, 10);
+    const bool is_number = end > name && !*end;
     bool repeated;
-    const heading *found = find_heading(index, name, &repeated);
+    const heading *found = is_number && !table->header_line ? NULL : find_heading(index, name, &repeated);
     if (found) {
         if (repeated)
             pt_error_set(err, PT_EDATA, "%s has several columns named \"%s\"; rename them, or give a number for \"%s\"",
                          table->name, name, key);
         return found->column;
     }
-    char *end;
-    const long long number = strtoll(name, &end, 10);
     const pt_stretch training = training_columns(table);
-    if (end > name && !*end && number >= -training.count && number < table->survey.columns - training.first)
+    if (is_number && number >= -training.count && number < table->survey.columns - training.first)
         return training.first + (number < 0 ? number + training.count : number);
     refuse_name(table, key, name, err);
     return PT_NO_COLUMN;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "items/tables/sparse.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,17 +36,25 @@ pt_place pt_stack_name(const pt_stack *stack) {
 
 static const char *picked_name(const pt_table *table, int64_t k) { return table->names[pt_table_column(table, k)]; }
 
-static uint64_t hash_of_name_set(const pt_table *table) {
+static uint64_t hash_of_name_set(const pt_table *table, bool any_case) {
     uint64_t sum = 0;
-    for (int64_t k = 0; k < table->width; k++) sum += XXH3_64bits(picked_name(table, k), strlen(picked_name(table, k)));
+    for (int64_t k = 0; k < table->width; k++) {
+        char name[256];
+        size_t length = 0;
+        for (const char *at = picked_name(table, k); *at && length < sizeof name; at++)
+            name[length++] = any_case ? (char)tolower((unsigned char)*at) : *at;
+        sum += XXH3_64bits(name, length);
+    }
     return sum;
 }
 
+/* Letter case is ignored, unless it alone tells the columns apart. */
 static pt_status check_names(const pt_table *first, pt_table *table, pt_error *err) {
+    const bool same_set = hash_of_name_set(first, false) == hash_of_name_set(table, false);
     int64_t k = 0;
-    while (k < table->width && !strcasecmp(picked_name(first, k), picked_name(table, k))) k++;
+    while (k < table->width && !(same_set ? strcmp : strcasecmp)(picked_name(first, k), picked_name(table, k))) k++;
     if (k == table->width) return PT_OK;
-    if (hash_of_name_set(first) == hash_of_name_set(table))
+    if (hash_of_name_set(first, true) == hash_of_name_set(table, true))
         return pt_fail(
             err, PT_EDATA,
             "%s has the columns of %s in another order, with \"%.60s\" for \"%.60s\"; list their names in \"columns\"",
@@ -72,6 +81,19 @@ static pt_status check_columns(const pt_stack *stacks, size_t count, pt_error *e
     return PT_OK;
 }
 
+static pt_status check_legends(const pt_stack *stacks, size_t count, pt_error *err) {
+    const pt_table *first = NULL;
+    PT_EACH_TABLE (table, stacks, count) {
+        if (table->legend && !first) first = table;
+        if (table->legend && table->legend != first->legend)
+            pt_table_warn(table, err,
+                          " has other categories than %s, or numbers them otherwise, and only the numbers are read; "
+                          "save their names as strings",
+                          first->name);
+    }
+    return err->status;
+}
+
 static pt_status add_up(pt_stack *stack, pt_error *err) {
     for (size_t i = 0; i < stack->count; i++) {
         const pt_table *first = &stack->tables[0], *table = &stack->tables[i];
@@ -87,7 +109,11 @@ static pt_status add_up(pt_stack *stack, pt_error *err) {
 }
 
 pt_status pt_stacks_settle(pt_stack *stacks, size_t count, pt_error *err) {
-    if (pt_sparse_settle(stacks, count, err) || check_columns(stacks, count, err)) return err->status;
+    PT_EACH_TABLE (table, stacks, count) {
+        if (table->ops->review && table->ops->review(table, err)) return err->status;
+    }
+    if (pt_sparse_settle(stacks, count, err) || check_columns(stacks, count, err) || check_legends(stacks, count, err))
+        return err->status;
     for (size_t i = 0; i < count && !err->status; i++) add_up(&stacks[i], err);
     return err->status;
 }

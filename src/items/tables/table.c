@@ -82,10 +82,9 @@ double *pt_cursor_read(pt_cursor *cursor, int64_t row, pt_error *err) {
         cursor->values =
             pt_alloc_buffer((table->survey.columns + (table->picked ? table->width : 0)) * sizeof(double), err);
     if (!cursor->values || table->ops->read(cursor, row, cursor->values, err)) return NULL;
-    if (!table->picked) return cursor->values;
-    double *picked = cursor->values + table->survey.columns;
-    for (int64_t k = 0; k < table->width; k++) picked[k] = cursor->values[table->picked[k]];
-    return picked;
+    double *picked = cursor->values + (table->picked ? table->survey.columns : 0);
+    for (int64_t k = 0; table->picked && k < table->width; k++) picked[k] = cursor->values[table->picked[k]];
+    return table->ops->unpack && table->ops->unpack(cursor, row, picked, err) ? NULL : picked;
 }
 
 void pt_cursor_close(pt_cursor *cursor) {

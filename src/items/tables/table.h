@@ -20,6 +20,9 @@ typedef enum { PT_AS_FEATURES, PT_AS_LIST } pt_table_use;
 typedef struct {
     int64_t rows, columns, mark_count;
     char decimal;
+    int64_t gap_line,
+        summary_line;            /* delimited text: the first line between rows, and a last row such as "Mean"; or 0 */
+    int64_t numbered_rows;       /* LIBSVM: how many rows have their own number, from 1, at the index 0 */
     bool zero_based, unlabelled; /* LIBSVM: some row has the index 0; some row has no label */
 } pt_survey;
 
@@ -32,6 +35,16 @@ typedef struct {
     pt_position position;
     int64_t row;
 } pt_mark;
+
+/* How an array's stored numbers stand for its values. A value is stored × scale + offset, unless it is missing. */
+enum { PT_MOST_FILL_VALUES = 8 };
+typedef struct {
+    bool scaled;
+    double scale, offset;
+    double wrap; /* added first to a negative number, if the integers are unsigned in truth */
+    int fill_count;
+    double fills[PT_MOST_FILL_VALUES]; /* what is stored for a missing value */
+} pt_packing;
 
 typedef struct {
     const pt_shard *shard;
@@ -56,7 +69,12 @@ typedef struct {
     int64_t *picked;          /* [width], or NULL for every column in order */
     pt_stretch training_bins; /* the picked columns that a job without test files would have too */
 
+    char **names; /* [survey.columns], or NULL */
+
+    /* Arrays. */
     pt_array_file array;
+    pt_packing packing;
+    uint64_t legend; /* a hash of the categories that its numbers stand for, or 0 */
 
     /* Text. */
     pt_position start; /* of the first row */
@@ -70,7 +88,7 @@ typedef struct {
     char delimiter;
     int64_t margin;      /* empty columns on the left, which are not counted */
     int64_t header_line; /* or 0 */
-    char **names;        /* [survey.columns], or NULL */
+    bool named;          /* the header has a name that `columns` or `id` gives */
     int doubtful_rows;   /* atop a list of words: only the number of items can show them to be a title and a header */
     int dropped_rows;    /* those of them that were; they still count among survey.rows */
 } pt_table;
@@ -89,9 +107,13 @@ typedef struct {
 typedef struct pt_table_ops {
     pt_status (*open)(pt_table *table, pt_error *err);
     pt_status (*survey)(pt_table *table, pt_error *err); /* NULL if `open` finds out all */
+    pt_status (*review)(pt_table *table, pt_error *err); /* optional: warns of what the survey found, on any rank */
 
     /* Fills at least the picked ones of survey.columns values. */
     pt_status (*read)(pt_cursor *cursor, int64_t row, double *values, pt_error *err);
+
+    /* Optional. Turns the picked ones, as they are stored, into what they stand for. */
+    pt_status (*unpack)(const pt_cursor *cursor, int64_t row, double *picked, pt_error *err);
 
     /* A cell's text, which the caller frees. A LIBSVM file has one such column: its labels. */
     char *(*cell)(pt_cursor *cursor, int64_t row, int64_t column, pt_error *err);
