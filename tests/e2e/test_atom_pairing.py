@@ -49,6 +49,15 @@ def test_adenylate_kinase_with_one_selection_for_two_numberings(tmp_path):
     assert ["191 paired residues differ" in line for line in warnings_of(result)] == [True]
 
 
+def test_adenylate_kinase_joined_to_a_copy_with_its_backbone_first(tmp_path):
+    original = public_file("adk_open.pdb")
+    places = {"N": 0, "CA": 1, "C": 2, "O": 3}
+    atoms = [line for line in original.read_text().splitlines(keepends=True) if line.startswith("ATOM")]
+    atoms.sort(key=lambda line: (int(line[22:26]), places.get(line[12:16].strip(), 4)))
+    copy = write(tmp_path / "copy.pdb", "".join(atoms))
+    assert "atom 4 (CA) in MET 1" in refused(tmp_path, job([original, copy], select="backbone"), 65)
+
+
 def test_a_renumbered_reference(tmp_path, ours):
     theirs = save(tmp_path, "b.pdb", labels(first=3))
     keys = job(ours, select="resid 7 8", fit="resid 3 to 6")
