@@ -57,7 +57,8 @@ static pt_status share(pt_list *list, const pt_team *team, pt_error *err) {
 static void check_spelt_alike(const pt_list *train, const pt_array *texts, pt_error *err) {
     pt_array numbers = {0};
     int64_t *order = pt_alloc(train->count, sizeof *order, err);
-    if (order && !pt_list_to_array(train, train->type, &numbers, err)) pt_array_order(&numbers, order);
+    if (!order) return;
+    if (!pt_list_to_array(train, train->type, &numbers, err)) pt_array_order(&numbers, order);
     for (int64_t i = 1; i < train->count && !err->status; i++)
         if (!pt_array_compare(&numbers, order[i - 1], &numbers, order[i]) &&
             pt_array_compare(texts, order[i - 1], texts, order[i]))

@@ -81,7 +81,7 @@ READ_HDF = 'x.h5", "/df").to_csv('
         (pandas_frame(), ":/df", READ_HDF),
         (pandas_frame(), ":/df/axis1", "names the rows or the columns of a pandas frame"),
         (PANDAS_TABLE, "", READ_HDF),
-        (anndata(), "", 'x.h5:/X"'),
+        (anndata(), "", "is an AnnData file; name its matrix"),
         (anndata(), ":/obs/kind", "AnnData categorical"),
         (anndata(sparse=True), "", "sparse matrix of AnnData"),
         (anndata(sparse=True), ":/X/data", "part of a sparse matrix of AnnData"),
