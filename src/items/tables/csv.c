@@ -150,6 +150,8 @@ static pt_status refuse_cell(const pt_cursor *cursor, int64_t row, int64_t colum
 /* Returns where the cell ends, or NULL if it takes more than a glance to tell. What is no plain number becomes NaN. */
 static inline const char *sweep_cell(const char *at, const char *line_end, char delimiter, char decimal,
                                      double *value) {
+    *value = 0;
+    if (at[0] == '0' && at[1] == delimiter) return at + 1; /* most bins of a histogram */
     const bool quoted = *at == '"';
     const char *end = pt_number_parse_before(at + quoted, line_end, decimal, value);
     if (end && (quoted ? *end == '"' : *end == delimiter || !*end)) return end + quoted;

@@ -36,8 +36,9 @@ static row_parts find_parts(const pt_line *line) {
 /* Returns where the value starts, or NULL. An index past the limit is given as just past it. */
 static const char *parse_index(const char *pair, int64_t *index) {
     const char *at = pair;
-    for (*index = 0; (unsigned char)(*at - '0') < 10; at++)
-        *index = pt_min(10 * *index + (*at - '0'), PT_MAX_WIDTH + 1);
+    uint32_t number = 0;
+    for (; (unsigned char)(*at - '0') < 10; at++) number = 10 * number + (*at - '0');
+    *index = at - pair > 9 ? pt_min(strtoll(pair, NULL, 10), PT_MAX_WIDTH + 1) : number;
     return at > pair && *at == ':' ? at + 1 : NULL;
 }
 
@@ -138,12 +139,13 @@ static pt_status read_row(pt_cursor *cursor, int64_t row, double *values, pt_err
         for (int64_t k = 0; k < table->width; k++) values[table->picked[k]] = 0;
     else
         memset(values, 0, columns * sizeof *values);
+    const char *const line_end = cursor->line.text + cursor->line.length;
     int64_t previous = base - 1;
     for (const char *pair = find_parts(&cursor->line).pairs; !ends_word(*pair);) {
         int64_t index;
         double value;
         const char *end = parse_index(pair, &index);
-        if (end) end = pt_number_parse_before(end, cursor->line.text + cursor->line.length, '.', &value);
+        if (end) end = pt_number_parse_before(end, line_end, '.', &value);
         if (!end || !ends_word(*end) || index > PT_MAX_WIDTH) return refuse_pair(table, &cursor->line, pair, err);
         if (index <= previous || index - base >= columns)
             return pt_fail(err, PT_EDATA,
