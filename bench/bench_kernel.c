@@ -1,11 +1,11 @@
 /* Times a kernel job's arithmetic alone: its test × train matrix as one tile, by the methods that the job would choose,
  * from records already on the device, so expansion is included. Usage: bench_kernel JOB.json. Prints one JSON line. */
-#include "base/clock.h"
-#include "base/log.h"
-#include "base/memory.h"
-#include "base/random.h"
-#include "engine/binding.h"
-#include "tasks/kernel/problem.h"
+#include "core/base/clock.h"
+#include "core/base/log.h"
+#include "core/base/memory.h"
+#include "core/base/random.h"
+#include "core/engine/binding.h"
+#include "core/measures/kernel/problem.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -92,7 +92,7 @@ int main(int argc, char **argv) {
         pt_job_parse(argv[1], text, bytes, &(pt_run_options){0}, &job, &error);
     check();
 
-    pt_records records = {0};
+    pt_datasets records = {0};
     pt_context context = {.job = &job, .team = &team, .tile = 2048, .records = &records, .save = save_nothing};
     pt_space space = {.memory_bytes = SIZE_MAX, .threads = job.threads ? (int)job.threads : pt_bind_threads(&team)};
     pt_problem *problem = NULL;
@@ -115,7 +115,7 @@ int main(int argc, char **argv) {
     const double seconds = time_tile(kernel->kernel, sides, values);
     const double bins = (double)sides[0]->record_bytes / (double)pt_real_bytes(job.precision);
     printf("{\"device\": \"%s\", \"method\": \"%s\", \"seconds\": %g, \"terms_per_s\": %g, \"error\": %g}\n",
-           context.device->name, *(char **)pt_records_find(&records, "/channels/method")->data, seconds,
+           context.device->name, *(char **)pt_datasets_find(&records, "/channels/method")->data, seconds,
            pairs * bins / seconds, largest_error(&kernel->definition, sides, values));
     free(values);
     MPI_Finalize();

@@ -1,7 +1,7 @@
 /* Times a job's reading alone: opening one source, and decoding it into float32 records in memory.
  * Usage: bench_reading SOURCE THREADS. Prints the rows, the bins, and the wall and CPU seconds as JSON. */
-#include "base/clock.h"
-#include "items/features.h"
+#include "batch/readers/features.h"
+#include "core/base/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* Times the RMSD arithmetic alone, on one tile whose slabs are ready, and prints one line of JSON.
  * Usage: bench_rmsd BACKEND FRAMES ATOMS [THREADS [ROWS [plain|unfitted|apart|symmetry]]]
  * The tile is ROWS × FRAMES, square by default. `apart` fits on every other atom; `symmetry` tries 8 relabellings. */
-#include "base/clock.h"
-#include "base/memory.h"
-#include "base/sizes.h"
 #include "bench/chain.h"
+#include "core/base/clock.h"
+#include "core/base/memory.h"
+#include "core/base/sizes.h"
 #include "kernels/rmsd.h"
 
 #include <inttypes.h>

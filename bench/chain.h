@@ -1,7 +1,7 @@
 /* Seeded frames for the RMSD benchmarks: a compact chain with a protein's spacing, shaken by a few Å and turned. */
 #pragma once
 
-#include "base/random.h"
+#include "core/base/random.h"
 
 #include <math.h>
 

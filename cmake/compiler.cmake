@@ -12,7 +12,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH $ORIGIN $ORIGIN/..) # where the CUDA module lies
 
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 
 # These two let loops with roots and comparisons vectorise. Unlike -ffast-math, they change no result.

@@ -4,7 +4,7 @@
  * done; a failure is kept, and reported by the next `wait`. One thread at a time uses a device. */
 #pragma once
 
-#include "base/error.h"
+#include "core/base/error.h"
 #include "kernels/measure.h"
 
 PT_BEGIN_C
@@ -45,10 +45,9 @@ struct pt_backend {
     pt_status (*wait)(pt_device *device, pt_error *err);
 
     /* out (columns × rows) = the transpose of in (rows × columns). */
-    void (*transpose)(pt_device *device, pt_precision precision, const void *in, int64_t rows, int64_t columns,
-                      void *out);
+    void (*transpose)(pt_device *device, pt_type precision, const void *in, int64_t rows, int64_t columns, void *out);
     /* Copies what lies above the diagonal of a square matrix to below it. */
-    void (*symmetrize)(pt_device *device, pt_precision precision, void *values, int64_t side);
+    void (*symmetrize)(pt_device *device, pt_type precision, void *values, int64_t side);
 
     /* A measure copies what it needs from its specification. */
     pt_status (*measure_features)(pt_device *device, const struct pt_feature_spec *spec, pt_measure **measure,
@@ -56,7 +55,7 @@ struct pt_backend {
     pt_status (*measure_rmsd)(pt_device *device, const struct pt_rmsd_spec *spec, pt_measure **measure, pt_error *err);
 
     const struct pt_dense_ops *dense;       /* dense.h */
-    const struct pt_sift_ops *sift;         /* sift.h */
+    const struct pt_select_ops *select;     /* select.h */
     const struct pt_map_ops *map;           /* map.h */
     const struct pt_variable_ops *variable; /* variable.h */
 };

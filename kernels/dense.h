@@ -13,7 +13,7 @@ PT_BEGIN_C
 typedef struct {
     void *values;
     int64_t rows, columns;
-    pt_precision precision;
+    pt_type precision;
 } pt_dense;
 
 /* Functions of an entry x and a constant c. */

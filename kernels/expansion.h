@@ -42,9 +42,10 @@ PT_SHARED pt_link pt_link_of(const pt_feature_spec *spec, const pt_channel *chan
     link.gamma = channel->gamma;
     link.cross = channel->cross;
     link.coef0 = channel->coef0;
-    link.degree = spec->combine == PT_SUM && channel->kernel == PT_POLYNOMIAL ? channel->degree : 0;
+    link.degree = spec->combine == PT_COMBINE_SUM && channel->kernel == PT_POLYNOMIAL ? channel->degree : 0;
     link.distance = pt_kernel_has_distance(channel->kernel);
-    link.exponential = spec->combine == PT_SUM ? link.distance : spec->combine == PT_PRODUCT && pt_spec_is_single(spec);
+    link.exponential = spec->combine == PT_COMBINE_SUM ? link.distance
+                                                       : spec->combine == PT_COMBINE_PRODUCT && pt_spec_is_single(spec);
     return link;
 }
 

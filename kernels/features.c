@@ -1,7 +1,7 @@
 /* Setting up feature channels and their measures, for every back end. */
 #include "kernels/features.h"
 
-#include "base/memory.h"
+#include "core/base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,7 +35,7 @@ static double cross_of(pt_kernel kernel, pt_op op) {
     return op == PT_OP_DOT && pt_kernel_has_distance(kernel) ? -2 : 1;
 }
 
-void pt_channel_set_method(pt_channel *channel, pt_method method, pt_precision work, double largest) {
+void pt_channel_set_method(pt_channel *channel, pt_method method, pt_type work, double largest) {
     const bool quadratic = pt_kernel_is_quadratic(channel->kernel), wide = work == PT_FLOAT64;
     /* The largest value is brought to just under 2^top, and the least is 2^bottom. The harmonic form multiplies four
      * sums of reciprocals; a float16 factor, which is a value or about its root, must stay under 2^15 once centred. */

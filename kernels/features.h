@@ -8,7 +8,7 @@
  * Values are scaled by a power of two first, which is exact, so that nothing leaves the range of the type. */
 #pragma once
 
-#include "base/kinds.h"
+#include "core/base/kinds.h"
 #include "kernels/backend.h"
 
 PT_BEGIN_C
@@ -69,14 +69,14 @@ typedef struct {
 typedef struct pt_feature_spec {
     const pt_channel *channels;
     size_t count;
-    pt_combine combine; /* PT_DISTANCE gives Σ share γ S, whatever the kernels */
+    pt_combine combine; /* PT_COMBINE_DISTANCE gives Σ share γ S, whatever the kernels */
     size_t record_bytes;
-    pt_precision records, work, values; /* the types of the input, the arithmetic and the result */
+    pt_type records, work, values; /* the types of the input, the arithmetic and the result */
 } pt_feature_spec;
 
 /* No value of the channel is larger in size than `largest`, which is 0 or within 10^±250 (10^±120 where S is
  * quadratic). For PT_FIXED_POINT, no item's Σ |x| is. */
-void pt_channel_set_method(pt_channel *channel, pt_method method, pt_precision work, double largest);
+void pt_channel_set_method(pt_channel *channel, pt_method method, pt_type work, double largest);
 const char *pt_method_name(pt_method method);
 
 /* Whether the back end can compute the kernel by the method. */
@@ -85,12 +85,12 @@ bool pt_method_serves(const pt_backend *backend, pt_method method, pt_kernel ker
 /* ---- In plain float64, from the definitions, with the same bits on every machine. Thread-safe. ---- */
 
 /* S of two whole records. */
-double pt_channel_sum(const pt_channel *channel, pt_precision records, const void *a, const void *b);
+double pt_channel_sum(const pt_channel *channel, pt_type records, const void *a, const void *b);
 
 /* The entry of the matrix. */
 double pt_features_pair(const pt_feature_spec *spec, const void *a, const void *b);
 
-/* K(a, a) + K(b, b) − 2 K(a, b) for PT_SUM, in a form that does not cancel. */
+/* K(a, a) + K(b, b) − 2 K(a, b) for PT_COMBINE_SUM, in a form that does not cancel. */
 double pt_features_gap(const pt_feature_spec *spec, const void *a, const void *b);
 
 /* ---- The back ends' measures ---- */

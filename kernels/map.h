@@ -2,7 +2,7 @@
  * Every pointer here is to device memory. No result depends on the thread count. */
 #pragma once
 
-#include "base/kinds.h"
+#include "core/base/kinds.h"
 #include "kernels/backend.h"
 
 PT_BEGIN_C
@@ -65,7 +65,7 @@ typedef struct {
     const pt_point *xy;
     double scale; /* takes `xy` to the size of a unit-spaced grid, at which `adjust` is defined */
     double boost, adjust;
-} pt_chart;
+} pt_placement_rule;
 
 /* One of an item's nearest landmarks. */
 typedef struct {
@@ -75,8 +75,8 @@ typedef struct {
 
 typedef struct {
     int64_t count;
-    pt_precision precision; /* of `distances` */
-    const void *distances;  /* count × landmarks */
+    pt_type precision;     /* of `distances` */
+    const void *distances; /* count × landmarks */
     bool squared;
     pt_anchor *anchors; /* work space: count × (k + 1) */
     pt_point *xy;       /* the result: count */
@@ -90,7 +90,7 @@ typedef struct pt_map_ops {
     /* Solves (S N S + damping I) z = S b by preconditioned conjugate gradients, and sets trial = xy + S z. */
     void (*solve)(pt_device *device, const pt_graph *graph, double damping, const pt_point *xy, pt_point *trial);
 
-    void (*project)(pt_device *device, const pt_chart *chart, const pt_projection *items);
+    void (*project)(pt_device *device, const pt_placement_rule *rule, const pt_projection *items);
 } pt_map_ops;
 
 PT_END_C

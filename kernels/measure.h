@@ -1,7 +1,7 @@
 /* A measure turns two slabs into a tile. A slab is a run of items' records, prepared in whatever layout it likes. */
 #pragma once
 
-#include "base/real.h"
+#include "core/base/real.h"
 
 #include <stdbool.h>
 
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct pt_measure pt_measure;
 struct pt_measure {
     struct pt_device *device;
-    pt_precision precision; /* of the values */
+    pt_type precision; /* of the values */
     size_t record_bytes;
     size_t pair_bytes[PT_PLANES]; /* 0 for a plane that it does not give */
 

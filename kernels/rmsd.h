@@ -17,9 +17,9 @@ typedef struct pt_rmsd_spec {
     int64_t permutation_count;
     bool refit; /* fit again for each permutation */
 
-    pt_precision precision; /* of the values and the gradients; the arithmetic is float64 */
-    bool best_permutation;  /* give that plane: an int32 a pair, ties to the lowest */
-    bool gradients;         /* give that plane: d RMSD / d (the row's record), atoms × 3 a pair */
+    pt_type precision;     /* of the values and the gradients; the arithmetic is float64 */
+    bool best_permutation; /* give that plane: an int32 a pair, ties to the lowest */
+    bool gradients;        /* give that plane: d RMSD / d (the row's record), atoms × 3 a pair */
 } pt_rmsd_spec;
 
 /* No back end's RMSD is further than this from pt_rmsd_pair()'s, before it is rounded to `precision`. */

@@ -4,7 +4,7 @@
  * costs one comparison. It starts as copies of one placeholder, and only what precedes that can enter. */
 #pragma once
 
-#include "base/linkage.h"
+#include "core/base/linkage.h"
 
 #include <stdbool.h>
 #include <stdint.h>

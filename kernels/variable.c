@@ -1,8 +1,8 @@
 /* The collective variable's public calls: checking the options, and setting up all the memory that it will need. */
 #include "kernels/variable.h"
 
-#include "base/memory.h"
-#include "base/sizes.h"
+#include "core/base/memory.h"
+#include "core/base/sizes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,9 +10,9 @@
 static pt_status check_counts(const pt_variable_options *options, pt_error *err) {
     if (options->atoms < 1 || options->atoms > PT_MAX_WIDTH)
         return pt_fail(err, PT_EUSAGE, "atoms is %" PRId64 "; set it from 1 to %d", options->atoms, PT_MAX_WIDTH);
-    if (options->permutation_count < 0 || options->permutation_count > PT_MAX_RELABELLINGS)
+    if (options->permutation_count < 0 || options->permutation_count > PT_MAX_PERMUTATIONS)
         return pt_fail(err, PT_EUSAGE, "permutation_count is %" PRId64 "; set it from 0 to %d",
-                       options->permutation_count, PT_MAX_RELABELLINGS);
+                       options->permutation_count, PT_MAX_PERMUTATIONS);
     if (!options->permutations != !options->permutation_count)
         return pt_fail(err, PT_EUSAGE, "permutations and permutation_count go together; set both, or neither");
     if (!options->reference) return pt_fail(err, PT_EUSAGE, "reference is NULL; give atoms × 3 coordinates");

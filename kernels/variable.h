@@ -34,41 +34,41 @@ typedef struct pt_variable_ops {
 extern const pt_variable_ops pt_host_variable, pt_cuda_variable;
 
 /* `xyz` is x…x y…y z…z, and `side` is PT_POSITIONS or PT_REFERENCE. */
-PT_SHARED void pt_variable_prepare(const pt_variable *variable, pt_crew crew, const double *xyz, int side) {
+PT_SHARED void pt_variable_prepare(const pt_variable *variable, pt_threads threads, const double *xyz, int side) {
     const pt_rmsd_plan *plan = &variable->plan;
-    const pt_frame atoms = {xyz, pt_steps_even(1, plan->atoms)};
-    const double squares = pt_frame_prepare(plan, crew, atoms, variable->slots[side], pt_steps_even(1, plan->slots));
-    if (crew.lane == 0) variable->squares[side] = squares;
+    const pt_slots atoms = {xyz, pt_steps_even(1, plan->atoms)};
+    const double squares = pt_slots_prepare(plan, threads, atoms, variable->slots[side], pt_steps_even(1, plan->slots));
+    if (threads.lane == 0) variable->squares[side] = squares;
 }
 
-PT_SHARED pt_frame_pair pt_variable_pair(const pt_variable *variable) {
+PT_SHARED pt_slots_pair pt_variable_pair(const pt_variable *variable) {
     const pt_steps steps = pt_steps_even(1, variable->plan.slots);
-    const pt_frame_pair pair = {{variable->slots[PT_POSITIONS], steps},
+    const pt_slots_pair pair = {{variable->slots[PT_POSITIONS], steps},
                                 {variable->slots[PT_REFERENCE], steps},
                                 variable->squares[PT_POSITIONS] + variable->squares[PT_REFERENCE]};
     return pair;
 }
 
-PT_SHARED void pt_variable_try(const pt_variable *variable, pt_crew crew, int32_t permutation) {
-    const pt_frame_pair pair = pt_variable_pair(variable);
-    const pt_overlay lay = pt_overlay_try(&variable->plan, crew, &pair, permutation);
-    if (crew.lane == 0) variable->overlays[permutation] = lay;
+PT_SHARED void pt_variable_try(const pt_variable *variable, pt_threads threads, int32_t permutation) {
+    const pt_slots_pair pair = pt_variable_pair(variable);
+    const pt_overlay lay = pt_overlay_try(&variable->plan, threads, &pair, permutation);
+    if (threads.lane == 0) variable->overlays[permutation] = lay;
 }
 
 /* Once every permutation has been tried. */
-PT_SHARED void pt_variable_conclude(const pt_variable *variable, pt_crew crew, pt_variable_outputs outputs) {
+PT_SHARED void pt_variable_conclude(const pt_variable *variable, pt_threads threads, pt_variable_outputs outputs) {
     const pt_rmsd_plan *plan = &variable->plan;
-    const pt_frame_pair pair = pt_variable_pair(variable);
+    const pt_slots_pair pair = pt_variable_pair(variable);
     int32_t best = 0;
     double least = variable->overlays[0].rmsd;
     for (int32_t p = 1; p < plan->permutation_count; p++)
         if (pt_overlay_beats(&pair, variable->overlays[p].rmsd, least)) best = p, least = variable->overlays[p].rmsd;
-    if (crew.lane == 0) *outputs.rmsd = least;
-    if (crew.lane == 0 && outputs.best_permutation) *outputs.best_permutation = best;
+    if (threads.lane == 0) *outputs.rmsd = least;
+    if (threads.lane == 0 && outputs.best_permutation) *outputs.best_permutation = best;
     if (!outputs.gradients) return;
     const pt_overlay lay = variable->overlays[best];
     const pt_gradient gradient = {outputs.gradients, PT_FLOAT64, pt_steps_even(1, plan->atoms)};
-    pt_overlay_differentiate(plan, crew, &pair, &lay, gradient);
+    pt_overlay_differentiate(plan, threads, &pair, &lay, gradient);
 }
 
 PT_END_C

@@ -1,8 +1,8 @@
 /* Times replays of a CUDA graph that holds the collective variable, with gradients and 8 permutations, and prints one
  * line of JSON. Usage: bench_variable ATOMS */
-#include "base/clock.h"
-#include "base/memory.h"
 #include "bench/chain.h"
+#include "core/base/clock.h"
+#include "core/base/memory.h"
 #include "kernels/rmsd.h"
 
 #include <cuda_runtime_api.h>

@@ -6,7 +6,7 @@
  * out. */
 #pragma once
 
-#include "base/sizes.h"
+#include "core/base/sizes.h"
 #include "kernels/expansion.h"
 
 enum {
@@ -23,7 +23,7 @@ typedef struct {
     size_t panel_bytes;
 } pt_panel_layout;
 
-static inline pt_panel_layout pt_panel_layout_of(const pt_channel *channel, pt_precision work) {
+static inline pt_panel_layout pt_panel_layout_of(const pt_channel *channel, pt_type work) {
     pt_panel_layout layout = {.panel_items = PT_PANEL_BYTES / (int64_t)pt_real_bytes(work),
                               .chunks = pt_ceil_div(channel->bins, PT_CHUNK_BINS)};
     layout.chunk_bins = pt_round_up(pt_ceil_div(channel->bins, layout.chunks), PT_GROUP_BINS);
@@ -55,5 +55,5 @@ typedef struct {
     void (*decay)(void *values, int64_t count);
 } pt_feature_loops;
 
-/* Each is indexed by the precision of the work. */
+/* Each has the loops for float32, and then those for float64. */
 extern const pt_feature_loops pt_feature_loops_portable[2], pt_feature_loops_avx2[2], pt_feature_loops_avx512[2];

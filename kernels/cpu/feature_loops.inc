@@ -5,7 +5,7 @@ typedef REAL NAMED(vector) __attribute__((vector_size(VECTOR_BYTES), may_alias))
 #define PANEL ((int)(PT_PANEL_BYTES / sizeof(REAL)))
 
 /* One item's bins of one chunk, expanded and padded. Returns their part of its own term. */
-static double NAMED(expand)(const pt_channel channel, pt_precision records, const char *record, int64_t first,
+static double NAMED(expand)(const pt_channel channel, pt_type records, const char *record, int64_t first,
                             int64_t padded_bins, REAL *restrict expanded) {
     const int64_t bins = pt_min(padded_bins, channel.bins - first);
     double values[PT_CHUNK_BINS], own = 0;

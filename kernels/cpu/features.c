@@ -12,7 +12,7 @@ enum { PATCH_ENTRIES = PT_PATCH_ROWS * PT_PATCH_COLUMNS };
 static const pt_feature_loops *loops_for(const pt_feature_spec *spec) {
     static const pt_feature_loops *const tables[] = {pt_feature_loops_portable, pt_feature_loops_avx2,
                                                      pt_feature_loops_avx512};
-    return &tables[pt_host_isa()][spec->work];
+    return &tables[pt_host_isa()][spec->work == PT_FLOAT64];
 }
 
 static size_t owns_bytes(int64_t count) { return pt_round_up(count * (int64_t)sizeof(double), PT_PANEL_BYTES); }
@@ -58,7 +58,7 @@ static void prepare(const pt_measure *measure, const void *records, int64_t coun
     }
 }
 
-static void add_part(pt_precision work, int64_t count, double share, const void *part, void *total) {
+static void add_part(pt_type work, int64_t count, double share, const void *part, void *total) {
     if (work == PT_FLOAT64)
         cblas_daxpy((int)count, share, part, 1, total, 1);
     else
@@ -96,7 +96,7 @@ static void compute_patch(const pt_feature_spec *spec, const pt_feature_loops *l
         columns += channel_bytes(&layout, block->columns);
     }
     for (int64_t i = 0; i < patch.rows; i++, total += row_bytes) {
-        if (!single && spec->combine == PT_PRODUCT) loops->decay(total, patch.columns);
+        if (!single && spec->combine == PT_COMBINE_PRODUCT) loops->decay(total, patch.columns);
         store_row(spec, total, patch.columns,
                   (char *)block->planes[PT_VALUES] +
                       ((row + i) * block->columns + column) * pt_real_bytes(spec->values));

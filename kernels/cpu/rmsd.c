@@ -1,7 +1,7 @@
 /* The CPU's RMSD measure: frames into panels, and a tile's panels to the threads. */
 #include "kernels/cpu/rmsd.h"
 
-#include "base/sizes.h"
+#include "core/base/sizes.h"
 #include "kernels/host/host.h"
 
 /* A thread takes a square of this many frames a side, so each frame that it fetches from memory serves many pairs. */
@@ -13,10 +13,10 @@ static void prepare(const pt_measure *base, const void *records, int64_t count, 
     for (int64_t first = 0; first < count; first += PT_CPU_PANEL) {
         double *panel = (double *)slab + first / PT_CPU_PANEL * pt_panel_doubles(plan, PT_CPU_PANEL);
         for (int f = 0; f < PT_CPU_PANEL; f++) {
-            const pt_frame atoms = {(const double *)records + pt_min(first + f, count - 1) * plan->atoms * 3,
+            const pt_slots atoms = {(const double *)records + pt_min(first + f, count - 1) * plan->atoms * 3,
                                     pt_steps_even(3, 1)};
             panel[pt_panel_squares_at(plan, PT_CPU_PANEL) + f] =
-                pt_frame_prepare(plan, pt_alone(), atoms, panel + f, pt_cpu_panel_steps());
+                pt_slots_prepare(plan, pt_one_thread(), atoms, panel + f, pt_cpu_panel_steps());
         }
     }
 }

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "base/sizes.h"
+#include "core/base/sizes.h"
 #include "kernels/cpu/rmsd.h"
 
 /* Pair i is row i / PT_CPU_PANEL against column i % PT_CPU_PANEL. */
@@ -61,7 +61,7 @@ __attribute__((noinline)) static void pt_batch_multiply(const pt_batch *batch, i
 
 __attribute__((noinline)) static void settle(const pt_rmsd_tile *tile, int64_t i, int64_t j, const pt_batch *batch,
                                              double squares, int32_t permutation) {
-    const pt_frame_pair pair = {{batch->row_panel + i % PT_CPU_PANEL, pt_cpu_panel_steps()},
+    const pt_slots_pair pair = {{batch->row_panel + i % PT_CPU_PANEL, pt_cpu_panel_steps()},
                                 {batch->column_panel + j % PT_CPU_PANEL, pt_cpu_panel_steps()},
                                 squares};
     pt_entry_settle(tile, i, j, &pair, permutation);

@@ -1,6 +1,6 @@
 /* The CUDA back end's table, which is all that its module exports, and its devices. */
-#include "base/memory.h"
-#include "base/units.h"
+#include "core/base/memory.h"
+#include "core/base/units.h"
 #include "kernels/cuda/device.cuh"
 #include "kernels/features.h"
 #include "kernels/variable.h"
@@ -145,7 +145,7 @@ const pt_backend pt_cuda_backend = {
     .measure_features = pt_cuda_measure_features,
     .measure_rmsd = pt_cuda_measure_rmsd,
     .dense = &pt_cuda_dense,
-    .sift = &pt_cuda_sift,
+    .select = &pt_cuda_select,
     .map = &pt_cuda_map,
     .variable = &pt_cuda_variable,
 };

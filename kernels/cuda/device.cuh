@@ -1,7 +1,7 @@
 /* An open GPU, as the CUDA back end's files share it. */
 #pragma once
 
-#include "base/sizes.h"
+#include "core/base/sizes.h"
 #include "kernels/backend.h"
 
 #include <cublas_v2.h>
@@ -24,19 +24,18 @@ cublasHandle_t pt_cuda_blas(pt_cuda_device *gpu);
 void pt_cuda_check(pt_cuda_device *gpu, cudaError_t result);
 void pt_cuda_check(pt_cuda_device *gpu, cublasStatus_t result);
 
-void pt_cuda_transpose(pt_device *device, pt_precision precision, const void *in, int64_t rows, int64_t columns,
-                       void *out);
-void pt_cuda_symmetrize(pt_device *device, pt_precision precision, void *values, int64_t side);
+void pt_cuda_transpose(pt_device *device, pt_type precision, const void *in, int64_t rows, int64_t columns, void *out);
+void pt_cuda_symmetrize(pt_device *device, pt_type precision, void *values, int64_t side);
 pt_status pt_cuda_measure_rmsd(pt_device *device, const pt_rmsd_spec *spec, pt_measure **out, pt_error *err);
 
 extern const struct pt_dense_ops pt_cuda_dense;
 
 extern const struct pt_map_ops pt_cuda_map;
-extern const struct pt_sift_ops pt_cuda_sift;
+extern const struct pt_select_ops pt_cuda_select;
 
 /* Calls a generic lambda with a zero of the precision's type. */
 template <typename Function>
-void pt_with_real(pt_precision precision, Function function) {
+void pt_with_real(pt_type precision, Function function) {
     if (precision == PT_FLOAT64)
         function(0.0);
     else

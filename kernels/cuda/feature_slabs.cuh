@@ -13,7 +13,7 @@ struct slab_layout {
     size_t values_at, bytes;
 };
 
-inline slab_layout slab_layout_of(const pt_channel &channel, pt_precision work, int64_t count) {
+inline slab_layout slab_layout_of(const pt_channel &channel, pt_type work, int64_t count) {
     const bool product = channel.op == PT_OP_DOT;
     slab_layout layout;
     layout.items = pt_round_up(count, product ? 16 : work == PT_FLOAT64 ? PANEL<double> : PANEL<float>);
@@ -29,7 +29,7 @@ inline slab_layout slab_layout_of(const pt_channel &channel, pt_precision work, 
 struct channel_values {
     const char *records;
     size_t record_bytes;
-    pt_precision precision;
+    pt_type precision;
     int64_t count, offset, bins;
 
     __device__ bool has(int64_t item, int64_t bin) const { return item < count && bin < bins; }

@@ -150,8 +150,8 @@ void compute_as(const pt_measure *measure, const pt_block *block) {
         rows.slab += rows.layout.bytes;
         columns.slab += columns.layout.bytes;
     }
-    const bool exponential = !single && spec->combine == PT_PRODUCT;
-    const pt_precision precision = spec->values;
+    const bool exponential = !single && spec->combine == PT_COMBINE_PRODUCT;
+    const pt_type precision = spec->values;
     if (exponential || total != values)
         pt_for_each(gpu, entries, [=] __device__(int64_t at) {
             pt_real_set(precision, values, at, exponential ? exp(-total[at]) : total[at]);

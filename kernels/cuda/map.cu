@@ -94,11 +94,11 @@ void solve(pt_device *device, const pt_graph *on_host, double damping, const pt_
 }
 
 /* A thread an item: its k²/2 pairs are little work beside the distances that the tile took. */
-void project(pt_device *device, const pt_chart *chart_on_host, const pt_projection *items_on_host) {
-    const pt_chart chart = *chart_on_host;
+void project(pt_device *device, const pt_placement_rule *chart_on_host, const pt_projection *items_on_host) {
+    const pt_placement_rule rule = *chart_on_host;
     const pt_projection items = *items_on_host;
     pt_for_each(pt_cuda_enter(device), items.count,
-                [=] __device__(int64_t item) { pt_item_project(&chart, &items, item); });
+                [=] __device__(int64_t item) { pt_item_project(&rule, &items, item); });
 }
 
 } // namespace

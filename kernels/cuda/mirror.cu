@@ -24,7 +24,7 @@ __global__ void transpose_kernel(const Real *in, int64_t rows, int64_t columns, 
     }
 }
 
-void launch(pt_device *device, pt_precision precision, const void *in, int64_t rows, int64_t columns, void *out,
+void launch(pt_device *device, pt_type precision, const void *in, int64_t rows, int64_t columns, void *out,
             bool above) {
     pt_cuda_device *gpu = pt_cuda_enter(device);
     const dim3 grid(pt_ceil_div(columns, PATCH), pt_ceil_div(rows, PATCH)), block(PATCH, PATCH_STEP);
@@ -36,11 +36,10 @@ void launch(pt_device *device, pt_precision precision, const void *in, int64_t r
 
 } // namespace
 
-void pt_cuda_transpose(pt_device *device, pt_precision precision, const void *in, int64_t rows, int64_t columns,
-                       void *out) {
+void pt_cuda_transpose(pt_device *device, pt_type precision, const void *in, int64_t rows, int64_t columns, void *out) {
     launch(device, precision, in, rows, columns, out, false);
 }
 
-void pt_cuda_symmetrize(pt_device *device, pt_precision precision, void *values, int64_t side) {
+void pt_cuda_symmetrize(pt_device *device, pt_type precision, void *values, int64_t side) {
     launch(device, precision, values, side, side, values, true);
 }

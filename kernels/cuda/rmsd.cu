@@ -31,7 +31,7 @@ __device__ const double *column_panel(const pt_rmsd_tile &tile, int64_t column) 
 __device__ __noinline__ void settle(const pt_rmsd_tile &tile, int64_t i, int64_t j, int32_t permutation) {
     const double *rows = row_panel(tile, i), *columns = column_panel(tile, j);
     const int64_t squares_at = pt_panel_squares_at(&tile.plan, PANEL);
-    const pt_frame_pair pair = {{rows + frame_offset(i % PANEL), panel_steps()},
+    const pt_slots_pair pair = {{rows + frame_offset(i % PANEL), panel_steps()},
                                 {columns + frame_offset(j % PANEL), panel_steps()},
                                 rows[squares_at + i % PANEL] + columns[squares_at + j % PANEL]};
     pt_entry_settle(&tile, i, j, &pair, permutation);
@@ -40,7 +40,7 @@ __device__ __noinline__ void settle(const pt_rmsd_tile &tile, int64_t i, int64_t
 /* Tile:  four warps own 32 × 32 pairs. Two blocks share a multiprocessor, so that one multiplies while the other waits
  *        or solves.
  * Bound: the tensor cores; memory, for a tile of few rows or columns. */
-template <pt_fit fit, bool symmetry>
+template <pt_fit_kind fit, bool symmetry>
 __global__ void __launch_bounds__(BLOCK_THREADS, 256 / BLOCK_THREADS)
     rmsd_kernel(const __grid_constant__ pt_rmsd_tile tile, unsigned band_blocks) {
     const int64_t top = ((int64_t)blockIdx.y * band_blocks + blockIdx.x % band_blocks) * BLOCK_ROWS;
@@ -70,9 +70,9 @@ __global__ void __launch_bounds__(PREPARE_THREADS)
     prepare_kernel(const __grid_constant__ pt_rmsd_plan plan, const double *records, int64_t count, double *slab) {
     double *panel = slab + blockIdx.x / PANEL * pt_panel_doubles(&plan, PANEL);
     const int frame = blockIdx.x % PANEL;
-    const pt_frame atoms = {records + pt_min(blockIdx.x, count - 1) * plan.atoms * 3, pt_steps_even(3, 1)};
+    const pt_slots atoms = {records + pt_min(blockIdx.x, count - 1) * plan.atoms * 3, pt_steps_even(3, 1)};
     const double squares =
-        pt_frame_prepare(&plan, {(int)threadIdx.x, PREPARE_THREADS}, atoms, panel + frame_offset(frame), panel_steps());
+        pt_slots_prepare(&plan, {(int)threadIdx.x, PREPARE_THREADS}, atoms, panel + frame_offset(frame), panel_steps());
     if (threadIdx.x == 0) panel[pt_panel_squares_at(&plan, PANEL) + frame] = squares;
 }
 
@@ -83,7 +83,7 @@ void prepare(const pt_measure *base, const void *records, int64_t count, void *s
         ((const pt_rmsd_measure *)base)->plan, (const double *)records, count, (double *)slab);
 }
 
-template <pt_fit fit>
+template <pt_fit_kind fit>
 auto kernel_for(bool symmetry) {
     return symmetry ? rmsd_kernel<fit, true> : rmsd_kernel<fit, false>;
 }

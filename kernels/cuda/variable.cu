@@ -8,7 +8,7 @@ namespace {
 
 constexpr int THREADS = 256;
 
-__device__ pt_crew whole_block() { return {(int)threadIdx.x, THREADS}; }
+__device__ pt_threads whole_block() { return {(int)threadIdx.x, THREADS}; }
 
 __global__ void __launch_bounds__(THREADS)
     prepare_kernel(const __grid_constant__ pt_variable variable, const double *xyz, int side) {

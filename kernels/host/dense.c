@@ -1,5 +1,5 @@
 /* The dense operations in host memory. Those that see whole tiles are threaded and vectorised. */
-#include "base/sizes.h"
+#include "core/base/sizes.h"
 #include "kernels/dense_entry.h"
 #include "kernels/host/host.h"
 
@@ -103,7 +103,7 @@ static void set_diagonal(pt_device *device, pt_dense a, const double *diagonal) 
     for (int64_t i = 0; i < a.rows; i++) pt_dense_set(a, i * a.columns + i, diagonal ? diagonal[i] : 0);
 }
 
-PT_SHARED double sum_in_lanes(pt_precision precision, const void *values, int64_t count) {
+PT_SHARED double sum_in_lanes(pt_type precision, const void *values, int64_t count) {
     double lanes[LANES] = {0}, sum = 0;
     int64_t j = 0;
     for (; j + LANES <= count; j += LANES)

@@ -5,12 +5,11 @@
 
 extern const pt_backend pt_reference_backend, pt_cpu_backend;
 extern const struct pt_map_ops pt_host_map;
-extern const struct pt_sift_ops pt_host_sift;
+extern const struct pt_select_ops pt_host_select;
 
 /* Their devices keep nothing else, and their work cannot fail: whatever needs memory is given scratch. */
-void pt_host_transpose(pt_device *device, pt_precision precision, const void *in, int64_t rows, int64_t columns,
-                       void *out);
-void pt_host_symmetrize(pt_device *device, pt_precision precision, void *values, int64_t side);
+void pt_host_transpose(pt_device *device, pt_type precision, const void *in, int64_t rows, int64_t columns, void *out);
+void pt_host_symmetrize(pt_device *device, pt_type precision, void *values, int64_t side);
 
 pt_status pt_cpu_measure_rmsd(pt_device *device, const struct pt_rmsd_spec *spec, pt_measure **out, pt_error *err);
 pt_status pt_reference_measure_rmsd(pt_device *device, const struct pt_rmsd_spec *spec, pt_measure **out,

@@ -36,9 +36,9 @@ static void solve(pt_device *device, const pt_graph *graph, double damping, cons
     for (int64_t a = 0; a < graph->count; a++) trial[a] = pt_solver_trial(graph, xy, a);
 }
 
-static void project(pt_device *device, const pt_chart *chart, const pt_projection *items) {
+static void project(pt_device *device, const pt_placement_rule *rule, const pt_projection *items) {
 #pragma omp parallel for num_threads(device->threads) schedule(dynamic, ITEMS_A_TURN) if (items->count > ITEMS_A_TURN)
-    for (int64_t item = 0; item < items->count; item++) pt_item_project(chart, items, item);
+    for (int64_t item = 0; item < items->count; item++) pt_item_project(rule, items, item);
 }
 
 const pt_map_ops pt_host_map = {.cost = cost, .linearize = linearize, .solve = solve, .project = project};

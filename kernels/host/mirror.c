@@ -1,5 +1,5 @@
 /* Transposing tiles in host memory. */
-#include "base/sizes.h"
+#include "core/base/sizes.h"
 #include "kernels/host/host.h"
 
 enum { PATCH = 16, BAND = 64, PARALLEL_ENTRIES = 1 << 18 };
@@ -17,8 +17,8 @@ DEFINE_PATCH(transpose_patch32, float)
 DEFINE_PATCH(transpose_patch64, double)
 
 /* The patch whose corner is (row, column); with `above`, only its entries above the diagonal. */
-static void transpose_patch(pt_precision precision, const void *in, int64_t rows, int64_t columns, void *out,
-                            int64_t row, int64_t column, bool above) {
+static void transpose_patch(pt_type precision, const void *in, int64_t rows, int64_t columns, void *out, int64_t row,
+                            int64_t column, bool above) {
     if (row + PATCH <= rows && column + PATCH <= columns && !(above && row == column)) {
         const size_t bytes = pt_real_bytes(precision);
         (precision == PT_FLOAT64 ? transpose_patch64
@@ -31,7 +31,7 @@ static void transpose_patch(pt_precision precision, const void *in, int64_t rows
             pt_real_set(precision, out, j * rows + i, pt_real_get(precision, in, i * columns + j));
 }
 
-static void transpose(const pt_device *device, pt_precision precision, const void *in, int64_t rows, int64_t columns,
+static void transpose(const pt_device *device, pt_type precision, const void *in, int64_t rows, int64_t columns,
                       void *out, bool above) {
 #pragma omp parallel for num_threads(device->threads) schedule(dynamic) if (rows * columns > PARALLEL_ENTRIES)
     for (int64_t band = 0; band < columns; band += BAND)
@@ -41,11 +41,10 @@ static void transpose(const pt_device *device, pt_precision precision, const voi
                 transpose_patch(precision, in, rows, columns, out, row, column, above);
 }
 
-void pt_host_transpose(pt_device *device, pt_precision precision, const void *in, int64_t rows, int64_t columns,
-                       void *out) {
+void pt_host_transpose(pt_device *device, pt_type precision, const void *in, int64_t rows, int64_t columns, void *out) {
     transpose(device, precision, in, rows, columns, out, false);
 }
 
-void pt_host_symmetrize(pt_device *device, pt_precision precision, void *values, int64_t side) {
+void pt_host_symmetrize(pt_device *device, pt_type precision, void *values, int64_t side) {
     transpose(device, precision, values, side, side, values, true);
 }

@@ -1,5 +1,5 @@
 /* The tables of the reference and CPU back ends, and their devices. */
-#include "base/memory.h"
+#include "core/base/memory.h"
 #include "kernels/features.h"
 #include "kernels/host/host.h"
 #include "kernels/variable.h"
@@ -75,7 +75,7 @@ static pt_status wait_for_nothing(pt_device *device, pt_error *err) {
     .on_host = true, .close = close_host, .allocate = allocate, .release = release, .allocate_pinned = allocate,       \
     .release_pinned = release, .copy = copy, .fill = fill, .wait = wait_for_nothing, .transpose = pt_host_transpose,   \
     .symmetrize = pt_host_symmetrize, .variable = &pt_host_variable, .map = &pt_host_map, .dense = &pt_host_dense,     \
-    .sift = &pt_host_sift
+    .select = &pt_host_select
 
 const pt_backend pt_reference_backend = {
     HOST_ENTRIES,

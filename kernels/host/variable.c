@@ -4,13 +4,13 @@
 #include "kernels/host/host.h"
 
 static void start(const pt_variable *variable, const double *reference) {
-    pt_variable_prepare(variable, pt_alone(), reference, PT_REFERENCE);
+    pt_variable_prepare(variable, pt_one_thread(), reference, PT_REFERENCE);
 }
 
 PT_VECTORIZED static void evaluate(const pt_variable *variable, const double *positions, pt_variable_outputs outputs) {
-    pt_variable_prepare(variable, pt_alone(), positions, PT_POSITIONS);
-    for (int32_t p = 0; p < variable->plan.permutation_count; p++) pt_variable_try(variable, pt_alone(), p);
-    pt_variable_conclude(variable, pt_alone(), outputs);
+    pt_variable_prepare(variable, pt_one_thread(), positions, PT_POSITIONS);
+    for (int32_t p = 0; p < variable->plan.permutation_count; p++) pt_variable_try(variable, pt_one_thread(), p);
+    pt_variable_conclude(variable, pt_one_thread(), outputs);
 }
 
 static pt_status compute(const pt_variable *variable, const double *positions, pt_variable_outputs outputs,

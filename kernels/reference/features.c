@@ -1,7 +1,7 @@
 /* Feature kernels in plain float64, from their definitions. */
 #include "kernels/features.h"
 
-#include "base/sizes.h"
+#include "core/base/sizes.h"
 #include "kernels/expansion.h"
 #include "kernels/host/host.h"
 
@@ -23,7 +23,7 @@ PT_SHARED double term(pt_kernel kernel, double x, double y) {
 }
 
 /* The lanes are spelt out, so that a compiler can use vectors without changing the order of the additions. */
-PT_SHARED double sum_terms(pt_kernel kernel, pt_precision records, const void *a, const void *b, int64_t first,
+PT_SHARED double sum_terms(pt_kernel kernel, pt_type records, const void *a, const void *b, int64_t first,
                            int64_t end) {
     enum { LANES = 16, BLOCK = 4096 };
     double total = 0;
@@ -43,7 +43,7 @@ PT_SHARED double sum_terms(pt_kernel kernel, pt_precision records, const void *a
     return total;
 }
 
-PT_VECTORIZED static double sum_as(pt_kernel kernel, const pt_channel *channel, pt_precision records, const void *a,
+PT_VECTORIZED static double sum_as(pt_kernel kernel, const pt_channel *channel, pt_type records, const void *a,
                                    const void *b) {
     const int64_t first = channel->offset, end = first + channel->bins;
 #define SUM_TERMS(kernel)                                                                                              \
@@ -59,11 +59,11 @@ PT_VECTORIZED static double sum_as(pt_kernel kernel, const pt_channel *channel, 
     }
 }
 
-double pt_channel_sum(const pt_channel *channel, pt_precision records, const void *a, const void *b) {
+double pt_channel_sum(const pt_channel *channel, pt_type records, const void *a, const void *b) {
     return sum_as(channel->kernel, channel, records, a, b);
 }
 
-static double channel_kernel(const pt_channel *channel, pt_precision records, const void *a, const void *b) {
+static double channel_kernel(const pt_channel *channel, pt_type records, const void *a, const void *b) {
     const double s = channel->gamma * pt_channel_sum(channel, records, a, b);
     if (pt_kernel_has_distance(channel->kernel)) return exp(-s);
     return channel->kernel == PT_POLYNOMIAL ? pt_power(s + channel->coef0, channel->degree) : s;
@@ -73,17 +73,17 @@ double pt_features_pair(const pt_feature_spec *spec, const void *a, const void *
     double total = 0;
     for (const pt_channel *channel = spec->channels; channel < spec->channels + spec->count; channel++) {
         if (channel->share == 0) continue;
-        total +=
-            channel->share * (spec->combine == PT_SUM ? channel_kernel(channel, spec->records, a, b)
-                                                      : channel->gamma * pt_channel_sum(channel, spec->records, a, b));
+        total += channel->share * (spec->combine == PT_COMBINE_SUM
+                                       ? channel_kernel(channel, spec->records, a, b)
+                                       : channel->gamma * pt_channel_sum(channel, spec->records, a, b));
     }
-    return spec->combine == PT_PRODUCT ? exp(-total) : total;
+    return spec->combine == PT_COMBINE_PRODUCT ? exp(-total) : total;
 }
 
 /* With p = γ a·a + c, q = γ b·b + c and m = γ a·b + c, this is p^n + q^n − 2 m^n. Writing p = m + u and q = m + v,
  * g_n = g_{n−1} m + u p^{n−1} + v q^{n−1}, and u p^k + v q^k = (u + v) q^k + u (p^k − q^k), in which u + v = γ |a − b|²
  * and p − q = u − v. So every term is of second order in a − b, and nothing of order 1 cancels. */
-static double polynomial_gap(const pt_channel *channel, pt_precision records, const void *a, const void *b) {
+static double polynomial_gap(const pt_channel *channel, pt_type records, const void *a, const void *b) {
     double u = 0, v = 0;
     for (int64_t k = channel->offset; k < channel->offset + channel->bins; k++) {
         const double x = pt_real_get(records, a, k), y = pt_real_get(records, b, k);
@@ -102,7 +102,7 @@ static double polynomial_gap(const pt_channel *channel, pt_precision records, co
     return gap;
 }
 
-static double channel_gap(const pt_channel *channel, pt_precision records, const void *a, const void *b) {
+static double channel_gap(const pt_channel *channel, pt_type records, const void *a, const void *b) {
     switch (channel->kernel) {
     case PT_INTERSECTION: return sum_as(PT_LAPLACIAN, channel, records, a, b);
     case PT_LINEAR: return sum_as(PT_RBF, channel, records, a, b);

@@ -1,7 +1,7 @@
 /* RMSD by its definition, in plain float64: centre, rotate, and sum what is left. */
 #include "kernels/rmsd.h"
 
-#include "base/memory.h"
+#include "core/base/memory.h"
 #include "kernels/host/host.h"
 #include "kernels/rmsd/rotation.h"
 

@@ -172,7 +172,7 @@ PT_BATCH_FUNCTION void pt_batch_judge(const pt_batch *batch, bool symmetry, cons
 }
 
 /* `fit` and `symmetry` repeat what the plan says, so that a caller can make them constants. */
-PT_BATCH_FUNCTION void pt_batch_measure(const pt_rmsd_plan *plan, pt_fit fit, bool symmetry, const pt_batch *batch,
+PT_BATCH_FUNCTION void pt_batch_measure(const pt_rmsd_plan *plan, pt_fit_kind fit, bool symmetry, const pt_batch *batch,
                                         double rmsds[PT_BATCH], int32_t permutations[PT_BATCH]) {
     pt_batch_matrices still_fitted, still_measured, room, rotations;
     double rotation_doubts[PT_BATCH];

@@ -10,7 +10,7 @@ enum { PT_IN_DOUBT = -1 };
 typedef struct {
     pt_rmsd_plan plan;
     pt_block block;
-    pt_precision precision;
+    pt_type precision;
 } pt_rmsd_tile;
 
 static inline pt_rmsd_tile pt_rmsd_tile_describe(const pt_measure *base, const pt_block *block) {
@@ -36,7 +36,7 @@ PT_SHARED void pt_entry_store(const pt_rmsd_tile *tile, int64_t i, int64_t j, do
 }
 
 /* Works out and stores an entry that is not settled. `permutation` is the best, unless it is in doubt. */
-PT_SHARED void pt_entry_settle(const pt_rmsd_tile *tile, int64_t i, int64_t j, const pt_frame_pair *pair,
+PT_SHARED void pt_entry_settle(const pt_rmsd_tile *tile, int64_t i, int64_t j, const pt_slots_pair *pair,
                                int32_t permutation) {
     const pt_rmsd_plan *plan = &tile->plan;
     const bool known = permutation != PT_IN_DOUBT;
@@ -48,5 +48,5 @@ PT_SHARED void pt_entry_settle(const pt_rmsd_tile *tile, int64_t i, int64_t j, c
     const size_t offset = (i * tile->block.columns + j) * plan->atoms * 3 * pt_real_bytes(tile->precision);
     const pt_gradient gradient = {(char *)tile->block.planes[PT_GRADIENTS] + offset, tile->precision,
                                   pt_steps_even(3, 1)};
-    pt_overlay_differentiate(plan, pt_alone(), pair, &lay, gradient);
+    pt_overlay_differentiate(plan, pt_one_thread(), pair, &lay, gradient);
 }

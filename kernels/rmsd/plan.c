@@ -1,8 +1,8 @@
 /* Dealing a specification's atoms to slots, and what the tuned measures share. */
 #include "kernels/rmsd/plan.h"
 
-#include "base/memory.h"
-#include "base/sizes.h"
+#include "core/base/memory.h"
+#include "core/base/sizes.h"
 
 #include <float.h>
 #include <math.h>

@@ -21,11 +21,11 @@ typedef enum {
     PT_FIT_NONE,
     PT_FIT_MEASURED, /* the rotation minimises the very RMSD that is asked for, so it need not be found */
     PT_FIT_APART     /* it comes from other atoms, other weights or another permutation */
-} pt_fit;
+} pt_fit_kind;
 
 typedef struct {
     int32_t atoms, slots, permutation_count; /* at least one permutation */
-    pt_fit fit;
+    pt_fit_kind fit;
     bool refit;
     pt_section measured, fitted; /* the same slots, if the weights are the same */
     double rounding;             /* of a sum over the slots, as a share of the sum of its terms' sizes */

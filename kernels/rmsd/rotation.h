@@ -4,7 +4,7 @@
  * a: it maximises the overlap Σ w a·Rb, which is the sum of the entries of R times those of S. */
 #pragma once
 
-#include "base/linkage.h"
+#include "core/base/linkage.h"
 
 #include <math.h>
 #include <stdbool.h>

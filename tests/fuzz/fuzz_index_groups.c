@@ -1,6 +1,6 @@
 /* GROMACS index files, with a group's name and without. */
-#include "base/sizes.h"
-#include "items/molecules/select.h"
+#include "batch/readers/molecules/select.h"
+#include "core/base/sizes.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

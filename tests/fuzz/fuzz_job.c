@@ -1,6 +1,6 @@
 /* Job files, and settings from the command line. An input is a job's text, then any settings, each after a form feed.
  */
-#include "job/job.h"
+#include "batch/job/job.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>

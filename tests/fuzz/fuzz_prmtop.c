@@ -1,5 +1,5 @@
 /* Amber topologies. */
-#include "items/molecules/formats/format.h"
+#include "batch/readers/molecules/formats/format.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

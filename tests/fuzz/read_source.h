@@ -1,8 +1,8 @@
 /* Reads a source in every way that a job can, and checks what must hold for any input. */
 #pragma once
 
-#include "items/tables/bins.h"
-#include "items/tables/list.h"
+#include "batch/readers/tables/bins.h"
+#include "batch/readers/tables/list.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>

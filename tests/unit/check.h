@@ -1,7 +1,7 @@
 /* cmocka, with assertions for reals and statuses. */
 #pragma once
 
-#include "base/error.h"
+#include "core/base/error.h"
 
 #include <math.h>
 #include <setjmp.h>

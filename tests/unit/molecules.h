@@ -1,7 +1,7 @@
 /* Seeded frames and RMSD specifications, for the tests of the measures and of the variable. */
 #pragma once
 
-#include "base/random.h"
+#include "core/base/random.h"
 #include "kernels/rmsd.h"
 
 #include <math.h>

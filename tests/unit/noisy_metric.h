@@ -2,9 +2,9 @@
  * Its passes stop at every chance, and go on from nothing but the records. It runs on any number of ranks. */
 #pragma once
 
-#include "analysis/analysis.h"
-#include "base/random.h"
-#include "base/stop.h"
+#include "core/analysis/analysis.h"
+#include "core/base/random.h"
+#include "core/base/stop.h"
 #include "tests/unit/one_rank.h"
 
 #include <float.h>
@@ -75,7 +75,7 @@ static inline pt_status keep_in_memory(void *saver, pt_error *err) {
 typedef pt_status (*analysis)(const pt_problem *problem, const pt_context *context, pt_error *err);
 
 /* Scatters the scene's points, and returns the records of the analysis. */
-static inline pt_records analyze(const scene *s, pt_job job, analysis run) {
+static inline pt_datasets analyze(const scene *s, pt_job job, analysis run) {
     pt_random random = {s->count};
     for (int64_t i = 0; i < s->count; i++)
         points[i] =
@@ -84,7 +84,7 @@ static inline pt_records analyze(const scene *s, pt_job job, analysis run) {
     job.precision = PT_FLOAT64;
 
     const pt_backend *backend;
-    pt_records records = {0};
+    pt_datasets records = {0};
     pt_items items = {.name = "train", .count = s->count, .record_bytes = sizeof(point)};
     pt_context context = {
         .job = &job, .team = &team, .memory_bytes = 256 * PT_MIB, .records = &records, .save = keep_in_memory};
@@ -126,8 +126,8 @@ static inline pt_records analyze(const scene *s, pt_job job, analysis run) {
     return records;
 }
 
-static inline const void *result(const pt_records *records, const char *path, pt_type type, int64_t count) {
-    const void *data = pt_records_data(records, path, type, count);
+static inline const void *result(const pt_datasets *records, const char *path, pt_type type, int64_t count) {
+    const void *data = pt_datasets_data(records, path, type, count);
     if (!data) {
         fail_msg("there is no %s of %lld entries", path, (long long)count);
         abort(); /* not reached; static analysis does not know that */

@@ -1,8 +1,8 @@
 /* The set-up and the teardown of a group of tests that need MPI. */
 #pragma once
 
-#include "base/log.h"
-#include "team/team.h"
+#include "core/base/log.h"
+#include "core/team/team.h"
 #include "tests/unit/check.h"
 
 static pt_team team;

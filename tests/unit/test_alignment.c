@@ -1,5 +1,5 @@
 /* Kernel-target alignment, on four items worked out in float64. */
-#include "analysis/tune/alignment.h"
+#include "core/analysis/tune/alignment.h"
 #include "tests/unit/backends.h"
 
 enum { SIDE = 4, PAIRS = 6 };
@@ -9,7 +9,7 @@ static const double DISTANCES[2][PAIRS] = {{1, 4, 5, 3, 4, 2}, {3, 1, 2, 2, 1, 3
 static const double WEIGHTS[2] = {0.5, 0.5}, TOLERANCE = 1.5e-6;
 static const pt_classes CLASSES = {(const int32_t[]){0, 0, 1, 2}, 3};
 
-static pt_alignment create(pt_precision precision, int64_t channels, bool exponential) {
+static pt_alignment create(pt_type precision, int64_t channels, bool exponential) {
     pt_alignment alignment = {test_device, precision, SIDE, channels, .exponential = exponential};
     assert_ok(pt_alignment_create(&alignment, err));
     return alignment;
@@ -30,7 +30,7 @@ static void load(const pt_alignment *alignment, int64_t channel, const double *d
 }
 
 static void check_gradient(bool exponential, double size, double want_value, double want_first, double want_second) {
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
         pt_alignment alignment = create(precision, 2, exponential);
         for (int c = 0; c < 2; c++) load(&alignment, c, DISTANCES[c], MEANS[c], size);
         double value, gradient[2];
@@ -56,7 +56,7 @@ static void aligns_the_summed_form_whatever_its_size(void **state) {
 }
 
 static void check_score(const double *distances, double mean, pt_classes classes, double want, double tolerance) {
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
         for (int exponential = 0; exponential < 2; exponential++) {
             pt_alignment alignment = create(precision, 1, exponential);
             load(&alignment, 0, distances, mean, 1);
@@ -83,7 +83,7 @@ static void scores_zero_where_only_rounding_is_left(void **state) {
 static void has_no_alignment_for_equal_items_or_one_class(void **state) {
     (void)state;
     const double zeros[PAIRS] = {0};
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
         for (int equal_items = 0; equal_items < 2; equal_items++) {
             pt_alignment alignment = create(precision, 2, false);
             for (int c = 0; c < 2; c++) load(&alignment, c, equal_items ? zeros : DISTANCES[c], MEANS[c], 0.3);

@@ -1,6 +1,6 @@
 /* The dense operations, against plain loops and hand calculation, in both precisions. */
-#include "base/random.h"
-#include "base/sizes.h"
+#include "core/base/random.h"
+#include "core/base/sizes.h"
 #include "kernels/dense.h"
 #include "tests/unit/backends.h"
 
@@ -15,7 +15,7 @@ typedef struct {
     double *entries;
 } matrix;
 
-static matrix matrix_of(pt_precision precision, int64_t rows, int64_t columns, const double *entries) {
+static matrix matrix_of(pt_type precision, int64_t rows, int64_t columns, const double *entries) {
     matrix m = {{NULL, rows, columns, precision}, calloc(rows * columns, sizeof(double))};
     void *rounded = calloc(rows * columns, sizeof(double));
     for (int64_t i = 0; i < rows * columns; i++) {
@@ -28,7 +28,7 @@ static matrix matrix_of(pt_precision precision, int64_t rows, int64_t columns, c
 }
 
 /* Whole numbers from −8 to 7 keep every sum and product exact, so that results can be compared for equality. */
-static matrix random_matrix(pt_precision precision, int64_t rows, int64_t columns, bool whole) {
+static matrix random_matrix(pt_type precision, int64_t rows, int64_t columns, bool whole) {
     static pt_random random = {7};
     double *entries = calloc(rows * columns, sizeof *entries);
     for (int64_t i = 0; i < rows * columns; i++)
@@ -66,7 +66,7 @@ static void release_all(const matrix *matrices, size_t count) {
 static void multiplies_plain_and_transposed(void **state) {
     pt_device *device = *state;
     enum { INNER = 5 };
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
         for (size_t s = 0; s < PT_COUNT_OF(SHAPES); s++)
             for (int transposed = 0; transposed < 2; transposed++) {
                 const int64_t rows = SHAPES[s][0], columns = SHAPES[s][1];
@@ -90,7 +90,7 @@ static void multiplies_plain_and_transposed(void **state) {
 static void combines_matrices_entry_by_entry(void **state) {
     pt_device *device = *state;
     const pt_dense_ops *dense = device->backend->dense;
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
         for (size_t s = 0; s < PT_COUNT_OF(SHAPES); s++) {
             const matrix a = random_matrix(precision, SHAPES[s][0], SHAPES[s][1], true);
             const matrix b = random_matrix(precision, SHAPES[s][0], SHAPES[s][1], true);
@@ -113,7 +113,7 @@ static void applies_each_function(void **state) {
         [PT_DENSE_ADD] = {2, 2.25, 6},        [PT_DENSE_AT_LEAST] = {2, 2, 4},
         [PT_DENSE_RECIPROCAL] = {0, 4, 0.25}, [PT_DENSE_SQUARE] = {0, 0.0625, 16},
         [PT_DENSE_ROOT] = {0, 0.5, 2},        [PT_DENSE_EXP] = {1, 1.6487212707001282, 2980.9579870417283}};
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
         for (size_t function = 0; function < PT_COUNT_OF(want); function++) {
             const matrix a = matrix_of(precision, 3, 1, entries);
             device->backend->dense->apply(device, a.dense, function, 2);
@@ -125,7 +125,7 @@ static void applies_each_function(void **state) {
 
 static void scales_and_shifts_rows_and_columns(void **state) {
     pt_device *device = *state;
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
         for (size_t s = 0; s < PT_COUNT_OF(SHAPES); s++) {
             const int64_t rows = SHAPES[s][0], columns = SHAPES[s][1];
             const matrix a = random_matrix(precision, rows, columns, true);
@@ -144,7 +144,7 @@ static void scales_and_shifts_rows_and_columns(void **state) {
 static void keeps_a_symmetric_matrix_exactly_so(void **state) {
     pt_device *device = *state;
     enum { SIDE = 45 };
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
         const matrix a = random_matrix(precision, SIDE, SIDE, false), u = random_matrix(PT_FLOAT64, 1, SIDE, false);
         device->backend->symmetrize(device, precision, a.dense.values, SIDE);
         device->backend->dense->scale_outer(device, a.dense, u.dense.values, u.dense.values);
@@ -158,7 +158,7 @@ static void keeps_a_symmetric_matrix_exactly_so(void **state) {
 
 static void sets_the_diagonal_alone(void **state) {
     pt_device *device = *state;
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
         const matrix a = matrix_of(precision, 2, 2, (double[]){1, 2, 3, 4});
         const matrix diagonal = matrix_of(PT_FLOAT64, 1, 2, (double[]){7, 9});
         device->backend->dense->set_diagonal(device, a.dense, diagonal.dense.values);
@@ -175,7 +175,7 @@ static void sets_the_diagonal_alone(void **state) {
 /* Float32 sums would miss this tolerance by a factor of a million. */
 static void sums_in_float64(void **state) {
     pt_device *device = *state;
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++)
         for (size_t s = 0; s < PT_COUNT_OF(SHAPES); s++) {
             const int64_t rows = SHAPES[s][0], columns = SHAPES[s][1];
             const matrix a = random_matrix(precision, rows, columns, false);
@@ -199,7 +199,7 @@ static void gives_the_same_bits_on_any_number_of_threads(void **state) {
     pt_device *device = *state;
     enum { SIDE = 397 };
     const int threads = device->threads;
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
         const matrix a = random_matrix(precision, SIDE, SIDE, false), c = matrix_of(precision, SIDE, SIDE, NULL);
         const matrix sums = matrix_of(PT_FLOAT64, 2, SIDE, NULL);
         for (device->threads = 1; device->threads <= 3; device->threads++) {
@@ -215,7 +215,7 @@ static void gives_the_same_bits_on_any_number_of_threads(void **state) {
     device->threads = threads;
 }
 
-static bool almost_equal(pt_precision precision, double x, double y) {
+static bool almost_equal(pt_type precision, double x, double y) {
     const matrix a = matrix_of(precision, 3, 1, (double[]){0, -5, x});
     const matrix b = matrix_of(precision, 3, 1, (double[]){0, -5, y});
     bool equal, *on_device = to_device(test_device, NULL, sizeof equal);
@@ -228,7 +228,7 @@ static bool almost_equal(pt_precision precision, double x, double y) {
 
 static void compares_within_a_tolerance(void **state) {
     (void)state;
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
         assert_true(almost_equal(precision, 3, 3.009));
         assert_false(almost_equal(precision, 3, 3.011));
         assert_false(almost_equal(precision, 3.011, 3));
@@ -242,7 +242,7 @@ static void takes_two_steps_of_adam(void **state) {
     pt_device *device = *state;
     const double gradients[][3] = {{1, -5, 0}, {11, 1, 0}}, zeros[3] = {0};
     const double want[][3] = {{1 + 0.1 * 1 / 2, 2 - 0.1 * 5 / 6, 3}, {1.05 + 0.1 * 23 / 30, 2 - 0.5 / 6 - 0.1 / 4, 3}};
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
         const matrix parameters = matrix_of(precision, 1, 3, (double[]){1, 2, 3});
         const matrix first = matrix_of(precision, 1, 3, zeros), second = matrix_of(precision, 1, 3, zeros);
         const pt_adam adam = {parameters.dense,   first.dense,         second.dense, .rate = 0.1,

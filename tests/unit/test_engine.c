@@ -1,5 +1,5 @@
 /* The tile loop, with a toy measure: under any budget, and when a reader or a sink fails. */
-#include "engine/engine.h"
+#include "core/engine/engine.h"
 #include "tests/unit/one_rank.h"
 
 #include <string.h>

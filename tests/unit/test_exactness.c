@@ -36,11 +36,11 @@ static void finds_the_nearest(void **state) {
     for (const scene *s = scenes; s < scenes + PT_COUNT_OF(scenes); s++) {
         const int64_t ks[] = {1, 8, pt_min(s->count - 1, 149)};
         for (const int64_t *k = ks; k < ks + PT_COUNT_OF(ks); k++) {
-            pt_records got = analyze(s, (pt_job){.neighbors.k = *k}, pt_neighbors_run);
+            pt_datasets got = analyze(s, (pt_job){.neighbors.k = *k}, pt_neighbors_run);
             const int64_t *index = result(&got, "/neighbors/train/index", PT_INT64, s->count * *k);
-            const double *distance = result(&got, "/neighbors/train/distance", PT_REAL64, s->count * *k);
+            const double *distance = result(&got, "/neighbors/train/distance", PT_FLOAT64, s->count * *k);
             for (int64_t i = 0; i < s->count; i++) check_row(s->count, i, index + i * *k, distance + i * *k, *k, 0);
-            pt_records_free(&got);
+            pt_datasets_free(&got);
         }
     }
 }
@@ -49,13 +49,13 @@ static void finds_all_within_a_cutoff(void **state) {
     (void)state;
     for (const scene *s = scenes; s < scenes + PT_COUNT_OF(scenes); s++) {
         const double cutoff = ceil((double)s->grid_side / 5);
-        pt_records got = analyze(s, (pt_job){.neighbors.cutoff = cutoff}, pt_neighbors_run);
+        pt_datasets got = analyze(s, (pt_job){.neighbors.cutoff = cutoff}, pt_neighbors_run);
         const int64_t *starts = result(&got, "/neighbors/train/indptr", PT_INT64, s->count + 1);
         const int64_t *index = result(&got, "/neighbors/train/index", PT_INT64, starts[s->count]);
-        const double *distance = result(&got, "/neighbors/train/distance", PT_REAL64, starts[s->count]);
+        const double *distance = result(&got, "/neighbors/train/distance", PT_FLOAT64, starts[s->count]);
         for (int64_t i = 0; i < s->count; i++)
             check_row(s->count, i, index + starts[i], distance + starts[i], starts[i + 1] - starts[i], cutoff);
-        pt_records_free(&got);
+        pt_datasets_free(&got);
     }
 }
 
@@ -98,7 +98,7 @@ static void plain_kcenters(int64_t count, int64_t k, clusters *c) {
 }
 
 static void check_clusters(const scene *s, pt_job_clusters settings) {
-    pt_records got = analyze(s, (pt_job){.clusters = settings}, pt_clusters_run);
+    pt_datasets got = analyze(s, (pt_job){.clusters = settings}, pt_clusters_run);
     clusters want = {0};
     if (settings.method == PT_GROMOS)
         plain_gromos(s->count, settings.cutoff, &want);
@@ -122,7 +122,7 @@ static void check_clusters(const scene *s, pt_job_clusters settings) {
         assert_int_equal(sizes[cluster], size);
         assert_int_equal(medoids[cluster], medoid);
     }
-    pt_records_free(&got);
+    pt_datasets_free(&got);
 }
 
 static void forms_gromos_clusters(void **state) {
@@ -167,9 +167,9 @@ static void exact_steps_stop_unless_the_run_would_gain_nothing(void **state) {
     (void)state;
     const pt_job jobs[] = {{.neighbors.k = 3}, {.neighbors.cutoff = 50}};
     for (size_t i = 0; i < PT_COUNT_OF(jobs); i++) {
-        pt_records got = analyze(&scenes[0], jobs[i], stop_and_search_again);
-        assert_non_null(pt_records_find(&got, "/neighbors/train/distance"));
-        pt_records_free(&got);
+        pt_datasets got = analyze(&scenes[0], jobs[i], stop_and_search_again);
+        assert_non_null(pt_datasets_find(&got, "/neighbors/train/distance"));
+        pt_datasets_free(&got);
     }
 }
 

@@ -1,6 +1,6 @@
 /* The feature measures: every kernel by every method of the back end, against hand values and plain float64. */
-#include "base/random.h"
-#include "base/sizes.h"
+#include "core/base/random.h"
+#include "core/base/sizes.h"
 #include "kernels/features.h"
 #include "tests/unit/backends.h"
 
@@ -11,7 +11,7 @@ static bool has_method(const pt_device *device, pt_kernel kernel, pt_method meth
 }
 
 /* The series gets knots at every factor of 2.2 down from the largest value, and a centre of 0. */
-static pt_channel channel_of(pt_kernel kernel, int64_t bins, double gamma, pt_method method, pt_precision work,
+static pt_channel channel_of(pt_kernel kernel, int64_t bins, double gamma, pt_method method, pt_type work,
                              double largest) {
     static const float zeros[PT_MAX_RANK * 20000];
     pt_channel channel = {.kernel = kernel, .bins = bins, .share = 1, .gamma = gamma, .coef0 = 1, .degree = 3};
@@ -44,8 +44,8 @@ static double *tile_of(pt_device *device, pt_feature_spec spec, int64_t width, c
     return values;
 }
 
-static double pair_of(pt_device *device, pt_channel channel, pt_precision precision, const double *x, const double *y) {
-    const pt_feature_spec spec = {&channel,           1, PT_DISTANCE, .records = precision, .work = precision,
+static double pair_of(pt_device *device, pt_channel channel, pt_type precision, const double *x, const double *y) {
+    const pt_feature_spec spec = {&channel,           1, PT_COMBINE_DISTANCE, .records = precision, .work = precision,
                                   .values = precision};
     double *tile = tile_of(device, spec, channel.bins, x, 1, y, 1);
     const double value = *tile;
@@ -53,14 +53,14 @@ static double pair_of(pt_device *device, pt_channel channel, pt_precision precis
     return value;
 }
 
-static double tolerance_of(pt_method method, pt_precision work) {
+static double tolerance_of(pt_method method, pt_type work) {
     return method >= PT_HALF_GEMM ? 3e-3 : work == PT_FLOAT64 ? 1e-13 : 3e-6;
 }
 
 /* Declares `method` and `work` for the statement that follows. */
 #define FOR_EACH_METHOD(device, kernel)                                                                                \
     for (pt_method method = PT_DIRECT; method <= PT_SERIES; method++)                                                  \
-        for (pt_precision work = PT_FLOAT32; work <= (pt_method_is_narrow(method) ? PT_FLOAT32 : PT_FLOAT64); work++)  \
+        for (pt_type work = PT_FLOAT32; work <= (pt_method_is_narrow(method) ? PT_FLOAT32 : PT_FLOAT64); work++)       \
             if (has_method(device, kernel, method))
 
 static void sums_are_those_worked_by_hand(void **state) {
@@ -141,7 +141,8 @@ static void check_tile(pt_device *device, pt_feature_spec spec, int64_t width, i
             const double want = pt_features_pair(&spec, x + i * width, y + j * width);
             assert_near(got[i * columns + j], want, tolerance * fmax(1, fabs(want)));
         }
-        if (diagonal && spec.combine != PT_SUM) assert_near(got[i * columns + i], spec.combine == PT_PRODUCT, 0);
+        if (diagonal && spec.combine != PT_COMBINE_SUM)
+            assert_near(got[i * columns + i], spec.combine == PT_COMBINE_PRODUCT, 0);
     }
     free(x), free(y), free(got);
 }
@@ -150,9 +151,12 @@ static void ragged_tiles_agree_with_float64(void **state) {
     enum { BINS = 261 };
     for (pt_kernel kernel = PT_CHI2; kernel <= PT_POLYNOMIAL; kernel++) FOR_EACH_METHOD((pt_device *)*state, kernel) {
             const pt_channel channel = channel_of(kernel, BINS, 4.0 / BINS, method, work, 1);
-            const pt_feature_spec spec = {
-                &channel,      1, pt_kernel_has_distance(kernel) ? PT_PRODUCT : PT_SUM, .records = work, .work = work,
-                .values = work};
+            const pt_feature_spec spec = {&channel,
+                                          1,
+                                          pt_kernel_has_distance(kernel) ? PT_COMBINE_PRODUCT : PT_COMBINE_SUM,
+                                          .records = work,
+                                          .work = work,
+                                          .values = work};
             check_tile(*state, spec, BINS, 131, 259, false, tolerance_of(method, work));
             check_tile(*state, spec, BINS, 263, 263, true, tolerance_of(method, work));
         }
@@ -163,7 +167,7 @@ static void channels_combine_in_each_form_and_type(void **state) {
     const pt_method methods[] = {PT_HARMONIC, PT_GEMM, PT_DIRECT, PT_DIRECT, PT_GEMM};
     const int64_t bins[] = {7, 1100, 1, 30, 5};
     const double shares[] = {0.5, 0.25, 0, 0.125, 0.125};
-    for (pt_precision work = PT_FLOAT32; work <= PT_FLOAT64; work++) {
+    for (pt_type work = PT_FLOAT32; work <= PT_FLOAT64; work++) {
         pt_channel channels[PT_COUNT_OF(kernels)];
         int64_t width = 0;
         for (size_t c = 0; c < PT_COUNT_OF(kernels); width += bins[c++]) {
@@ -171,8 +175,9 @@ static void channels_combine_in_each_form_and_type(void **state) {
             channels[c].offset = width;
             channels[c].share = shares[c];
         }
-        for (pt_combine combine = PT_PRODUCT; combine <= PT_DISTANCE; combine++) {
-            const pt_feature_spec spec = {channels,     combine == PT_SUM ? 5 : 4, combine, .records = PT_FLOAT32,
+        for (pt_combine combine = PT_COMBINE_PRODUCT; combine <= PT_COMBINE_DISTANCE; combine++) {
+            const pt_feature_spec spec = {channels,     combine == PT_COMBINE_SUM ? 5 : 4,
+                                          combine,      .records = PT_FLOAT32,
                                           .work = work, .values = PT_FLOAT32};
             check_tile(*state, spec, width, 70, 33, false, work == PT_FLOAT64 ? 1e-7 : 3e-6);
             check_tile(*state, spec, width, 135, 135, true, work == PT_FLOAT64 ? 1e-7 : 3e-6);
@@ -184,7 +189,7 @@ static void channels_combine_in_each_form_and_type(void **state) {
 static void the_gap_of_a_polynomial_does_not_cancel(void **state) {
     (void)state;
     const pt_channel channel = {.kernel = PT_POLYNOMIAL, .bins = 1, .share = 1, .gamma = 1, .coef0 = 1, .degree = 3};
-    const pt_feature_spec spec = {&channel, 1, PT_SUM, .records = PT_FLOAT64};
+    const pt_feature_spec spec = {&channel, 1, PT_COMBINE_SUM, .records = PT_FLOAT64};
     assert_near(pt_features_gap(&spec, &(double){1}, &(double){2}), 8 + 125 - 2 * 27, 1e-12);
     assert_near(pt_features_gap(&spec, &(double){1}, &(double){1 + 0x1p-30}) / 0x1p-60, 24, 1e-5);
 }

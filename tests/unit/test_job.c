@@ -1,6 +1,6 @@
 /* What a job file turns into: values, defaults, paths and the settings hash. */
-#include "base/sizes.h"
-#include "job/field.h"
+#include "batch/job/field.h"
+#include "core/base/sizes.h"
 #include "tests/unit/check.h"
 
 #include <string.h>
@@ -30,7 +30,8 @@ static void a_kernel_job_has_its_defaults(void **state) {
     const pt_job_channel *channel = job.kernel.channels;
     assert_string_equal(job.backend, "auto");
     assert_true(job.precision == PT_FLOAT32 && job.io == PT_IO_COLLECTIVE && !job.tile && !job.memory_bytes);
-    assert_true(job.kernel.combine == PT_PRODUCT && job.kernel.tolerance == 1e-5 && job.kernel.gamma_scale == 1);
+    assert_true(job.kernel.combine == PT_COMBINE_PRODUCT && job.kernel.tolerance == 1e-5 &&
+                job.kernel.gamma_scale == 1);
     assert_true(channel->weight == 1 && channel->gamma == 0 && channel->scale == PT_SCALE_NONE);
     assert_true(pt_job_stores(&job, "train") && job.store.count == 1);
     const pt_job_tune tune = job.kernel.tune;
@@ -41,7 +42,7 @@ static void a_kernel_job_has_its_defaults(void **state) {
     pt_job_free(&job);
 
     job = parsed(KERNEL_JOB, SETTINGS("channels.0.kernel=polynomial", "channels.0.test=t.npy", "precision=float64"));
-    assert_true(job.kernel.combine == PT_SUM && job.kernel.tolerance == 1e-12 && pt_job_stores(&job, "test"));
+    assert_true(job.kernel.combine == PT_COMBINE_SUM && job.kernel.tolerance == 1e-12 && pt_job_stores(&job, "test"));
     assert_true(job.kernel.channels->degree == 3 && job.kernel.channels->coef0 == 1);
     pt_job_free(&job);
 }
@@ -82,7 +83,7 @@ static void an_rmsd_job_has_its_values(void **state) {
     const pt_slice frames = rmsd->frames.frames;
     assert_true(frames.has_start && frames.start == -5 && !frames.has_stop && frames.step == 1);
     assert_string_equal(rmsd->frames.select.text, "all");
-    assert_true(rmsd->fit == PT_FIT_SELECTION && rmsd->frames.fit.indices.values[1] == 2 && rmsd->refit);
+    assert_true(rmsd->fit == PT_JOB_FIT_SELECTION && rmsd->frames.fit.indices.values[1] == 2 && rmsd->refit);
     assert_true(rmsd->weights == PT_WEIGHTS_MASS && rmsd->symmetry_count == 2);
     assert_int_equal(rmsd->symmetry[1].cycles[1].values[0], 7);
     assert_string_equal(rmsd->reference.trajectories.values[0], "r.h5:/xyz");

@@ -1,7 +1,7 @@
 /* Jobs that are refused, and the words that tell users why. */
-#include "base/memory.h"
-#include "base/sizes.h"
-#include "job/field.h"
+#include "batch/job/field.h"
+#include "core/base/memory.h"
+#include "core/base/sizes.h"
 #include "tests/unit/check.h"
 
 #include <string.h>

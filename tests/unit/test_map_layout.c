@@ -1,6 +1,6 @@
 /* Laying out landmarks: the start, the pins, the graph distances and Levenberg–Marquardt on the device. */
-#include "analysis/map/layout.h"
-#include "base/random.h"
+#include "core/analysis/map/layout.h"
+#include "core/base/random.h"
 #include "tests/unit/backends.h"
 
 enum { MOST = 530 }; /* more than two blocks of the GPU's solver, and enough for the CPU's threads */

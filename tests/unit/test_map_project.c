@@ -1,5 +1,5 @@
 /* Placing items among landmarks that are already laid out. */
-#include "base/random.h"
+#include "core/base/random.h"
 #include "kernels/map.h"
 #include "tests/unit/backends.h"
 
@@ -21,7 +21,7 @@ static const scene worked = {.count = 5,
 static double distance(const double *a, const double *b) { return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]); }
 
 /* `items` is count × 3. */
-static void project(pt_device *device, const scene *s, const double *items, int64_t count, pt_precision precision,
+static void project(pt_device *device, const scene *s, const double *items, int64_t count, pt_type precision,
                     bool squared, pt_point *places) {
     static double among[MOST_LANDMARKS * MOST_LANDMARKS], tile[MOST_ITEMS * MOST_LANDMARKS];
     const int64_t g = s->count;
@@ -32,8 +32,8 @@ static void project(pt_device *device, const scene *s, const double *items, int6
                       to_device(device, tile, sizeof tile),
                       to_device(device, NULL, count * (s->k + 1) * sizeof(pt_anchor)),
                       to_device(device, NULL, count * sizeof *places)};
-    const pt_chart chart = {g, s->k, memory[0], memory[1], s->scale, .boost = exp(-1), .adjust = 1};
-    device->backend->map->project(device, &chart,
+    const pt_placement_rule rule = {g, s->k, memory[0], memory[1], s->scale, .boost = exp(-1), .adjust = 1};
+    device->backend->map->project(device, &rule,
                                   &(pt_projection){count, precision, memory[2], squared, memory[3], memory[4]});
     from_device(device, places, memory[4], count * sizeof *places);
     for (size_t i = 0; i < sizeof memory / sizeof *memory; i++) device->backend->release(device, memory[i]);

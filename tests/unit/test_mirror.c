@@ -3,7 +3,7 @@
 
 enum { ROWS = 83, COLUMNS = 101 };
 
-static void *numbered(pt_device *device, pt_precision precision) {
+static void *numbered(pt_device *device, pt_type precision) {
     static double values[ROWS * COLUMNS];
     for (int i = 0; i < ROWS * COLUMNS; i++) pt_real_set(precision, values, i, i);
     return to_device(device, values, sizeof values);
@@ -12,7 +12,7 @@ static void *numbered(pt_device *device, pt_precision precision) {
 static void transposes_a_ragged_tile(void **state) {
     pt_device *device = *state;
     static double got[ROWS * COLUMNS];
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
         void *in = numbered(device, precision), *out = to_device(device, NULL, sizeof got);
         device->backend->transpose(device, precision, in, ROWS, COLUMNS, out);
         from_device(device, got, out, sizeof got);
@@ -27,7 +27,7 @@ static void transposes_a_ragged_tile(void **state) {
 static void symmetrizes_from_above_the_diagonal(void **state) {
     pt_device *device = *state;
     static double got[ROWS * COLUMNS];
-    for (pt_precision precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
+    for (pt_type precision = PT_FLOAT32; precision <= PT_FLOAT64; precision++) {
         void *values = numbered(device, precision);
         device->backend->symmetrize(device, precision, values, ROWS);
         from_device(device, got, values, sizeof got);

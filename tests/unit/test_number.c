@@ -1,9 +1,9 @@
 /* Parsing decimal numbers, against the C library's correctly rounded strtod. */
 #include "tests/unit/check.h"
 
-#include "base/random.h"
-#include "base/sizes.h"
-#include "items/tables/number.h"
+#include "batch/readers/tables/number.h"
+#include "core/base/random.h"
+#include "core/base/sizes.h"
 
 #include <stdio.h>
 #include <string.h>

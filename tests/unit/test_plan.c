@@ -1,5 +1,5 @@
 /* The tile plan: every tile once, and even work. */
-#include "engine/plan.h"
+#include "core/engine/plan.h"
 #include "tests/unit/check.h"
 
 typedef struct {
@@ -19,7 +19,7 @@ static void give(void *self, int rank, int64_t number) {
     account *a = self;
     const int64_t across = pt_grid_across(&a->grid), last = a->last[rank];
     a->times_given[number]++;
-    a->pairs[rank] += pt_place_pairs(pt_grid_place(&a->grid, number));
+    a->pairs[rank] += pt_tile_place_pairs(pt_grid_place(&a->grid, number));
     a->shared_steps += a->tiles[rank]++ && (last / across == number / across || last % across == number % across);
     a->last[rank] = number;
 }

@@ -1,5 +1,5 @@
 /* Sums of rows are exact for whole numbers, however the matrix is cut and however often the pass stops. */
-#include "tasks/row_sums.h"
+#include "core/measures/kernel/row_sums.h"
 #include "tests/unit/noisy_metric.h"
 
 enum { COUNT = 150 };
@@ -16,13 +16,13 @@ static pt_status sum_rows(const pt_problem *problem, const pt_context *context, 
 
 static void check(int64_t tile, bool stopping) {
     const scene s = {.count = COUNT, .grid_side = 1000, .tile = tile, .stopping = stopping};
-    pt_records records = analyze(&s, (pt_job){0}, sum_rows);
+    pt_datasets records = analyze(&s, (pt_job){0}, sum_rows);
     for (int64_t i = 0; i < COUNT; i++) {
         double want = 0;
         for (int64_t j = 0; j < columns; j++) want += distance_of(i, j);
         assert_near(sums[i], want, 0);
     }
-    pt_records_free(&records);
+    pt_datasets_free(&records);
 }
 
 static void sums_square_and_oblong_matrices(void **state) {

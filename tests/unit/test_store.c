@@ -1,9 +1,9 @@
 /* The result file without MPI: records go in and come out, tiles are cut and summed as documented. */
 #include "check.h"
 
-#include "store/checksum.h"
-#include "store/output.h"
-#include "store/reader.h"
+#include "batch/store/checksum.h"
+#include "batch/store/output.h"
+#include "batch/store/reader.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +13,7 @@
 typedef struct {
     char folder[32], path[64];
     pt_output output;
-    pt_records records;
+    pt_datasets records;
 } fixture;
 
 static int set_up(void **state) {
@@ -22,8 +22,9 @@ static int set_up(void **state) {
     assert_non_null(mkdtemp(f.folder));
     snprintf(f.path, sizeof f.path, "%s/result.h5", f.folder);
     assert_ok(pt_output_init(&f.output, f.path, NULL, 0, err));
-    assert_ok(pt_records_put(&f.records, "/@format_version", (pt_array){.type = PT_INT64, .data = &(int64_t){1}}, err));
-    assert_ok(pt_records_put_text(&f.records, "/@job", "{}", err));
+    assert_ok(
+        pt_datasets_put(&f.records, "/@format_version", (pt_array){.type = PT_INT64, .data = &(int64_t){1}}, err));
+    assert_ok(pt_datasets_put_text(&f.records, "/@job", "{}", err));
     *state = &f;
     return 0;
 }
@@ -32,7 +33,7 @@ static int tear_down(void **state) {
     fixture *f = *state;
     unlink(f->output.partial);
     pt_output_free(&f->output);
-    pt_records_free(&f->records);
+    pt_datasets_free(&f->records);
     return rmdir(f->folder); /* fails if anything else was left behind */
 }
 
@@ -42,32 +43,32 @@ static void records_come_back_as_they_went_in(void **state) {
     const double xy[] = {1, -0.0, 1e-310, 4, 5, 6};
     static char long_text[100000]; /* past the 64 KiB that an attribute's own header can hold */
     memset(long_text, 'x', sizeof long_text - 1);
-    assert_ok(pt_records_put(&f->records, "/ids/train", pt_vector_of(PT_STRING, 3, names), err));
-    assert_ok(pt_records_put(&f->records, "/map/deep/xy", pt_matrix_of(PT_REAL64, 3, 2, xy), err));
-    assert_ok(pt_records_put(&f->records, "/map/none", pt_vector_of(PT_INT32, 0, NULL), err));
-    assert_ok(pt_records_put_text(&f->records, "/map/deep/xy@units", long_text, err));
-    assert_ok(pt_records_put_text(&f->records, "/absent@units", "is left out", err));
+    assert_ok(pt_datasets_put(&f->records, "/ids/train", pt_vector_of(PT_STRING, 3, names), err));
+    assert_ok(pt_datasets_put(&f->records, "/map/deep/xy", pt_matrix_of(PT_FLOAT64, 3, 2, xy), err));
+    assert_ok(pt_datasets_put(&f->records, "/map/none", pt_vector_of(PT_INT32, 0, NULL), err));
+    assert_ok(pt_datasets_put_text(&f->records, "/map/deep/xy@units", long_text, err));
+    assert_ok(pt_datasets_put_text(&f->records, "/absent@units", "is left out", err));
     assert_ok(pt_output_write_partial(&f->output, &f->records, false, err));
 
     pt_result_file file;
-    pt_records all = {0}, some = {0};
+    pt_datasets all = {0}, some = {0};
     assert_ok(pt_result_file_open(f->output.partial, &file, err));
-    assert_ok(pt_result_file_records(&file, "/", &all, err));
+    assert_ok(pt_result_file_datasets(&file, "/", &all, err));
     assert_ok(pt_result_file_shapes(&file, "/map/d", &some, err));
-    const char *const *names_read = pt_records_data(&all, "/ids/train", PT_STRING, 3);
+    const char *const *names_read = pt_datasets_data(&all, "/ids/train", PT_STRING, 3);
     for (int i = 0; i < 3; i++) assert_string_equal(names_read[i], names[i]);
-    assert_memory_equal(pt_records_data(&all, "/map/deep/xy", PT_REAL64, 6), xy, sizeof xy);
-    assert_non_null(pt_records_data(&all, "/map/none", PT_INT32, 0));
-    assert_string_equal(pt_records_text(&all, "/map/deep/xy@units"), long_text);
-    assert_null(pt_records_find(&all, "/absent@units"));
+    assert_memory_equal(pt_datasets_data(&all, "/map/deep/xy", PT_FLOAT64, 6), xy, sizeof xy);
+    assert_non_null(pt_datasets_data(&all, "/map/none", PT_INT32, 0));
+    assert_string_equal(pt_datasets_text(&all, "/map/deep/xy@units"), long_text);
+    assert_null(pt_datasets_find(&all, "/absent@units"));
     assert_int_equal(some.count, 2);
-    assert_int_equal(pt_records_find(&some, "/map/deep/xy")->shape[1], 2);
+    assert_int_equal(pt_datasets_find(&some, "/map/deep/xy")->shape[1], 2);
 
-    assert_true(pt_result_records_intact(&all));
-    ((double *)pt_records_find(&all, "/map/deep/xy")->data)[1] = 0.0;
-    assert_false(pt_result_records_intact(&all));
-    pt_records_free(&all);
-    pt_records_free(&some);
+    assert_true(pt_result_datasets_intact(&all));
+    ((double *)pt_datasets_find(&all, "/map/deep/xy")->data)[1] = 0.0;
+    assert_false(pt_result_datasets_intact(&all));
+    pt_datasets_free(&all);
+    pt_datasets_free(&some);
     pt_result_file_close(&file);
 }
 
@@ -83,10 +84,10 @@ static bool is_complete(const fixture *f) {
 static void state_or_a_missing_tile_makes_a_file_partial(void **state) {
     fixture *f = *state;
     assert_true(is_complete(f));
-    assert_ok(pt_records_put_text(&f->records, PT_STATE "/step", "map", err));
+    assert_ok(pt_datasets_put_text(&f->records, PT_STATE "/step", "map", err));
     assert_false(is_complete(f));
-    pt_records_remove(&f->records, PT_STATE);
-    f->output.stored[f->output.stored_count++] = pt_stored_of("train", pt_matrix_of(PT_REAL32, 5, 5, NULL), 2, 2);
+    pt_datasets_remove(&f->records, PT_STATE);
+    f->output.stored[f->output.stored_count++] = pt_stored_of("train", pt_matrix_of(PT_FLOAT32, 5, 5, NULL), 2, 2);
     assert_false(is_complete(f));
 }
 
@@ -94,7 +95,7 @@ static void a_failed_save_keeps_the_one_before(void **state) {
     fixture *f = *state;
     assert_ok(pt_output_write_partial(&f->output, &f->records, false, err));
     static const double large[4000];
-    assert_ok(pt_records_put(&f->records, "/large", pt_vector_of(PT_REAL64, 4000, large), err));
+    assert_ok(pt_datasets_put(&f->records, "/large", pt_vector_of(PT_FLOAT64, 4000, large), err));
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
     for (rlim_t bytes = 0; bytes < sizeof large; bytes += 1500) {
@@ -109,7 +110,7 @@ static void a_failed_save_keeps_the_one_before(void **state) {
 
 static void edge_tiles_are_cut_short(void **state) {
     (void)state;
-    const pt_stored stored = pt_stored_of("test", pt_matrix_of(PT_REAL64, 3, 10, NULL), 4, 4);
+    const pt_stored stored = pt_stored_of("test", pt_matrix_of(PT_FLOAT64, 3, 10, NULL), 4, 4);
     assert_int_equal(stored.tiles, 3);
     assert_int_equal(pt_stored_tile_bytes(&stored), 3 * 4 * 8);
     const pt_region last = pt_stored_tile(&stored, 2);

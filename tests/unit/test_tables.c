@@ -1,9 +1,9 @@
 /* Tables: how text is laid out, what is refused, and reading from any row. */
 #include "tests/unit/check.h"
 
-#include "base/random.h"
-#include "items/tables/bins.h"
-#include "items/tables/list.h"
+#include "batch/readers/tables/bins.h"
+#include "batch/readers/tables/list.h"
+#include "core/base/random.h"
 
 #include <stdio.h>
 #include <string.h>

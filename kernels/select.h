@@ -1,0 +1,55 @@
+/* The reductions of a tile of distances that neighbours and clusters need. All pointers are to device memory. */
+#pragma once
+
+#include "kernels/backend.h"
+#include "kernels/shortlist.h"
+
+PT_BEGIN_C
+
+typedef struct {
+    pt_type precision;
+    const void *values; /* dense and row-major */
+    int64_t rows, columns;
+} pt_distances;
+
+/* A shortlist for each row of a tile, or for each column. */
+typedef struct {
+    pt_neighbor *lists; /* one after the other */
+    int64_t length;
+    bool of_columns;
+    int64_t first_item; /* the item that a row's list calls column 0, or a column's list row 0 */
+    bool skip_diagonal;
+} pt_shortlists;
+
+/* The entries with low ≤ value ≤ high. */
+typedef struct {
+    double low, high;
+    const double *row_highs; /* a `high` for each row instead, unless NULL */
+} pt_band;
+
+typedef struct {
+    int32_t row, column; /* in the tile */
+    double value;
+} pt_candidate;
+
+/* What an entry adds to its row's and its column's total. With labels (≥ 0) it is its value, if they agree. Without, it
+ * is 1 if its value is less than `below`. */
+typedef struct {
+    const int32_t *row_labels, *column_labels;
+    double below;
+} pt_term;
+
+typedef struct pt_select_ops {
+    /* Offers every entry to its shortlist. */
+    void (*keep_nearest)(pt_device *device, const pt_distances *tile, const pt_shortlists *shortlists);
+
+    /* Sets `found` to the number of entries in the band, and lists up to `capacity` of them, in any order. */
+    void (*collect)(pt_device *device, const pt_distances *tile, const pt_band *band, pt_candidate *candidates,
+                    int64_t capacity, int64_t *found);
+
+    /* Adds in float64 and in any order, so counts are exact. `row_totals` may be NULL. */
+    void (*add_up)(pt_device *device, const pt_distances *tile, const pt_term *term, double *row_totals,
+                   double *column_totals);
+} pt_select_ops;
+
+PT_END_C

@@ -1,0 +1,97 @@
+/* Parsing a command's arguments by its row. */
+#include "batch/cli/command.h"
+#include "core/base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* −1 if the command has no option of this name. */
+static int find_option(const pt_command *command, const char *name, size_t length) {
+    for (int i = 0; i < PT_MOST_OPTIONS && command->options[i].name; i++)
+        if (strlen(command->options[i].name) == length && !strncmp(command->options[i].name, name, length)) return i;
+    return -1;
+}
+
+/* Takes the option at words[*at], and its value if that is the next word. */
+static pt_status take_option(pt_arguments *arguments, int count, char **words, int *at, pt_error *err) {
+    const pt_command *command = arguments->command;
+    const char *word = words[*at], *equals = strchrnul(word, '=');
+    const int index = find_option(command, word, equals - word);
+    if (index < 0)
+        return pt_fail(err, PT_EUSAGE, "%s has no option %.*s; see `pairtile %s --help`", command->name,
+                       (int)(equals - word), word, command->name);
+    const pt_option *option = &command->options[index];
+    const char *value = *equals ? equals + 1 : "";
+    if (!option->value && *equals) return pt_fail(err, PT_EUSAGE, "%s takes no value", option->name);
+    if (option->value && !*equals && *at + 1 < count && strncmp(words[*at + 1], "--", 2) != 0) value = words[++*at];
+    if (option->value && !*value)
+        return pt_fail(err, PT_EUSAGE, "%s needs a value: %s %s", option->name, option->name, option->value);
+    const char ***values = &arguments->options[index].values;
+    if (*values && option->value && !option->repeats)
+        return pt_fail(err, PT_EUSAGE, "%s is given twice; give it once", option->name);
+    if (!*values) *values = pt_alloc(count, sizeof **values, err);
+    if (*values) (*values)[arguments->options[index].count++] = value;
+    return err->status;
+}
+
+pt_status pt_arguments_parse(const pt_command *command, int count, char **words, pt_arguments *arguments,
+                             pt_error *err) {
+    *arguments = (pt_arguments){.command = command};
+    int operands = 0;
+    bool options_ended = false;
+    for (int at = 0; at < count && !err->status; at++) {
+        const char *word = words[at];
+        if (!options_ended && !strcmp(word, "--"))
+            options_ended = true;
+        else if (!options_ended && word[0] == '-' && word[1])
+            take_option(arguments, count, words, &at, err);
+        else if (operands < PT_MOST_OPERANDS && command->operands[operands])
+            arguments->operands[operands++] = word;
+        else
+            pt_error_set(err, PT_EUSAGE, "\"%s\" is one argument more than %s takes; see `pairtile %s --help`", word,
+                         command->name, command->name);
+    }
+    if (operands < PT_MOST_OPERANDS && command->operands[operands])
+        pt_error_set(err, PT_EUSAGE, "%s needs %s; see `pairtile %s --help`", command->name,
+                     command->operands[operands], command->name);
+    return err->status;
+}
+
+void pt_arguments_free(pt_arguments *arguments) {
+    for (int i = 0; i < PT_MOST_OPTIONS; i++) free(arguments->options[i].values);
+}
+
+const char *const *pt_option_values(const pt_arguments *arguments, const char *name, size_t *count) {
+    const int index = find_option(arguments->command, name, strlen(name));
+    *count = index < 0 ? 0 : arguments->options[index].count;
+    return *count ? arguments->options[index].values : NULL;
+}
+
+const char *pt_option_value(const pt_arguments *arguments, const char *name) {
+    const char *const *values = pt_option_values(arguments, name, &(size_t){0});
+    return values ? *values : NULL;
+}
+
+static pt_status refuse_value(const pt_arguments *arguments, const char *name, const char *forms, pt_error *err) {
+    return pt_fail(err, PT_EUSAGE, "%s is \"%s\"; it must be %s", name, pt_option_value(arguments, name), forms);
+}
+
+pt_status pt_option_choice(const pt_arguments *arguments, const char *name, const char *const *choices, int *choice,
+                           pt_error *err) {
+    const char *value = pt_option_value(arguments, name);
+    if (!value) return PT_OK;
+    for (*choice = 0; choices[*choice]; ++*choice)
+        if (!strcasecmp(value, choices[*choice])) return PT_OK;
+    const pt_command *command = arguments->command;
+    return refuse_value(arguments, name, command->options[find_option(command, name, strlen(name))].value, err);
+}
+
+pt_status pt_option_amount(const pt_arguments *arguments, const char *name, double *amount, pt_error *err) {
+    const char *value = pt_option_value(arguments, name);
+    if (!value) return PT_OK;
+    char *end;
+    *amount = strtod(value, &end);
+    if (*end || !isfinite(*amount) || *amount < 0) return refuse_value(arguments, name, "a number, 0 or more", err);
+    return PT_OK;
+}

@@ -1,0 +1,153 @@
+/* A kernel job's inputs: opening its sources, and checking their shapes against each other. */
+#include "batch/readers/features.h"
+
+#include "batch/readers/feature_tables.h"
+#include "batch/readers/tables/indices.h"
+#include "batch/readers/tables/list.h"
+#include "core/base/log.h"
+#include "core/base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_WARNINGS = 8 };
+
+static pt_status open_stacks(pt_features *features, const pt_job *job, pt_error *err) {
+    const pt_job_kernel *kernel = &job->kernel;
+    const size_t pairs = kernel->channel_count + 1;
+    features->bins = pt_alloc(kernel->channel_count, sizeof *features->bins, err);
+    pt_feature_tables *tables = features->tables = pt_alloc(1, sizeof *tables + pairs * sizeof *tables->stacks, err);
+    if (!features->bins || !tables) return PT_ENOMEM;
+    tables->channel_count = kernel->channel_count;
+    for (size_t pair = 0; pair < pairs; pair++) {
+        const pt_job_channel *channel = pair < kernel->channel_count ? &kernel->channels[pair] : NULL;
+        const pt_source *sources[] = {channel ? &channel->train : &kernel->train_labels,
+                                      channel ? &channel->test : &kernel->test_labels};
+        for (pt_item_set set = PT_TRAIN_SET; set < PT_SET_COUNT; set++)
+            if (pt_stack_open(&tables->stacks[pair][set], sources[set], channel ? PT_AS_FEATURES : PT_AS_LIST,
+                              job->memory_bytes, err))
+                return err->status;
+    }
+    return pt_feature_tables_leave_out_labels(tables, err);
+}
+
+static pt_status refuse_rows(const pt_stack *stack, int64_t count, const char *unit, const pt_stack *first,
+                             pt_error *err) {
+    const pt_table *table = &stack->tables[0], *first_table = &first->tables[0];
+    const char *hint = "";
+    if (llabs(count - first->rows) == 1 && (table->delimiter || first_table->delimiter))
+        hint = "; if a header was misjudged, set \"header\"";
+    else if (stack->width == first->rows || first->width == count || first->width == stack->width)
+        hint = table->delimiter || first_table->delimiter ? "" : "; if items are stored as columns, set \"transpose\"";
+    return pt_fail(err, PT_EDATA, "%s has %lld %s but %s has %lld rows; they must hold the same items%s",
+                   pt_stack_name(stack).text, (long long)count, unit, pt_stack_name(first).text, (long long)first->rows,
+                   hint);
+}
+
+static pt_status check_labels(pt_stack *labels, const pt_stack *first, pt_error *err) {
+    int64_t count;
+    if (!labels->count || pt_list_count(labels, &count, err)) return err->status;
+    if (pt_list_drop_headers(labels, count - first->rows))
+        pt_warn("%s has %lld rows for %lld items, so what stands first is taken as a header; delete any title, and "
+                "set \"header\" to confirm",
+                pt_stack_name(labels).text, (long long)count, (long long)first->rows);
+    else if (count != first->rows)
+        return refuse_rows(labels, count, "labels", first, err);
+    return PT_OK;
+}
+
+static pt_status check_rows(pt_feature_tables *tables, pt_item_set set, const char *job_path, pt_error *err) {
+    const pt_stack *first = &tables->stacks[0][set];
+    for (size_t pair = 1; pair <= tables->channel_count; pair++) {
+        const pt_stack *stack = &tables->stacks[pair][set];
+        const bool is_channel = pair < tables->channel_count;
+        if (stack->count ? !first->count : first->count && is_channel)
+            return pt_fail(err, PT_EJOB, "%s: give \"test\" for every channel, or else for none and for no labels",
+                           job_path);
+        if (is_channel && stack->rows != first->rows) return refuse_rows(stack, stack->rows, "rows", first, err);
+    }
+    return check_labels(&pt_label_stacks(tables)[set], first, err);
+}
+
+/* A file that several channels read is likely to give each the same warning. */
+static void print_warnings(const pt_feature_tables *tables) {
+    const char *printed[MOST_WARNINGS];
+    int count = 0;
+    for (size_t pair = 0; pair <= tables->channel_count; pair++)
+        PT_EACH_TABLE (table, tables->stacks[pair], PT_SET_COUNT) {
+            bool is_new = table->warning;
+            for (int i = 0; i < count && is_new; i++) is_new = strcmp(printed[i], table->warning) != 0;
+            if (!is_new) continue;
+            if (count == MOST_WARNINGS) {
+                pt_warn("%s and perhaps other files have warnings too, which show once those above are dealt with",
+                        table->name);
+                return;
+            }
+            pt_warn("%s", printed[count++] = table->warning);
+        }
+}
+
+static pt_status settle_shapes(pt_features *features, const pt_job *job, pt_error *err) {
+    pt_feature_tables *tables = features->tables;
+    size_t record_bytes = 0;
+    for (size_t pair = 0; pair <= tables->channel_count; pair++)
+        if (pt_stacks_settle(tables->stacks[pair], PT_SET_COUNT, err)) return err->status;
+    for (size_t c = 0; c < tables->channel_count; c++) {
+        features->bins[c] = tables->stacks[c][PT_TRAIN_SET].width;
+        record_bytes += features->bins[c] * pt_real_bytes(job->precision);
+    }
+    const pt_stack *first = tables->stacks[0];
+    features->train = (pt_items){.name = "train", .count = first[PT_TRAIN_SET].rows, .record_bytes = record_bytes};
+    features->test = (pt_items){.name = "test", .count = first[PT_TEST_SET].rows, .record_bytes = record_bytes};
+    if (check_rows(tables, PT_TRAIN_SET, job->path, err) || check_rows(tables, PT_TEST_SET, job->path, err))
+        return err->status;
+    print_warnings(tables);
+    return PT_OK;
+}
+
+static pt_status read_test_columns(pt_features *features, const pt_job *job, pt_error *err) {
+    const pt_integers list = job->kernel.test_columns;
+    const int64_t limit = features->train.count;
+    if (job->kernel.test_columns_source.count)
+        return pt_indices_read(&job->kernel.test_columns_source, limit, job->memory_bytes, &features->test_columns,
+                               err);
+    for (size_t i = 0; i < list.count; i++)
+        if (list.values[i] < 0 || list.values[i] >= limit)
+            return pt_fail(err, PT_EJOB, "%s: \"test_columns\" has %lld, but the %lld training items count from 0",
+                           job->path, (long long)list.values[i], (long long)limit);
+    const pt_array given = pt_vector_of(PT_INT64, (int64_t)list.count, list.values);
+    return list.count ? pt_array_copy(&given, &features->test_columns, err) : PT_OK;
+}
+
+pt_status pt_features_open(pt_features *features, const pt_job *job, const pt_team *team, pt_error *err) {
+    *features = (pt_features){0};
+    open_stacks(features, job, err);
+    if (pt_agree(team, err) || pt_feature_tables_count(features->tables, job->output, team, err)) return err->status;
+    if (!settle_shapes(features, job, err)) read_test_columns(features, job, err);
+    return pt_agree(team, err);
+}
+
+pt_status pt_features_load(pt_features *features, const pt_job *job, const pt_team *team, pt_space *space,
+                           pt_error *err) {
+    if (pt_features_load_lists(features, team, err) ||
+        pt_features_load_records(features, PT_TRAIN_SET, job, team, space, err))
+        return err->status;
+    if (team->rank == 0) pt_features_check_labels(features, job, err);
+    if (pt_agree(team, err)) return err->status;
+    return features->test.count ? pt_features_load_records(features, PT_TEST_SET, job, team, space, err) : PT_OK;
+}
+
+void pt_features_free(pt_features *features) {
+    for (size_t pair = 0; features->tables && pair <= features->tables->channel_count; pair++)
+        for (int set = 0; set < PT_SET_COUNT; set++) pt_stack_close(&features->tables->stacks[pair][set]);
+    free(features->tables);
+    free(features->bins);
+    pt_items_free(&features->train);
+    pt_items_free(&features->test);
+    pt_array_free(&features->train_labels);
+    pt_array_free(&features->test_labels);
+    pt_array_free(&features->train_ids);
+    pt_array_free(&features->test_ids);
+    pt_array_free(&features->test_columns);
+    *features = (pt_features){0};
+}

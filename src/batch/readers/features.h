@@ -1,0 +1,40 @@
+/* A kernel job's inputs: its channels' sources joined into one record an item, with the labels and ids. */
+#pragma once
+
+#include "batch/job/job.h"
+#include "batch/readers/items.h"
+#include "core/base/array.h"
+
+typedef struct {
+    /* Set by pt_features_open(). A record is every channel's bins in turn, in the job's precision. */
+    int64_t *bins; /* [channels] */
+    pt_items train, test;
+
+    /* Set by pt_features_load(), on every rank. Those that the job lacks have no data. */
+    pt_array train_labels, test_labels; /* PT_INT64, PT_FLOAT64 or PT_STRING */
+    pt_array train_ids, test_ids;       /* the same */
+
+    pt_array test_columns; /* PT_INT64, each a training item; set by pt_features_open() */
+    struct pt_feature_tables *tables;
+} pt_features;
+
+/* Collective. Opens the sources and checks their shapes against each other. On failure too, free the features. */
+pt_status pt_features_open(pt_features *features, const pt_job *job, const pt_team *team, pt_error *err);
+
+/* Collective. Decodes, checks, scales (in float64) and rounds every row; −0.0 becomes 0.0. */
+pt_status pt_features_load(pt_features *features, const pt_job *job, const pt_team *team, pt_space *space,
+                           pt_error *err);
+
+/* A sparse channel is as wide as its widest file, so test files may add bins in which every training item has 0. These
+ * are the bins that the channel has without them. */
+pt_range pt_features_training_bins(const pt_features *features, size_t channel);
+
+/* Whether other test files could have made the channel this wide. */
+bool pt_features_may_have_bins(const pt_features *features, size_t channel, int64_t bins);
+
+/* Whether the loaded training items have this identity (see pt_items_identity) beside test files that give the
+ * channels these `bins`, each of which they may have. It decodes them again, unless that can only give their own. */
+bool pt_features_have_identity(const pt_features *features, const pt_job *job, const int64_t *bins, uint64_t identity,
+                               pt_error *err);
+
+void pt_features_free(pt_features *features);

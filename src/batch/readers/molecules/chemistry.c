@@ -1,0 +1,132 @@
+/* What the names of residues say. */
+#include "batch/readers/molecules/chemistry.h"
+
+#include "core/base/sizes.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* Each row has the names of one residue, in the protonation states of the common force fields. The last two are caps.
+ */
+static const char *const amino_acids[] = {"ALA",
+                                          "ARG ARGN",
+                                          "ASN",
+                                          "ASP ASH ASPH ASPP",
+                                          "CYS CYX CYM CYS1 CYS2 CYSH",
+                                          "GLN",
+                                          "GLU GLH GLUH GLUP",
+                                          "GLY",
+                                          "HIS HSD HSE HSP HID HIE HIP HISA HISB HISD HISE HISH HIS1 HIS2",
+                                          "ILE",
+                                          "LEU",
+                                          "LYS LYN LYSH LSN",
+                                          "MET MSE",
+                                          "PHE",
+                                          "PRO HYP",
+                                          "SER",
+                                          "THR",
+                                          "TRP",
+                                          "TYR",
+                                          "VAL",
+                                          "ACE",
+                                          "NME NMA NHE NH2"};
+
+/* CHARMM's names do not tell DNA from RNA. Amber's have a 5 or a 3 at the ends of a strand. */
+static const char *const nucleotides[] = {"A A5 A3 DA DA5 DA3 RA RA5 RA3 ADE", "C C5 C3 DC DC5 DC3 RC RC5 RC3 CYT",
+                                          "G G5 G3 DG DG5 DG3 RG RG5 RG3 GUA", "T DT DT5 DT3 THY",
+                                          "U U5 U3 DU RU RU5 RU3 URA"};
+
+/* W is a bead of coarse water, and no tungsten. */
+static const char waters[] =
+    "HOH DOD WAT SOL H2O TIP TIP3 TIP4 TIP5 TIP3P TIP4P TIP5P TP3 TP4 TP5 T3P T4P T4E T5P HO4 HO5 "
+    "SPC SPCE OPC OPC3 SWM4 SWM6 W";
+
+static const struct {
+    const char *name, *element;
+} charmm_ions[] = {{"SOD", "Na"}, {"POT", "K"},  {"CLA", "Cl"}, {"CAL", "Ca"},
+                   {"CES", "Cs"}, {"LIT", "Li"}, {"RUB", "Rb"}, {"BAR", "Ba"}};
+
+bool pt_is_one_of(const char *word, const char *list) {
+    const size_t length = strlen(word);
+    for (size_t span; *list; list += span + (list[span] == ' ')) {
+        span = strcspn(list, " ");
+        if (span == length && !strncasecmp(word, list, length)) return true;
+    }
+    return false;
+}
+
+static const char *row_of(const char *name, const char *const *rows, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (pt_is_one_of(name, rows[i])) return rows[i];
+    return NULL;
+}
+
+static const char *amino_acid_row(const char *name) {
+    const char *row = row_of(name, amino_acids, PT_COUNT_OF(amino_acids));
+    const bool terminal = strlen(name) == 4 && strchr("NC", name[0]); /* Amber's NALA and CALA */
+    return row || !terminal ? row : row_of(name + 1, amino_acids, PT_COUNT_OF(amino_acids));
+}
+
+bool pt_is_amino_acid_name(const char *residue) { return amino_acid_row(residue); }
+
+static const char *known_row(const char *name) {
+    if (pt_is_one_of(name, waters)) return waters;
+    return amino_acid_row(name) ? amino_acid_row(name) : row_of(name, nucleotides, PT_COUNT_OF(nucleotides));
+}
+
+bool pt_residue_names_conflict(const char *a, const char *b) {
+    const char *first = known_row(a), *second = known_row(b);
+    return first && second && first != second;
+}
+
+static bool has_atom(const pt_topology *topology, int64_t first, int64_t end, const char *names) {
+    for (int64_t i = first; i < end; i++)
+        if (pt_is_one_of(topology->atoms[i].name, names)) return true;
+    return false;
+}
+
+size_t pt_name_letters(const char *name, char letters[8]) {
+    name += strspn(name, "0123456789");
+    const size_t count = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
+    pt_label_set(letters, 8, name, count);
+    return count;
+}
+
+const char *pt_charmm_ion_element(const char *name) {
+    for (size_t i = 0; i < PT_COUNT_OF(charmm_ions); i++)
+        if (!strcasecmp(name, charmm_ions[i].name)) return charmm_ions[i].element;
+    return NULL;
+}
+
+/* An ion is alone in a residue that is named after it. */
+static bool is_ion(const pt_atom *atom) {
+    char name[8], residue[8];
+    const size_t count = pt_name_letters(atom->name, name);
+    pt_name_letters(atom->residue, residue);
+    const char *element = pt_charmm_ion_element(name);
+    if (element && !strcasecmp(element, residue)) return true;
+    return (count == 1 || count == 2 || element) && (!strcasecmp(name, residue) || !strcmp(residue, "ION"));
+}
+
+pt_residue_kind pt_residue_kind_of(const pt_topology *topology, int64_t first, int64_t end) {
+    const pt_atom *atom = &topology->atoms[first];
+    if (pt_is_one_of(atom->residue, waters)) return PT_WATER;
+    if (pt_is_amino_acid_name(atom->residue)) return PT_AMINO_ACID;
+    if (end == first + 1) return is_ion(atom) ? PT_ION : PT_OTHER_RESIDUE;
+    const bool peptide = has_atom(topology, first, end, "N") && has_atom(topology, first, end, "CA") &&
+                         has_atom(topology, first, end, "C");
+    return peptide ? PT_AMINO_ACID : PT_OTHER_RESIDUE;
+}
+
+bool pt_atom_is_backbone(const pt_atom *atom) { return atom->protein && pt_is_one_of(atom->name, "N CA C O"); }
+
+bool pt_residue_is_solvent(const pt_topology *topology, int64_t first, int64_t end) {
+    const pt_residue_kind kind = pt_residue_kind_of(topology, first, end);
+    return kind == PT_WATER || kind == PT_ION;
+}
+
+bool pt_residue_ends_molecule(const pt_topology *topology, int64_t first, int64_t end) {
+    const pt_atom *atom = &topology->atoms[first];
+    if (!atom->protein) return pt_residue_is_solvent(topology, first, end);
+    return pt_is_one_of(atom->residue, "NME NMA NHE NH2") || has_atom(topology, first, end, "OXT OT2 OC2 O2");
+}

@@ -1,0 +1,41 @@
+/* Molecular formats that are not read, and how to convert each to one that is. */
+#include "batch/readers/molecules/chemistry.h"
+#include "batch/readers/molecules/formats/format.h"
+#include "core/base/sizes.h"
+
+#define OPEN_BABEL "convert it with Open Babel: `obabel FILE -O OUT.pdb`"
+#define CPPTRAJ "convert it with `cpptraj -p TOPOLOGY -y FILE -x OUT.nc`"
+#define MDANALYSIS "open it with MDAnalysis, and write its frames as DCD and its atoms as PDB"
+
+static const struct {
+    const char *suffixes, *kind, *advice;
+} foreign_formats[] = {
+    {"sdf sd", "an SDF file of molecules", OPEN_BABEL},
+    {"mol", "an MDL molfile", OPEN_BABEL},
+    {"mol2", "a Tripos MOL2 file", OPEN_BABEL},
+    {"cml", "a Chemical Markup Language file", OPEN_BABEL},
+    {"pqr", "a PQR file", OPEN_BABEL},
+    {"cif mmcif pdbx", "a CIF or mmCIF structure", OPEN_BABEL},
+    {"mae maegz cms", "a Maestro structure", "export it from Maestro as PDB"},
+    {"mdcrd", "an Amber trajectory in text", CPPTRAJ},
+    {"inpcrd rst7 restrt ncrst", "an Amber restart file", CPPTRAJ},
+    {"crd", "a CHARMM or Amber coordinate file", CPPTRAJ},
+    {"g96", "a GROMOS-96 file", "convert it with `gmx trjconv -f FILE -o OUT.trr`"},
+    {"tng", "a TNG trajectory", "convert it with `gmx trjconv -f FILE -o OUT.trr`"},
+    {"itp", "part of a GROMACS topology", "give the system's .tpr or .gro file"},
+    {"lammpstrj lammpsdump", "a LAMMPS dump", MDANALYSIS},
+    {"gsd", "a HOOMD trajectory", MDANALYSIS},
+    {"txyz arc", "a Tinker file", MDANALYSIS},
+    {"coor namdbin", "a NAMD binary structure", MDANALYSIS},
+    {"mmtf", "an MMTF structure", MDANALYSIS},
+    {"traj", "an ASE trajectory", "convert it with `ase convert FILE OUT.extxyz`"},
+};
+
+pt_status pt_check_not_foreign(const char *path, pt_error *err) {
+    const pt_suffix suffix = pt_suffix_of(path);
+    for (size_t i = 0; i < PT_COUNT_OF(foreign_formats); i++)
+        if (pt_is_one_of(suffix.text, foreign_formats[i].suffixes))
+            return pt_fail(err, PT_EDATA, "%s is, by its name, %s, which pairtile does not read; %s", path,
+                           foreign_formats[i].kind, foreign_formats[i].advice);
+    return PT_OK;
+}

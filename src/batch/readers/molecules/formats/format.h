@@ -1,0 +1,120 @@
+/* The molecular file formats. Each has a scanner, which finds where the whole frames lie. chemfiles decodes those of
+ * the formats that it reads correctly. */
+#pragma once
+
+#include "batch/readers/molecules/box.h"
+#include "batch/readers/molecules/formats/dcd.h"
+#include "batch/readers/molecules/formats/netcdf_header.h"
+#include "batch/readers/molecules/topology.h"
+#include "batch/readers/tables/lines.h"
+
+/* A frame that has positions. */
+typedef struct {
+    int64_t number; /* among all the frames of its file */
+    int64_t offset; /* in a text file, after decompression */
+    double time_ps; /* NaN if the file does not say */
+    uint64_t names; /* a hash of its atoms' names, in a text file */
+} pt_frame_place;
+
+/* What a trajectory holds. Start it as {0}. */
+typedef struct {
+    int64_t atoms;
+    int64_t frames;            /* whole ones with positions */
+    int64_t without_positions; /* frames of velocities or forces alone */
+    bool cut;                  /* the file ends inside a frame */
+
+    pt_frame_place *places; /* [frames]; NULL if frame k has the number k and the time start_ps + k × step_ps */
+    size_t capacity;
+    double start_ps, step_ps; /* a step of 0: no times */
+
+    char doubt[256];   /* a guess to warn of; else empty */
+    bool doubts_times; /* it is about them alone */
+    union {
+        pt_dcd_layout dcd;
+        pt_netcdf_header netcdf;
+        struct {
+            double scale, offset; /* a coordinate is offset + scale × what is stored, in Å */
+        } array;
+    } layout;
+} pt_contents;
+
+struct pt_binary_file;
+struct pt_text_frame;
+
+typedef struct pt_molecular_format {
+    const char *name;     /* chemfiles' name too, if it decodes the frames */
+    const char *suffixes; /* separated by blanks */
+
+    /* A binary trajectory. Without `read`, chemfiles reads its frames. */
+    pt_status (*scan)(const char *path, pt_contents *contents, pt_error *err);
+    pt_status (*read)(struct pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
+                      pt_box *box, pt_error *err);
+
+    /* A text trajectory. `decode` returns NULL or what is wrong. `label` adds a frame's atoms, and may read on in
+     * `rest` for their bonds unless that is NULL. */
+    pt_status (*next_frame)(pt_lines *lines, struct pt_text_frame *frame, pt_error *err);
+    const char *(*decode)(const struct pt_text_frame *frame, pt_point *positions, pt_box *box);
+    pt_status (*label)(pt_topology *topology, const struct pt_text_frame *frame, pt_lines *rest, pt_error *err);
+
+    pt_status (*read_topology)(pt_topology *topology, pt_error *err); /* NULL if it does not name its atoms */
+
+    bool unit_assumed;  /* a file need not declare its unit */
+    bool array;         /* plain coordinates, which chemfiles does not read */
+    bool can_be_sparse; /* a frame that was never written reads as zeros */
+} pt_molecular_format;
+
+typedef struct {
+    char text[16];
+} pt_suffix;
+
+/* What follows a path's last dot, before any ".gz". */
+pt_suffix pt_suffix_of(const char *path);
+
+/* By the suffix, in any letter case and before any ":/dataset". NULL if there is none of that suffix. */
+const pt_molecular_format *pt_molecular_format_of(const char *path);
+
+/* Refuses a file with the suffix of a molecular format that is not read, and says how to convert it. */
+pt_status pt_check_not_foreign(const char *path, pt_error *err);
+
+static inline bool pt_format_has_frames(const pt_molecular_format *format) {
+    return format->scan || format->next_frame;
+}
+
+/* Refuses a file without a whole frame. On failure too, free the places. */
+pt_status pt_contents_scan(const char *path, const pt_molecular_format *format, pt_contents *contents, pt_error *err);
+pt_frame_place pt_contents_place(const pt_contents *contents, int64_t frame);
+
+/* For the scanners: adds the file's next frame, which must have as many atoms as the others, and numbers it. */
+pt_status pt_contents_add(pt_contents *contents, const char *path, int64_t atoms, pt_frame_place place, pt_error *err);
+pt_status pt_check_atom_count(const char *path, int64_t atoms, pt_error *err);
+pt_status pt_fail_to_open(const char *path, pt_error *err); /* from errno */
+pt_status pt_fail_as_changed(const char *path, pt_error *err);
+
+pt_status pt_dcd_scan(const char *path, pt_contents *contents, pt_error *err);
+pt_status pt_xtc_scan(const char *path, pt_contents *contents, pt_error *err);
+pt_status pt_trr_scan(const char *path, pt_contents *contents, pt_error *err);
+pt_status pt_netcdf_scan(const char *path, pt_contents *contents, pt_error *err);
+pt_status pt_tpr_scan(const char *path, pt_contents *contents, pt_error *err);
+pt_status pt_coordinate_array_scan(const char *path, pt_contents *contents, pt_error *err);
+
+pt_status pt_dcd_read(struct pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
+                      pt_box *box, pt_error *err);
+pt_status pt_netcdf_read(struct pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
+                         pt_box *box, pt_error *err);
+
+pt_status pt_pdb_next_frame(pt_lines *lines, struct pt_text_frame *frame, pt_error *err);
+pt_status pt_gro_next_frame(pt_lines *lines, struct pt_text_frame *frame, pt_error *err);
+pt_status pt_xyz_next_frame(pt_lines *lines, struct pt_text_frame *frame, pt_error *err);
+
+const char *pt_pdb_decode(const struct pt_text_frame *frame, pt_point *positions, pt_box *box);
+const char *pt_gro_decode(const struct pt_text_frame *frame, pt_point *positions, pt_box *box);
+const char *pt_xyz_decode(const struct pt_text_frame *frame, pt_point *positions, pt_box *box);
+
+pt_status pt_pdb_label(pt_topology *topology, const struct pt_text_frame *frame, pt_lines *rest, pt_error *err);
+pt_status pt_gro_label(pt_topology *topology, const struct pt_text_frame *frame, pt_lines *rest, pt_error *err);
+pt_status pt_xyz_label(pt_topology *topology, const struct pt_text_frame *frame, pt_lines *rest, pt_error *err);
+
+pt_status pt_text_read_topology(pt_topology *topology, pt_error *err);
+pt_status pt_psf_read_topology(pt_topology *topology, pt_error *err);
+pt_status pt_prmtop_read_topology(pt_topology *topology, pt_error *err);
+pt_status pt_tpr_read_topology(pt_topology *topology, pt_error *err);

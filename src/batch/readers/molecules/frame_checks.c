@@ -1,0 +1,99 @@
+/* Checking that the files of a set of frames hold the atoms of the topology, in its order and in ångströms. */
+#include "batch/readers/molecules/frames.h"
+
+#include "batch/readers/molecules/pairs.h"
+#include "core/base/log.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+/* ---- Names ---- */
+
+typedef struct {
+    pt_pairs pairs;
+    pt_topology stand_in; /* for a topology that has fewer names than one of the frames */
+    pt_frame_reader *reader;
+    uint64_t checked; /* the hash of the last names that were; 0 for none */
+    bool warned;
+} name_check;
+
+static pt_status check_frame(name_check *check, const pt_trajectory *trajectory, int64_t index, pt_error *err) {
+    char source[PATH_MAX];
+    if (index > 0) snprintf(source, sizeof source, "frame %" PRId64 " of %s", index, trajectory->path);
+    pt_topology named;
+    pt_pairs pairs = check->pairs;
+    pairs.theirs = (pt_atom_list){&named, pairs.ours.atoms, index > 0 ? source : trajectory->path};
+    if (!pt_trajectory_read_names(trajectory, &check->reader, index, &named, err))
+        pt_pairs_check(&pairs, "write both in one order, or select only atoms that keep their places", &check->warned,
+                       err);
+    if (!pairs.ours.topology->atoms || named.has_residues > pairs.ours.topology->has_residues) {
+        pt_topology_free(&check->stand_in);
+        check->stand_in = named;
+        check->pairs.ours = (pt_atom_list){&check->stand_in, pairs.ours.atoms, trajectory->path};
+    } else {
+        pt_topology_free(&named);
+    }
+    return err->status;
+}
+
+/* Most frames have the names of the one before, which their hashes show without reading them again. */
+static void check_part(name_check *check, const pt_frames_part *part, pt_error *err) {
+    const pt_trajectory *trajectory = &part->trajectory;
+    const pt_range *range = &part->range;
+    const char *topology_path = check->pairs.ours.topology->path;
+    const bool is_topology = topology_path && !strcmp(topology_path, trajectory->path);
+    if (is_topology) check->checked = pt_contents_place(&trajectory->contents, 0).names;
+    for (int64_t i = 0; i < range->count && !err->status; i++) {
+        const int64_t index = range->first + range->step * (range->step > 0 ? i : range->count - 1 - i);
+        const uint64_t names = pt_contents_place(&trajectory->contents, index).names;
+        if (names ? names != check->checked : !is_topology) check_frame(check, trajectory, index, err);
+        check->checked = names;
+    }
+}
+
+pt_status pt_frames_check_names(const pt_frames *frames, const pt_topology *topology, const int64_t *atoms,
+                                int64_t count, const bool *any_order, pt_error *err) {
+    name_check check = {.pairs = {.ours = {topology, atoms, topology->path}, .count = count, .any_order = any_order}};
+    for (size_t i = 0; i < frames->part_count && !err->status; i++)
+        if (frames->parts[i].trajectory.format->read_topology) check_part(&check, &frames->parts[i], err);
+    pt_frame_reader_close(&check.reader);
+    pt_topology_free(&check.stand_in);
+    return err->status;
+}
+
+/* ---- Scale ---- */
+
+/* No two atoms come nearer than 0.7 Å. In nanometres, nearly all neighbours in a file seem to: even alpha carbons, at
+ * 0.38. */
+static bool looks_shrunken(const pt_topology *topology, const pt_point *positions) {
+    const double too_near_angstrom = 0.6;
+    int64_t neighbors = 0, too_near = 0;
+    for (int64_t i = 1; i < topology->count; i++) {
+        const pt_atom *atom = &topology->atoms[i];
+        if (topology->has_residues && atom->starts_residue && !atom->protein) continue;
+        pt_point gap;
+        pt_point_subtract(positions[i], positions[i - 1], gap);
+        neighbors++;
+        too_near += pt_point_dot(gap, gap) < too_near_angstrom * too_near_angstrom;
+    }
+    return 5 * too_near > 4 * neighbors;
+}
+
+pt_status pt_frames_check_scale(const pt_frames *frames, const pt_topology *topology, pt_error *err) {
+    pt_frame_reader *reader = NULL;
+    for (size_t i = 0; i < frames->part_count && topology->atoms; i++) {
+        const pt_frames_part *part = &frames->parts[i];
+        pt_frame frame;
+        if (!part->trajectory.format->unit_assumed || part->range.count == 0) continue;
+        if (pt_trajectory_read(&part->trajectory, &reader, part->range.first, &frame, err)) break;
+        if (!looks_shrunken(topology, frame.positions)) continue;
+        pt_warn("%s: its atoms lie closer together than bonds allow; positions are read as angstroms, so multiply them "
+                "by 10 if they are nanometres",
+                part->trajectory.path);
+        break;
+    }
+    pt_frame_reader_close(&reader);
+    return err->status;
+}

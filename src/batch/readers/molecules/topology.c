@@ -1,0 +1,104 @@
+/* What is known about a system's atoms. */
+#include "batch/readers/molecules/topology.h"
+
+#include "batch/readers/molecules/elements.h"
+#include "batch/readers/molecules/formats/format.h"
+#include "core/base/memory.h"
+#include "core/base/sizes.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void pt_label_set(char *label, size_t bytes, const char *text, size_t length) {
+    while (length > 0 && *text == ' ') text++, length--;
+    while (length > 0 && text[length - 1] == ' ') length--;
+    length = pt_min(length, bytes - 1);
+    memcpy(label, text, length);
+    label[length] = '\0';
+}
+
+pt_atom *pt_topology_add_atom(pt_topology *topology, pt_error *err) {
+    if (pt_check_atom_count(topology->path, topology->count + 1, err) ||
+        pt_grow(&topology->atoms, &topology->atom_capacity, topology->count + 1, sizeof(pt_atom), err))
+        return NULL;
+    topology->atoms[topology->count] = (pt_atom){.mass = NAN};
+    return &topology->atoms[topology->count++];
+}
+
+pt_status pt_topology_add_bond(pt_topology *topology, int64_t a, int64_t b, pt_error *err) {
+    if (a < 0 || b < 0 || a >= topology->count || b >= topology->count)
+        return pt_fail(err, PT_EDATA, "%s: bond %zu names an atom outside the file's %" PRId64 "; write the file again",
+                       topology->path, topology->bond_count + 1, topology->count);
+    if (a == b) return PT_OK;
+    if (pt_grow(&topology->bonds, &topology->bond_capacity, topology->bond_count + 1, sizeof *topology->bonds, err))
+        return PT_ENOMEM;
+    topology->bonds[topology->bond_count][0] = (int32_t)a;
+    topology->bonds[topology->bond_count++][1] = (int32_t)b;
+    return PT_OK;
+}
+
+int64_t pt_residue_end(const pt_topology *topology, int64_t first) {
+    int64_t end = first + 1;
+    while (end < topology->count && !topology->atoms[end].starts_residue) end++;
+    return end;
+}
+
+bool pt_atoms_share_residue(const pt_atom *a, const pt_atom *b) {
+    return a->residue_number == b->residue_number && a->insertion == b->insertion && a->chain == b->chain &&
+           !strcmp(a->residue, b->residue) && !strcmp(a->segment, b->segment);
+}
+
+/* A residue is a run of atoms, because its number comes again in other chains and wraps in large systems. */
+static void mark_residues(pt_topology *topology) {
+    for (int64_t i = 0; i < topology->count; i++) {
+        pt_atom *atom = &topology->atoms[i];
+        atom->starts_residue |=
+            i == 0 || atom->starts_chain || !topology->has_residues || !pt_atoms_share_residue(atom - 1, atom);
+        topology->residues += topology->has_residues && atom->starts_residue;
+    }
+}
+
+void pt_topology_complete(pt_topology *topology) {
+    mark_residues(topology);
+    pt_identify_atoms(topology);
+}
+
+pt_status pt_topology_read(const char *path, pt_topology *topology, pt_error *err) {
+    *topology = (pt_topology){.path = path, .has_residues = true};
+    const pt_molecular_format *format = pt_molecular_format_of(path);
+    if (pt_check_not_foreign(path, err)) return err->status;
+    if (!format || !format->read_topology)
+        return pt_fail(err, PT_EDATA,
+                       "%s: this is no topology; give a file that ends in .pdb, .gro, .tpr, .psf, .prmtop or .parm7",
+                       path);
+    if (format->read_topology(topology, err)) return err->status;
+    if (topology->count == 0)
+        return pt_fail(err, PT_EDATA, "%s: found no atoms; check that this is a %s file", path, format->name);
+    pt_topology_complete(topology);
+    return PT_OK;
+}
+
+void pt_topology_free(pt_topology *topology) {
+    free(topology->atoms);
+    free(topology->bonds);
+    *topology = (pt_topology){0};
+}
+
+/* Only an ion or a massless site has a reason to be without a bond. */
+pt_status pt_topology_is_bonded(const pt_topology *topology, bool *bonded, pt_error *err) {
+    *bonded = topology->bond_count > 0;
+    if (!*bonded) return PT_OK;
+    bool *has_bond = pt_alloc(topology->count, sizeof *has_bond, err);
+    if (!has_bond) return PT_ENOMEM;
+    for (size_t i = 0; i < topology->bond_count; i++)
+        has_bond[topology->bonds[i][0]] = has_bond[topology->bonds[i][1]] = true;
+    for (int64_t i = 0; i < topology->count; i++) {
+        const pt_atom *atom = &topology->atoms[i];
+        const bool ion = atom->starts_residue && pt_residue_end(topology, i) == i + 1 && !atom->protein;
+        *bonded &= has_bond[i] || ion || atom->mass == 0;
+    }
+    free(has_bond);
+    return PT_OK;
+}

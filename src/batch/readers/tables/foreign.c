@@ -1,0 +1,99 @@
+/* Files in formats that are not read, and how to convert them. */
+#include "batch/readers/tables/foreign.h"
+
+#include "core/base/sizes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *sign, *advice;
+} foreign_format;
+
+#define PICKLE "is a Python pickle; save the array with numpy.save"
+#define R_DATA "is a file of R's; export the table with write.csv(X, \"rows.csv\", row.names = FALSE)"
+#define NETCDF "is a classic netCDF file; convert it with `nccopy -k nc4`, and name a variable as \"FILE:/variable\""
+#define MOLECULES ", not a table; compute features of its molecules, and save those"
+
+/* What a file starts with. */
+static const foreign_format by_start[] = {
+    {"MATLAB 5.0", "is a MATLAB file older than v7.3; save it again with save(FILE, ..., '-v7.3')"},
+    {"\xd0\xcf\x11\xe0", "is an Excel workbook; export the sheet as CSV"},
+    {"\x80\x02", PICKLE},
+    {"\x80\x03", PICKLE},
+    {"\x80\x04", PICKLE},
+    {"\x80\x05", PICKLE},
+    {"RDX2\nX\n", R_DATA},
+    {"RDX3\nX\n", R_DATA},
+    {"CDF\x01", NETCDF},
+    {"CDF\x02", NETCDF},
+    {"CDF\x05", NETCDF},
+    {"PAR1\x15", "is a Parquet file; save the table as .npy, HDF5 or CSV"},
+    {"%%MatrixMarket matrix coordinate",
+     "is a sparse Matrix Market file; make it dense with numpy.save(\"rows.npy\", scipy.io.mmread(FILE).toarray())"},
+    {"%%MatrixMarket", "is a Matrix Market file; convert it with numpy.save(\"rows.npy\", scipy.io.mmread(FILE))"},
+    {"BZh91AY", "is compressed with bzip2; unpack it, or use gzip"},
+    {"\3757zXZ", "is compressed with xz; unpack it, or use gzip"},
+    {"\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it, or use gzip"},
+    {"\xff\xfe", "is UTF-16 text; save it as UTF-8"},
+    {"\xfe\xff", "is UTF-16 text; save it as UTF-8"},
+};
+
+/* What a zip archive lists at its end. */
+static const foreign_format by_member[] = {
+    {"data.pkl", "was saved by PyTorch; save the tensor with numpy.save(\"rows.npy\", tensor.numpy())"},
+    {".xml", "is a spreadsheet or a document; export the sheet as CSV"},
+    {".npy", "is a NumPy archive; unzip an .npz and name the .npy inside"},
+    {"", "is a zip archive; unzip it, and name the file inside"},
+};
+
+static pt_status refuse_archive(const char *path, pt_error *err) {
+    char tail[16 << 10];
+    size_t count = 0;
+    FILE *file = fopen(path, "rbe");
+    if (file) {
+        fseek(file, -(long)sizeof tail, SEEK_END); /* a shorter file is read from its start */
+        count = fread(tail, 1, sizeof tail, file);
+        fclose(file);
+    }
+    if (memmem(tail, count, "format.npy", strlen("format.npy")) &&
+        memmem(tail, count, "shape.npy", strlen("shape.npy")))
+        return pt_fail(err, PT_EDATA, "%s is a SciPy sparse matrix, which is not read; " PT_SCIPY_ADVICE, path, path);
+    const foreign_format *format = by_member;
+    while (!memmem(tail, count, format->sign, strlen(format->sign))) format++;
+    return pt_fail(err, PT_EDATA, "%s %s", path, format->advice);
+}
+
+static bool starts_with(const char *head, const char *sign) { return !strncmp(head, sign, strlen(sign)); }
+
+/* Octave's own text holds any number of variables of any type. One plain matrix is a table. */
+static bool is_octave_workspace(const char *head) {
+    const char *type = starts_with(head, "# Created by Octave") ? strstr(head, "# type: ") : NULL;
+    return type && (starts_with(type, "# type: sparse") || strstr(type, "# name: "));
+}
+
+/* The fourth line of a molecule gives its counts, and then the version of the format. */
+static bool is_molfile(const char *head) {
+    for (int line = 1; line < 4 && *head; line++) head += strcspn(head, "\n"), head += *head != 0;
+    enum { VERSION_COLUMN = 33 };
+    return strcspn(head, "\r\n") == VERSION_COLUMN + 6 &&
+           (starts_with(head + VERSION_COLUMN, " V2000") || starts_with(head + VERSION_COLUMN, " V3000"));
+}
+
+static const char *find_advice(const char *head, size_t count) {
+    for (size_t i = 0; i < PT_COUNT_OF(by_start); i++)
+        if (starts_with(head, by_start[i].sign)) return by_start[i].advice;
+    if (count > 4 && !memcmp(head, "X\n\0\0", 4)) return R_DATA;
+    if (count > 7 && !memcmp(head, "ARROW1\0", 7))
+        return "is a Feather or Arrow file; save the table as .npy, HDF5 or CSV";
+    if (is_octave_workspace(head))
+        return "holds several of Octave's variables, or a sparse one; export one with csvwrite('rows.csv', full(X))";
+    if (is_molfile(head)) return "is an SDF or MOL file" MOLECULES;
+    return strstr(head, "@<TRIPOS>MOLECULE") ? "is a MOL2 file" MOLECULES : NULL;
+}
+
+pt_status pt_refuse_foreign_format(const char *path, const char *head, size_t count, pt_error *err) {
+    if (starts_with(head, "PK\x03\x04")) return refuse_archive(path, err);
+    const char *advice = find_advice(head, count);
+    return advice ? pt_fail(err, PT_EDATA, "%s %s", path, advice) : PT_OK;
+}

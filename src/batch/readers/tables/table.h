@@ -1,0 +1,152 @@
+/* One file of a source as rows and columns, whatever its format.
+ *
+ * pt_table_open() reads its first bytes, and pt_table_survey() passes over text once, to count its rows and mark where
+ * they lie. After that it keeps no file open, and any thread can read any rows through a cursor of its own. */
+#pragma once
+
+#include "batch/readers/tables/array_file.h"
+#include "batch/readers/tables/cells.h"
+#include "core/base/sizes.h"
+
+enum {
+    PT_MAX_COLUMNS = 2 * PT_MAX_WIDTH, /* in a file, picked or not */
+    PT_NO_COLUMN = -1
+};
+
+/* A list is one value an item: labels or indices. */
+typedef enum { PT_AS_FEATURES, PT_AS_LIST } pt_table_use;
+
+/* Plain data, so that one rank can find it out for all. */
+typedef struct {
+    int64_t rows, columns, mark_count;
+    char decimal;
+    int64_t gap_line,
+        summary_line;            /* delimited text: the first line between rows, and a last row such as "Mean"; or 0 */
+    int64_t numbered_rows;       /* LIBSVM: how many rows have their own number, from 1, at the index 0 */
+    bool zero_based, unlabelled; /* LIBSVM: some row has the index 0; some row has no label */
+} pt_survey;
+
+/* Consecutive columns or bins. */
+typedef struct {
+    int64_t first, count;
+} pt_stretch;
+
+typedef struct {
+    pt_position position;
+    int64_t row;
+} pt_mark;
+
+/* How an array's stored numbers stand for its values. A value is stored × scale + offset, unless it is missing. */
+enum { PT_MOST_FILL_VALUES = 8 };
+typedef struct {
+    bool scaled;
+    double scale, offset;
+    double wrap; /* added first to a negative number, if the integers are unsigned in truth */
+    int fill_count;
+    double fills[PT_MOST_FILL_VALUES]; /* what is stored for a missing value */
+} pt_packing;
+
+typedef struct {
+    const pt_shard *shard;
+    const char *name; /* for messages */
+    struct {
+        uint64_t device, inode, dataset;
+    } identity; /* the same under any path to it */
+    pt_table_use use;
+    int64_t memory_bytes; /* the job's budget, or 0 */
+    pt_watcher watcher;   /* optional, while it is surveyed */
+    pt_file_format format;
+    const struct pt_table_ops *ops;
+    bool compressed; /* so that it is fast only when read in order */
+    pt_survey survey;
+    char *warning; /* or NULL */
+
+    pt_integers left_out; /* columns that are no features, though `columns` covers them */
+
+    /* Set by pt_table_pick(). */
+    bool listed; /* `columns` names each of them, and is no slice */
+    int64_t width, id_column;
+    int64_t *picked;          /* [width], or NULL for every column in order */
+    pt_stretch training_bins; /* the picked columns that a job without test files would have too */
+
+    char **names; /* [survey.columns], or NULL */
+
+    /* Arrays. */
+    pt_array_file array;
+    pt_packing packing;
+    uint64_t legend; /* a hash of the categories that its numbers stand for, or 0 */
+
+    /* Text. */
+    pt_position start; /* of the first row */
+    pt_mark *marks;    /* [survey.mark_count] */
+
+    /* LIBSVM. */
+    pt_answer says_zero_based;   /* in a comment */
+    pt_stretch training_columns; /* those that the channel's training files span; `columns` counts among these */
+
+    /* Delimited text. */
+    char delimiter;
+    int64_t margin;      /* empty columns on the left, which are not counted */
+    int64_t header_line; /* or 0 */
+    bool named;          /* the header has a name that `columns` or `id` gives */
+    int doubtful_rows;   /* atop a list of words: only the number of items can show them to be a title and a header */
+    int dropped_rows;    /* those of them that were; they still count among survey.rows */
+} pt_table;
+
+/* It starts as {.table = TABLE}, and serves either for rows or for cells. */
+typedef struct {
+    const pt_table *table;
+    pt_array_cursor array;
+    pt_lines lines;
+    pt_line line; /* the last row read */
+    int64_t next_row;
+    pt_cells cells;
+    double *values; /* every column, then the picked ones */
+} pt_cursor;
+
+typedef struct pt_table_ops {
+    pt_status (*open)(pt_table *table, pt_error *err);
+    pt_status (*survey)(pt_table *table, pt_error *err); /* NULL if `open` finds out all */
+    pt_status (*review)(pt_table *table, pt_error *err); /* optional: warns of what the survey found, on any rank */
+
+    /* Fills at least the picked ones of survey.columns values. */
+    pt_status (*read)(pt_cursor *cursor, int64_t row, double *values, pt_error *err);
+
+    /* Optional. Turns the picked ones, as they are stored, into what they stand for. */
+    pt_status (*unpack)(const pt_cursor *cursor, int64_t row, double *picked, pt_error *err);
+
+    /* A cell's text, which the caller frees. A LIBSVM file has one such column: its labels. */
+    char *(*cell)(pt_cursor *cursor, int64_t row, int64_t column, pt_error *err);
+} pt_table_ops;
+
+extern const pt_table_ops pt_array_table, pt_csv_table, pt_libsvm_table;
+
+/* The shard must outlive the table. On failure too, close the table. */
+pt_status pt_table_open(pt_table *table, const pt_shard *shard, pt_table_use use, int64_t memory_bytes, pt_error *err);
+pt_status pt_table_survey(pt_table *table, pt_error *err);
+void pt_table_close(pt_table *table);
+
+/* Adds a sentence to the table's warning, after its name. */
+__attribute__((format(printf, 3, 4))) pt_status pt_table_warn(pt_table *table, pt_error *err, const char *format, ...);
+
+/* Applies `columns` and `id`. Opening does that, but for a sparse file, whose width depends on others. */
+pt_status pt_table_pick(pt_table *table, pt_error *err);
+
+/* Before the survey. Opens the table again without one of its picked columns. */
+pt_status pt_table_leave_out(pt_table *table, int64_t column, pt_error *err);
+
+/* The file's column for a picked one. */
+static inline int64_t pt_table_column(const pt_table *table, int64_t k) { return table->picked ? table->picked[k] : k; }
+
+/* A row's picked values, which the caller may change and the next row replaces. NULL on failure. */
+double *pt_cursor_read(pt_cursor *cursor, int64_t row, pt_error *err);
+void pt_cursor_close(pt_cursor *cursor);
+
+/* Names the last row read, and one of the file's columns unless that is PT_NO_COLUMN, for a message. */
+typedef struct {
+    char text[640];
+} pt_place;
+pt_place pt_cursor_place(const pt_cursor *cursor, int64_t row, int64_t column);
+
+/* 'column 3 (from 0; "NAME")', for a message. */
+pt_place pt_table_column_name(const pt_table *table, int64_t column);

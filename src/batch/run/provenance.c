@@ -1,0 +1,93 @@
+/* The attributes of a result: what it was made from, by what, and on what. */
+#include "batch/run/running.h"
+#include "batch/run/version.h"
+#include "batch/store/checksum.h"
+#include "core/base/log.h"
+#include "core/base/memory.h"
+
+#include <cjson/cJSON.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void put_integer(pt_datasets *datasets, const char *path, int64_t value, pt_error *err) {
+    pt_datasets_put(datasets, path, (pt_array){.type = PT_INT64, .data = &value}, err);
+}
+
+pt_status pt_record_job(pt_running *run, pt_error *err) {
+    pt_datasets *datasets = &run->datasets;
+    put_integer(datasets, "/@format_version", PT_FORMAT_VERSION, err);
+    put_integer(datasets, PT_TILE, run->context.tile, err);
+    pt_datasets_put_text(datasets, "/@job", run->job.json, err);
+    char *folder = realpath(dirname(strdupa(run->job.path)), NULL);
+    pt_datasets_put_text(datasets, PT_JOB_FOLDER, folder ? folder : ".", err);
+    free(folder);
+    pt_datasets_put_text(datasets, "/@version", pt_version(), err);
+    pt_datasets_put_text(datasets, "/@revision", pt_revision(), err);
+    pt_datasets_put_text(datasets, PT_SETTINGS_HASH, pt_hex_of(run->job.settings_hash).text, err);
+    return err->status;
+}
+
+pt_status pt_record_inputs(pt_running *run, pt_error *err) {
+    const pt_items *const sets[] = {run->problem->items, run->problem->others};
+    cJSON *inputs = cJSON_CreateObject();
+    cJSON_AddItemToObject(inputs, "files", cJSON_CreateStringArray(run->job.inputs.values, (int)run->job.inputs.count));
+    cJSON *hashes = cJSON_AddObjectToObject(inputs, "hashes");
+    for (size_t i = 0; i < PT_COUNT_OF(sets) && sets[i]; i++)
+        cJSON_AddStringToObject(hashes, sets[i]->name, pt_hex_of(pt_items_identity(sets[i])).text);
+    char *text = cJSON_PrintUnformatted(inputs);
+    if (text)
+        pt_datasets_put_text(&run->datasets, "/@inputs", text, err);
+    else
+        pt_error_set(err, PT_ENOMEM, "out of memory listing the job's inputs");
+    cJSON_free(text);
+    cJSON_Delete(inputs);
+    pt_datasets_put_text(&run->datasets, PT_ITEMS_HASH, pt_hex_of(pt_items_identity(sets[0])).text, err);
+    return err->status;
+}
+
+pt_status pt_record_fingerprint(pt_running *run, uint64_t given_checksum, pt_error *err) {
+    const char *reused = pt_datasets_text(&run->reused, PT_FINGERPRINT);
+    const uint64_t parts[] = {run->job.settings_hash, pt_items_identity(run->problem->items),
+                              pt_items_identity(run->problem->others), given_checksum,
+                              reused ? XXH3_64bits(reused, strlen(reused)) : 0};
+    return pt_datasets_put_text(&run->datasets, PT_FINGERPRINT, pt_hex_of(XXH3_64bits(parts, sizeof parts)).text, err);
+}
+
+enum { NAME_BYTES = sizeof(pt_device){0}.name };
+
+static int compare_names(const void *a, const void *b) { return strncmp(a, b, NAME_BYTES); }
+
+/* "2 x NVIDIA A100, 1 x NVIDIA H100": how many ranks have each. Sorts the names. */
+static void list_devices(char (*names)[NAME_BYTES], int count, char *list, size_t list_bytes) {
+    qsort(names, count, sizeof *names, compare_names);
+    size_t used = 0;
+    for (int first = 0, end = 0; first < count && used < list_bytes; first = end) {
+        while (end < count && !compare_names(names[first], names[end])) end++;
+        used += snprintf(list + used, list_bytes - used, "%s%d x %s", used ? ", " : "", end - first, names[first]);
+    }
+}
+
+pt_status pt_record_devices(pt_running *run, pt_error *err) {
+    const pt_team *team = &run->team;
+    const pt_device *device = run->context.device;
+    char(*names)[NAME_BYTES] = pt_alloc(team->size, sizeof *names, err);
+    if (!pt_agree(team, err) && names) {
+        memcpy(names[team->rank], device->name, NAME_BYTES);
+        pt_combine_all(team, names, team->size * sizeof *names, MPI_UINT8_T, MPI_BOR);
+        char list[1024] = "";
+        list_devices(names, team->size, list, sizeof list);
+        pt_note("back end %s%s: %s, %d thread%s a rank", device->backend->name,
+                strcmp(run->job.backend, "auto") ? "" : " (chosen by auto)", list, device->threads,
+                device->threads == 1 ? "" : "s");
+        const char *earlier = pt_datasets_text(&run->datasets, "/@backend");
+        if (earlier && strcmp(earlier, device->backend->name) != 0)
+            pt_warn("%s was begun on the %s back end, so its parts will agree within the tolerance, but not to the bit",
+                    run->output.partial, earlier);
+        pt_datasets_put_text(&run->datasets, "/@backend", device->backend->name, err);
+        pt_datasets_put_text(&run->datasets, "/@devices", list, err);
+    }
+    free(names);
+    return pt_agree(team, err);
+}

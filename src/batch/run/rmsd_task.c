@@ -1,0 +1,186 @@
+/* The rmsd task: frames as items, and their RMSD as the matrix and as the metric. */
+#include "core/measures/problem.h"
+
+#include "batch/readers/molecules/comparison.h"
+#include "core/base/log.h"
+#include "core/base/memory.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    pt_problem problem;
+    const pt_job *job;
+    const pt_team *team;
+    pt_comparison comparison;
+    pt_rmsd_spec spec;
+    pt_items frames, reference;
+    pt_measure *matrix_measure, *metric_measure;
+} rmsd_problem;
+
+static void lay_out(rmsd_problem *self) {
+    const pt_comparison *c = &self->comparison;
+    self->spec = pt_comparison_spec(c);
+    self->frames = pt_comparison_items(c, &c->rows);
+    self->reference = pt_comparison_items(c, &c->reference);
+    const bool symmetric = self->reference.count == 0;
+    const pt_items *columns = symmetric ? &self->frames : &self->reference;
+    self->problem = (pt_problem){.items = &self->frames, .others = symmetric ? NULL : columns, .matrix_count = 1};
+    self->problem.matrices[0] = (pt_matrix){.name = "rmsd",
+                                            .row_items = &self->frames,
+                                            .column_items = columns,
+                                            .rows = self->frames.count,
+                                            .columns = columns->count,
+                                            .symmetric = symmetric,
+                                            .has_best_permutation = !symmetric && c->permutation_count > 0,
+                                            .gradient_atoms = c->job->gradients ? c->atoms : 0};
+}
+
+static pt_status rmsd_open(const pt_job *job, const pt_team *team, pt_problem **problem, pt_error *err) {
+    rmsd_problem *self = pt_alloc(1, sizeof *self, err);
+    *problem = (pt_problem *)self;
+    if (pt_agree(team, err) || !self) return err->status;
+    self->job = job, self->team = team;
+    if (pt_comparison_open(&self->comparison, &job->rmsd, team, err)) return err->status;
+    lay_out(self);
+    if (job->rmsd.gradients && self->reference.count != 1)
+        return pt_fail(err, PT_EJOB,
+                       "%s: \"gradients\" needs one reference frame, not %" PRId64 "; choose one with the "
+                       "reference's \"frames\"",
+                       job->path, self->reference.count);
+    return PT_OK;
+}
+
+/* ---- Loading ---- */
+
+static pt_status load_side(rmsd_problem *self, pt_side *side, pt_items *items, pt_space *space, pt_error *err) {
+    pt_comparison_prepare(&self->comparison, side, space->threads, err);
+    if (pt_agree(self->team, err)) return err->status;
+    const bool warned = side != &self->comparison.rows && side->scene.topology == self->comparison.rows.scene.topology;
+    if (self->job->rmsd.whole && side->frames.mending.in_file_order && !warned)
+        pt_warn("%s has no bonds, or too few, so \"whole\" follows the atoms in file order", side->scene.path);
+    if (!pt_items_load(items, self->team, space, (pt_decoder){&side->frames, pt_frames_decode}, err))
+        pt_frames_warn(&side->frames, self->team);
+    pt_frames_finish(&side->frames);
+    return err->status;
+}
+
+/* Each row's trajectory and frame, and its time if any row has one. */
+static void give_origins(const pt_frames *frames, double timestep_ps, const char *origins_path, const char *times_path,
+                         pt_datasets *given, pt_error *err) {
+    int64_t(*origins)[2] = pt_alloc(frames->count, sizeof *origins, err);
+    double *times = pt_alloc(frames->count, sizeof *times, err);
+    bool timed = false;
+    for (int64_t row = 0, index; origins && times && row < frames->count; row++) {
+        const pt_frames_part *part = pt_frames_locate(frames, row, &index);
+        const pt_frame_place place = pt_contents_place(&part->trajectory.contents, index);
+        origins[row][0] = part - frames->parts, origins[row][1] = place.number;
+        times[row] = timestep_ps > 0 ? (double)place.number * timestep_ps : place.time_ps;
+        timed |= !isnan(times[row]);
+    }
+    if (!err->status) pt_datasets_put(given, origins_path, pt_matrix_of(PT_INT64, frames->count, 2, origins), err);
+    if (timed && times_path) pt_datasets_put(given, times_path, pt_vector_of(PT_FLOAT64, frames->count, times), err);
+    free(origins);
+    free(times);
+}
+
+/* The columns of atoms that are only fitted are left out, unless a relabelling moves them. */
+static void give_permutations(const pt_comparison *c, pt_datasets *given, pt_error *err) {
+    int64_t width = c->measured;
+    for (int64_t p = 0; p < c->permutation_count; p++)
+        for (int64_t i = c->measured; i < c->atoms; i++)
+            if (c->permutations[p * c->atoms + i] != i) width = c->atoms;
+    int32_t *table = pt_alloc(c->permutation_count * width, sizeof *table, err);
+    if (!table) return;
+    for (int64_t p = 0; p < c->permutation_count; p++)
+        for (int64_t i = 0; i < width; i++) table[p * width + i] = c->permutations[p * c->atoms + i];
+    pt_array array = pt_matrix_of(PT_INT32, c->permutation_count, width, table);
+    pt_datasets_adopt(given, "/permutations", &array, err);
+}
+
+static void give_fit(const pt_comparison *c, pt_datasets *given, pt_error *err) {
+    const int64_t count = (int64_t)c->fitted.count;
+    double *weights = pt_alloc(count, sizeof *weights, err);
+    if (!weights) return;
+    for (int64_t i = 0; i < count; i++) weights[i] = c->fit_weights[c->places[c->fitted.values[i]]];
+    pt_datasets_put(given, "/fit_atoms", pt_vector_of(PT_INT64, count, c->fitted.values), err);
+    pt_array array = pt_vector_of(PT_FLOAT64, count, weights);
+    pt_datasets_adopt(given, "/fit_weights", &array, err);
+}
+
+static void give_records(const pt_comparison *c, pt_datasets *given, pt_error *err) {
+    give_origins(&c->rows.frames, c->job->timestep_ps, "/frames", "/time", given, err);
+    if (c->reference.frames.count) give_origins(&c->reference.frames, 0, "/reference_frames", NULL, given, err);
+    pt_datasets_put(given, "/atoms", pt_vector_of(PT_INT64, c->measured, c->rows.atoms), err);
+    pt_datasets_put(given, "/weights", pt_vector_of(PT_FLOAT64, c->measured, c->weights), err);
+    if (c->fit_weights) give_fit(c, given, err);
+    if (c->permutation_count) give_permutations(c, given, err);
+    if (c->job->gradients)
+        pt_datasets_put(given, "/gradient_atoms", pt_vector_of(PT_INT64, c->atoms, c->rows.atoms), err);
+    pt_datasets_put_text(given, "/rmsd@units", "angstrom", err);
+    if (pt_datasets_find(given, "/time")) pt_datasets_put_text(given, "/time@units", "ps", err);
+}
+
+static pt_status rmsd_load(pt_problem *problem, pt_space *space, pt_datasets *given, pt_error *err) {
+    rmsd_problem *self = (rmsd_problem *)problem;
+    pt_comparison *c = &self->comparison;
+    /* The reference is small and is read for every tile, so it has the first claim on memory. */
+    if ((self->reference.count && load_side(self, &c->reference, &self->reference, space, err)) ||
+        load_side(self, &c->rows, &self->frames, space, err))
+        return err->status;
+    give_records(c, given, err);
+    return pt_agree(self->team, err);
+}
+
+/* ---- Measures ---- */
+
+static double exact_rmsd(const void *spec, const void *a, const void *b) {
+    return pt_rmsd_pair(spec, a, b, NULL, NULL);
+}
+
+static pt_status prepare_matrix(rmsd_problem *self, pt_device *device, pt_error *err) {
+    pt_matrix *matrix = &self->problem.matrices[0];
+    pt_rmsd_spec spec = self->spec;
+    spec.precision = self->job->precision;
+    spec.best_permutation = matrix->has_best_permutation;
+    spec.gradients = matrix->gradient_atoms > 0;
+    device->backend->measure_rmsd(device, &spec, &self->matrix_measure, err);
+    matrix->pass = (pt_pass){.label = matrix->name,
+                             .rows = pt_items_view(matrix->row_items),
+                             .columns = pt_items_view(matrix->column_items),
+                             .symmetric = matrix->symmetric,
+                             .measure = self->matrix_measure};
+    return err->status;
+}
+
+static pt_status prepare_metric(rmsd_problem *self, pt_device *device, pt_error *err) {
+    pt_rmsd_spec spec = self->spec;
+    spec.precision = PT_FLOAT32;
+    device->backend->measure_rmsd(device, &spec, &self->metric_measure, err);
+    self->problem.metric = (pt_metric){.measure = self->metric_measure,
+                                       .absolute_error = PT_RMSD_ERROR_ANGSTROM,
+                                       .relative_error = 2 * pt_real_roundoff(PT_FLOAT32),
+                                       .exact = exact_rmsd,
+                                       .self = &self->spec};
+    return err->status;
+}
+
+static pt_status rmsd_prepare(pt_problem *problem, const pt_context *context, pt_error *err) {
+    rmsd_problem *self = (rmsd_problem *)problem;
+    if (!prepare_matrix(self, context->device, err) && pt_job_needs_metric(self->job))
+        prepare_metric(self, context->device, err);
+    return pt_agree(self->team, err);
+}
+
+static void rmsd_close(pt_problem *problem) {
+    rmsd_problem *self = (rmsd_problem *)problem;
+    pt_measure_destroy(self->matrix_measure);
+    pt_measure_destroy(self->metric_measure);
+    pt_items_free(&self->frames);
+    pt_items_free(&self->reference);
+    pt_comparison_free(&self->comparison);
+    free(self);
+}
+
+const pt_task pt_rmsd_task = {.open = rmsd_open, .load = rmsd_load, .prepare = rmsd_prepare, .close = rmsd_close};

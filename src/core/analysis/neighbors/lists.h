@@ -1,0 +1,26 @@
+/* A shortlist for each row of a matrix, to which all ranks add. */
+#pragma once
+
+#include "core/measures/problem.h"
+#include "kernels/shortlist.h"
+
+typedef struct {
+    pt_neighbor *entries;
+    int64_t rows, length;
+} pt_lists;
+
+static inline pt_neighbor *pt_lists_row(const pt_lists *lists, int64_t row) {
+    return lists->entries + row * lists->length;
+}
+
+static inline size_t pt_lists_bytes(const pt_lists *lists) { return lists->rows * lists->length * sizeof(pt_neighbor); }
+
+/* The lists start as they were put in the record `path`, or else empty. The caller frees their entries. */
+pt_status pt_lists_create(pt_lists *lists, const pt_datasets *records, const char *path, pt_error *err);
+pt_status pt_lists_put(const pt_lists *lists, pt_datasets *records, const char *path, pt_error *err);
+
+/* Collective. Every rank gets the nearest of all ranks' entries, of which no two ranks may hold the same. */
+void pt_lists_merge(pt_lists *lists, const pt_team *team);
+
+/* Before ranks that hold the same lists add to them, all but the first keep only the bar that an entry must pass. */
+void pt_lists_split(pt_lists *lists, const pt_team *team);

@@ -1,0 +1,132 @@
+/* One look at every item, shared among the ranks and their threads. */
+#include "core/base/memory.h"
+#include "core/measures/kernel/problem.h"
+#include "kernels/host/host.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { BLOCK_BYTES = 8 << 20 };
+
+typedef struct {
+    pt_scorer scorer;
+    int threads;
+    int64_t block;
+    void *buffer;
+    double *block_scores, *scores, *peak_values;
+    int64_t *peak_items;
+} sweep;
+
+/* Items `first` to `end` of one set, whose item 0 has the number `base`. */
+static void sweep_set(const sweep *s, const pt_items *items, int64_t base, int64_t first, int64_t end, pt_error *err) {
+    const int64_t width = s->scorer.count;
+    for (first = pt_max(first, 0), end = pt_min(end, items->count); first < end; first += s->block) {
+        const int64_t count = pt_min(s->block, end - first);
+        size_t stride;
+        const char *records = pt_items_peek(items, first, count, 0, items->record_bytes, s->buffer, &stride, err);
+        if (!records) return;
+        double *scores = s->scores ? s->scores + (base + first) * width : s->block_scores;
+#pragma omp parallel for num_threads(s->threads) if (count * stride > 1 << 18)
+        for (int64_t i = 0; i < count; i++) s->scorer.score(s->scorer.self, records + i * stride, scores + i * width);
+        for (int64_t i = 0; i < count; i++)
+            for (int64_t k = 0; k < width; k++)
+                if (scores[i * width + k] > s->peak_values[k])
+                    s->peak_values[k] = scores[i * width + k], s->peak_items[k] = base + first + i;
+    }
+}
+
+static void merge_peaks(const sweep *s, const pt_team *team, pt_peak *peaks) {
+    const int64_t width = s->scorer.count;
+    for (int64_t k = 0; k < width; k++) peaks[k].value = s->peak_values[k];
+    pt_combine_all(team, s->peak_values, width, MPI_DOUBLE, MPI_MAX);
+    for (int64_t k = 0; k < width; k++)
+        if (peaks[k].value < s->peak_values[k]) s->peak_items[k] = INT64_MAX;
+    pt_combine_all(team, s->peak_items, width, MPI_INT64_T, MPI_MIN);
+    for (int64_t k = 0; k < width; k++) peaks[k] = (pt_peak){s->peak_values[k], s->peak_items[k]};
+}
+
+pt_status pt_sweep(const pt_kernel_problem *problem, const pt_context *context, pt_sets sets, pt_scorer scorer,
+                   pt_peak *peaks, double *scores, pt_error *err) {
+    const pt_team *team = context->team;
+    const pt_items *train = &problem->features.train, *test = &problem->features.test;
+    const int64_t start = sets == PT_TEST_ITEMS ? train->count : 0;
+    const int64_t items = train->count + (sets == PT_TRAIN_ITEMS ? 0 : test->count) - start;
+    sweep s = {.scorer = scorer, .threads = context->device->threads, .scores = scores};
+    s.block = pt_max(1, BLOCK_BYTES / pt_max((int64_t)train->record_bytes, scorer.count * (int64_t)sizeof(double)));
+    s.block = pt_min(s.block, items);
+    s.buffer = pt_alloc_buffer(s.block * train->record_bytes, err);
+    s.block_scores = pt_alloc_buffer(s.block * scorer.count * sizeof(double), err);
+    s.peak_values = pt_alloc(scorer.count, sizeof(double), err);
+    s.peak_items = pt_alloc(scorer.count, sizeof(int64_t), err);
+    if (!err->status) {
+        for (int64_t k = 0; k < scorer.count; k++) s.peak_values[k] = -INFINITY;
+        const int64_t first = start + pt_share_start(items, team->rank, team->size);
+        const int64_t end = start + pt_share_start(items, team->rank + 1, team->size);
+        sweep_set(&s, train, 0, first, end, err);
+        sweep_set(&s, test, train->count, first - train->count, end - train->count, err);
+    }
+    if (!pt_agree(team, err)) {
+        if (peaks) merge_peaks(&s, team, peaks);
+        if (scores) pt_gather_shares(team, scores, items, scorer.count * sizeof *scores);
+    }
+    free(s.buffer);
+    free(s.block_scores);
+    free(s.peak_values);
+    free(s.peak_items);
+    return err->status;
+}
+
+PT_SHARED void score_values(pt_type precision, const void *record, int64_t first, int64_t end, double *scores) {
+    double largest = 0, least = INFINITY, sum = 0, square_sum = 0;
+#pragma omp simd reduction(max : largest) reduction(min : least) reduction(+ : sum, square_sum)
+    for (int64_t k = first; k < end; k++) {
+        const double x = fabs(pt_real_get(precision, record, k)), positive = x > 0 ? x : INFINITY;
+        largest = x > largest ? x : largest;
+        least = positive < least ? positive : least;
+        sum += x;
+        square_sum += x * x;
+    }
+    scores[PT_LARGEST_VALUE] = largest;
+    scores[PT_LARGEST_SUM] = sum;
+    scores[PT_LARGEST_SQUARE_SUM] = square_sum;
+    scores[PT_LEAST_SUM] = -sum;
+    scores[PT_LEAST_POSITIVE] = -least;
+}
+
+PT_VECTORIZED static void score_extremes(const void *self, const void *record, double *scores) {
+    const pt_feature_spec *spec = self;
+    for (const pt_channel *c = spec->channels; c < spec->channels + spec->count; c++, scores += PT_EXTREMES) {
+        if (spec->records == PT_FLOAT64)
+            score_values(PT_FLOAT64, record, c->offset, c->offset + c->bins, scores);
+        else
+            score_values(PT_FLOAT32, record, c->offset, c->offset + c->bins, scores);
+    }
+}
+
+pt_status pt_find_extremes(pt_kernel_problem *problem, const pt_context *context, pt_error *err) {
+    const pt_scorer scorer = {&problem->definition, (int64_t)problem->definition.count * PT_EXTREMES, score_extremes};
+    pt_peak *train = (pt_peak *)problem->train_extremes, *all = (pt_peak *)problem->extremes;
+    if (pt_sweep(problem, context, PT_TRAIN_ITEMS, scorer, train, NULL, err) ||
+        pt_sweep(problem, context, PT_TEST_ITEMS, scorer, all, NULL, err))
+        return err->status;
+    for (int64_t k = 0; k < scorer.count; k++) /* the peaks of no items are −∞ */
+        if (train[k].value >= all[k].value) all[k] = train[k];
+    return PT_OK;
+}
+
+static void score_self_kernel(const void *definition, const void *record, double *score) {
+    *score = pt_features_pair(definition, record, record);
+}
+
+pt_self_kernels pt_find_self_kernels(pt_kernel_problem *problem, const pt_context *context, pt_error *err) {
+    const int64_t train = problem->features.train.count;
+    if (!problem->self_kernels) {
+        problem->self_kernels = pt_alloc(train + problem->features.test.count, sizeof(double), err);
+        if (!pt_agree(context->team, err))
+            pt_sweep(problem, context, PT_ALL_ITEMS, (pt_scorer){&problem->definition, 1, score_self_kernel}, NULL,
+                     problem->self_kernels, err);
+    }
+    if (err->status) return (pt_self_kernels){0};
+    return (pt_self_kernels){problem->base.items, problem->base.others, problem->self_kernels,
+                             problem->self_kernels + train};
+}
