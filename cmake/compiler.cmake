@@ -12,7 +12,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH $ORIGIN $ORIGIN/..) # where the CUDA module lies
 
-add_compile_definitions(_GNU_SOURCE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+add_compile_definitions(_GNU_SOURCE)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 
 # These two let loops with roots and comparisons vectorise. Unlike -ffast-math, they change no result.
@@ -34,9 +34,8 @@ if(PAIRTILE_SANITIZE)
   set(PAIRTILE_CUDA OFF)
 endif()
 
-# Makes the library pt_NAME from every C and C++ file under `folder`. The other arguments are what it may use.
-function(pairtile_layer name folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+# Makes the static library pt_NAME. The other arguments are what it may use.
+function(pairtile_layer name sources)
   add_library(pt_${name} STATIC ${sources})
   target_link_libraries(pt_${name} PUBLIC ${ARGN} PRIVATE pt_warnings)
 endfunction()

@@ -1,6 +1,7 @@
 # Arithmetic on memory: nothing here knows of MPI, HDF5 or JSON.
 add_compile_definitions(PAIRTILE_NO_MPI)
-pairtile_layer(kernels kernels pt_base OpenMP::OpenMP_C PkgConfig::openblas ${CMAKE_DL_LIBS})
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS *.c)
+pairtile_layer(kernels "${kernel_sources}" pt_base PkgConfig::openblas ${CMAKE_DL_LIBS})
 
 # The CPU's inner loops may fuse a multiplication with an addition. The reference loops may not, and so give the same
 # bits on every machine. A file named for an instruction set is compiled for it, and is called only where it runs.
@@ -19,7 +20,7 @@ if(PAIRTILE_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
   set_property(SOURCE cuda/rmsd.cu APPEND PROPERTY COMPILE_OPTIONS --fmad=false) # see pt_fused()
   add_library(pairtile_cuda MODULE ${cuda_sources})
-  target_link_libraries(pairtile_cuda PRIVATE pt_kernels pt_warnings CUDA::cublas)
+  target_link_libraries(pairtile_cuda PRIVATE pt_kernels pt_warnings CUDA::cublas CUDA::cublasLt)
   target_compile_options(pairtile_cuda PRIVATE --extended-lambda -Xcompiler=-Wno-missing-field-initializers)
   target_link_options(pairtile_cuda PRIVATE LINKER:--no-undefined LINKER:--as-needed)
   set_target_properties(pairtile_cuda PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden

@@ -27,8 +27,7 @@ struct pt_backend {
     bool on_host;             /* device memory is ordinary memory, and work is done when its call returns */
     unsigned feature_methods; /* a bit for each pt_method that it has; with none it computes by the definitions */
 
-    /* Opens device number `ordinal` mod the number of devices. With 0 `threads` it serves only a variable, and leaves
-     * the BLAS settings of the process alone. */
+    /* Opens device number `ordinal` mod the number of devices. */
     pt_status (*open)(int ordinal, int threads, pt_device **device, pt_error *err);
     void (*close)(pt_device *device);
 
@@ -41,6 +40,12 @@ struct pt_backend {
     /* Either side may be host memory. A pinned source must stay as it is until the next `wait`; any other may change
      * at once. A host target is ready after that `wait`. */
     void (*copy)(pt_device *device, void *to, const void *from, size_t bytes);
+    void (*copy_rows)(pt_device *device, void *to, size_t to_stride, const void *from, size_t from_stride,
+                      size_t row_bytes, int64_t rows);
+    /* On a GPU only. Copies the listed records, each a multiple of 4 bytes, within the device. The list is the host's,
+     * and may change at once. */
+    void (*gather)(pt_device *device, void *to, const void *records, size_t record_bytes, const int64_t *list,
+                   int64_t count);
     void (*fill)(pt_device *device, void *to, int byte, size_t bytes);
     pt_status (*wait)(pt_device *device, pt_error *err);
 
@@ -59,9 +64,6 @@ struct pt_backend {
     const struct pt_map_ops *map;           /* map.h */
     const struct pt_variable_ops *variable; /* variable.h */
 };
-
-/* "reference", "cpu" or "cuda". The last is a module, loaded by the first call that names it. */
-pt_status pt_backend_find(const char *name, const pt_backend **backend, pt_error *err);
 
 /* Memory that is allocated when first needed and only ever grows. Start it as {0}, or as {.pinned = true}. */
 typedef struct {

@@ -9,6 +9,7 @@
 PT_SHARED double pt_expand(const pt_channel *channel, double value) {
     const double x = value * channel->scale, raised = x > channel->least ? x : channel->least;
     if (channel->op == PT_OP_HARMONIC) return 1 / raised;
+    if (channel->op == PT_OP_INTEGER) return rint(x);
     if (channel->op == PT_OP_DOT && channel->kernel == PT_HELLINGER) return sqrt(x);
     return channel->op == PT_OP_CHI2 || channel->op == PT_OP_ROOT ? raised : x;
 }

@@ -20,7 +20,8 @@ typedef enum {
     PT_GEMM,       /* a matrix product; for a distance, |a|² + |b|² − 2 a·b of centred rows */
     PT_SPLIT_GEMM, /* the same on tensor cores, each factor the sum of two float16 parts: nearly float32's accuracy */
     PT_HALF_GEMM,  /* the same with one float16 part */
-    PT_SERIES      /* chi2 as the squared distance of rows expanded `rank`-fold, by PT_HALF_GEMM's product */
+    PT_SERIES,     /* chi2 as the squared distance of rows expanded `rank`-fold, by PT_HALF_GEMM's product */
+    PT_METHODS
 } pt_method;
 
 typedef enum {
@@ -33,14 +34,6 @@ typedef enum {
     PT_OP_INTEGER,
     PT_OP_DOT
 } pt_op;
-
-PT_SHARED bool pt_method_uses_float16(pt_method method) { return method >= PT_SPLIT_GEMM; }
-
-/* Whether all values are rounded on one scale, of too few bits to keep a short row's own accuracy or float64's.
- * Such a method goes with float32 `work`. */
-PT_SHARED bool pt_method_is_narrow(pt_method method) {
-    return method == PT_FIXED_POINT || pt_method_uses_float16(method);
-}
 
 enum {
     PT_MAX_RANK = 12,
@@ -73,14 +66,6 @@ typedef struct pt_feature_spec {
     size_t record_bytes;
     pt_type records, work, values; /* the types of the input, the arithmetic and the result */
 } pt_feature_spec;
-
-/* No value of the channel is larger in size than `largest`, which is 0 or within 10^±250 (10^±120 where S is
- * quadratic). For PT_FIXED_POINT, no item's Σ |x| is. */
-void pt_channel_set_method(pt_channel *channel, pt_method method, pt_type work, double largest);
-const char *pt_method_name(pt_method method);
-
-/* Whether the back end can compute the kernel by the method. */
-bool pt_method_serves(const pt_backend *backend, pt_method method, pt_kernel kernel);
 
 /* ---- In plain float64, from the definitions, with the same bits on every machine. Thread-safe. ---- */
 

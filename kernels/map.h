@@ -4,6 +4,7 @@
 
 #include "core/base/kinds.h"
 #include "kernels/backend.h"
+#include "pairtile/map.h"
 
 PT_BEGIN_C
 

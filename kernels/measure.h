@@ -17,8 +17,8 @@ typedef struct {
     void *scratch;
 } pt_block;
 
-/* Each measure extends this with its own state. Its results depend on its inputs alone: never on the thread count and,
- * on the host, not on where in a block a pair lies or on the block's shape. */
+/* Each measure extends this with its own state. Its results depend on its inputs alone: never on the thread count,
+ * on where in a block a pair lies, or on the block's shape. */
 typedef struct pt_measure pt_measure;
 struct pt_measure {
     struct pt_device *device;

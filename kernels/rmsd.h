@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/backend.h"
+#include "pairtile/rmsd.h"
 
 PT_BEGIN_C
 
@@ -21,6 +22,11 @@ typedef struct pt_rmsd_spec {
     bool best_permutation; /* give that plane: an int32 a pair, ties to the lowest */
     bool gradients;        /* give that plane: d RMSD / d (the row's record), atoms × 3 a pair */
 } pt_rmsd_spec;
+
+/* Both return memory that the specification points into, which the caller frees, or NULL on failure. The first checks
+ * the options, and points into their arrays too. */
+void *pt_rmsd_spec_create(int64_t atoms, const pt_rmsd_options *options, pt_rmsd_spec *spec, pt_error *err);
+void *pt_rmsd_spec_copy(const pt_rmsd_spec *from, pt_rmsd_spec *to, pt_error *err);
 
 /* No back end's RMSD is further than this from pt_rmsd_pair()'s, before it is rounded to `precision`. */
 #define PT_RMSD_ERROR_ANGSTROM 2e-6

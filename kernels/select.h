@@ -24,7 +24,7 @@ typedef struct {
 /* The entries with low ≤ value ≤ high. */
 typedef struct {
     double low, high;
-    const double *row_highs; /* a `high` for each row instead, unless NULL */
+    const double *row_highs, *column_highs; /* a `high` for each row instead, or for each column, unless NULL */
 } pt_band;
 
 typedef struct {

@@ -7,6 +7,7 @@
 #include "core/base/linkage.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
@@ -45,6 +46,12 @@ PT_SHARED void pt_shortlist_replace(pt_neighbor *list, int64_t length, pt_neighb
 
 PT_SHARED void pt_shortlist_offer(pt_neighbor *list, int64_t length, pt_neighbor entry) {
     if (pt_neighbor_precedes(entry, list[0])) pt_shortlist_replace(list, length, entry);
+}
+
+/* Offers one list's entries to another of as many bytes. */
+static inline void pt_shortlist_merge(const void *from, void *to, size_t bytes) {
+    const int64_t length = (int64_t)(bytes / sizeof(pt_neighbor));
+    for (int64_t i = 0; i < length; i++) pt_shortlist_offer((pt_neighbor *)to, length, ((const pt_neighbor *)from)[i]);
 }
 
 /* Puts the entries nearest first, after which they are no shortlist. */

@@ -3,6 +3,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
+#include "kernels/backends.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,14 +11,7 @@
 static pt_status check_counts(const pt_variable_options *options, pt_error *err) {
     if (options->atoms < 1 || options->atoms > PT_MAX_WIDTH)
         return pt_fail(err, PT_EUSAGE, "atoms is %" PRId64 "; set it from 1 to %d", options->atoms, PT_MAX_WIDTH);
-    if (options->permutation_count < 0 || options->permutation_count > PT_MAX_PERMUTATIONS)
-        return pt_fail(err, PT_EUSAGE, "permutation_count is %" PRId64 "; set it from 0 to %d",
-                       options->permutation_count, PT_MAX_PERMUTATIONS);
-    if (!options->permutations != !options->permutation_count)
-        return pt_fail(err, PT_EUSAGE, "permutations and permutation_count go together; set both, or neither");
     if (!options->reference) return pt_fail(err, PT_EUSAGE, "reference is NULL; give atoms × 3 coordinates");
-    if (options->no_fit && options->fit_weights)
-        return pt_fail(err, PT_EUSAGE, "no_fit is set and fit_weights is given; drop one of them");
     if (options->device < 0) return pt_fail(err, PT_EUSAGE, "device is %d; GPUs count from 0", options->device);
     return PT_OK;
 }
@@ -30,66 +24,16 @@ static pt_status check_reference(const pt_variable_options *options, pt_error *e
     return PT_OK;
 }
 
-static pt_status check_weights(const char *name, const double *weights, int64_t atoms, pt_error *err) {
-    if (!weights) return PT_OK;
-    double total = 0;
-    for (int64_t i = 0; i < atoms; i++) {
-        if (!(weights[i] >= 0 && isfinite(weights[i])))
-            return pt_fail(err, PT_EDATA, "%s: atom %" PRId64 " has %g; give finite weights of 0 or more", name, i,
-                           weights[i]);
-        total += weights[i];
-    }
-    if (!(total > 0 && isfinite(total)))
-        return pt_fail(err, PT_EDATA, "%s add up to %g; their sum must be above 0, and finite", name, total);
-    return PT_OK;
-}
-
-static bool differ(const double *weights, int64_t i, int64_t j) { return weights && weights[i] != weights[j]; }
-
-/* `seen_in` holds, for each atom, 1 + the last permutation that named it. */
-static pt_status check_permutation(const pt_variable_options *options, int32_t p, int32_t *seen_in, pt_error *err) {
-    for (int32_t i = 0; i < options->atoms; i++) {
-        const int32_t j = options->permutations[p * options->atoms + i];
-        if (j < 0 || j >= options->atoms)
-            return pt_fail(err, PT_EDATA, "permutation %d: entry %d is %d; atoms count from 0 to %" PRId64, p, i, j,
-                           options->atoms - 1);
-        if (seen_in[j] == p + 1)
-            return pt_fail(err, PT_EDATA, "permutation %d names atom %d twice; list every atom once", p, j);
-        if (p == 0 && j != i) return pt_fail(err, PT_EDATA, "permutation 0 moves atom %d; put the identity first", i);
-        if (differ(options->weights, i, j) || differ(options->fit_weights, i, j))
-            return pt_fail(err, PT_EDATA,
-                           "permutation %d pairs atoms %d and %d, whose weights differ; equivalent atoms need equal "
-                           "weights and equal fit_weights",
-                           p, i, j);
-        seen_in[j] = p + 1;
-    }
-    return PT_OK;
-}
-
-static pt_status check_options(const pt_variable_options *options, pt_error *err) {
-    if (check_counts(options, err) || check_reference(options, err) ||
-        check_weights("weights", options->weights, options->atoms, err) ||
-        check_weights("fit_weights", options->fit_weights, options->atoms, err))
-        return err->status;
-    int32_t *seen_in = pt_alloc(options->atoms, sizeof *seen_in, err);
-    for (int32_t p = 0; seen_in && p < options->permutation_count; p++)
-        if (check_permutation(options, p, seen_in, err)) break;
-    free(seen_in);
-    return err->status;
-}
-
-static pt_status make_plan(pt_variable *variable, const pt_variable_options *options, pt_error *err) {
-    double *ones = pt_alloc(options->atoms, sizeof *ones, err);
-    if (!ones) return PT_ENOMEM;
-    for (int64_t i = 0; i < options->atoms; i++) ones[i] = 1;
-    pt_rmsd_spec spec = {.atoms = options->atoms,
-                         .weights = options->weights ? options->weights : ones,
-                         .permutations = options->permutations,
-                         .permutation_count = options->permutation_count,
-                         .refit = !options->no_refit};
-    if (!options->no_fit) spec.fit_weights = options->fit_weights ? options->fit_weights : spec.weights;
-    pt_rmsd_plan_create(variable->device, &spec, &variable->plan, err);
-    free(ones);
+static pt_status check_options(const pt_variable_options *options, pt_rmsd_spec *spec, void **arrays, pt_error *err) {
+    PT_TRY(check_counts(options, err));
+    PT_TRY(check_reference(options, err));
+    const pt_rmsd_options rmsd = {.weights = options->weights,
+                                  .fit_weights = options->fit_weights,
+                                  .no_fit = options->no_fit,
+                                  .no_refit = options->no_refit,
+                                  .permutations = options->permutations,
+                                  .permutation_count = options->permutation_count};
+    *arrays = pt_rmsd_spec_create(options->atoms, &rmsd, spec, err);
     return err->status;
 }
 
@@ -119,19 +63,28 @@ static pt_status load_reference(const pt_variable *variable, const double *refer
     return err->status;
 }
 
+static pt_status set_up(pt_variable *variable, const pt_variable_options *options, const pt_rmsd_spec *spec,
+                        pt_error *err) {
+    const pt_backend *backend;
+    PT_TRY(pt_backend_find(options->backend ? options->backend : "cpu", &backend, err));
+    PT_TRY(backend->open(options->device, 0, &variable->device, err));
+    PT_TRY(pt_rmsd_plan_create(variable->device, spec, &variable->plan, err));
+    PT_TRY(allocate_workspace(variable, err));
+    return load_reference(variable, options->reference, err);
+}
+
 pt_status pt_variable_create(const pt_variable_options *options, pt_variable **variable, pt_error *err) {
     *variable = NULL;
     *err = (pt_error){0};
-    const pt_backend *backend;
-    if (check_options(options, err) || pt_backend_find(options->backend ? options->backend : "cpu", &backend, err))
-        return err->status;
+    pt_rmsd_spec spec;
+    void *arrays = NULL;
+    PT_TRY(check_options(options, &spec, &arrays, err));
     pt_variable *made = pt_alloc(1, sizeof *made, err);
-    if (!made) return PT_ENOMEM;
-    if (backend->open(options->device, 0, &made->device, err) || make_plan(made, options, err) ||
-        allocate_workspace(made, err) || load_reference(made, options->reference, err))
+    if (!made || set_up(made, options, &spec, err))
         pt_variable_destroy(made);
     else
         *variable = made;
+    free(arrays);
     return err->status;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/rmsd/overlay.h"
+#include "pairtile.h"
 
 PT_BEGIN_C
 

@@ -42,10 +42,25 @@ check_jobs() {
     check_entry rmsd.h5 rmsd 0.5
 }
 
+# Arguments: a library, and its headers.
+check_exports() {
+    diff <(nm --dynamic --defined-only --format=just-symbols "$libdir/$1" | sort) \
+        <(sed -n 's/^PT_API [^(]*[ *]\([a-z_]*\)(.*/\1/p' "${@:2}" | sort) ||
+        fail "$1 does not export just the functions of its headers"
+}
+
+check_core() {
+    check_exports libpairtile_core.so "$prefix"/include/pairtile/*.h
+    ! ldd "$libdir/libpairtile_core.so" | grep -E 'mpi|hdf5|cjson|chemfiles|cairo' || fail "the core needs those"
+    local flags
+    read -ra flags < <(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --cflags --libs pairtile_core)
+    cc "$root/examples/nearest_rows.c" -o nearest_rows "${flags[@]}" -Wl,-rpath,"$libdir"
+    # 0/2 + 1/1 + 1/5
+    [[ $(./nearest_rows) == "row 0 is nearest to row 2, at 1.200"* ]] || fail "examples/nearest_rows.c is wrong"
+}
+
 check_library() {
-    diff <(nm --dynamic --defined-only --format=just-symbols "$libdir/libpairtile.so" | sort) \
-        <(sed -n 's/^PT_API [^(]*[ *]\([a-z_]*\)(.*/\1/p' "$prefix/include/pairtile.h" | sort) ||
-        fail "libpairtile's exports are not the functions of pairtile.h"
+    check_exports libpairtile.so "$prefix"/include/pairtile.h "$prefix"/include/pairtile/*.h
     cp -r "$root/tests/install" client
     cmake -S client -B client/build -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
     cmake --build client/build >/dev/null
@@ -104,6 +119,7 @@ mkdir "$work/elsewhere"
 cd "$work/elsewhere"
 
 check_jobs
+check_core
 check_library
 check_cuda_module
 check_files

@@ -12,6 +12,7 @@ files() {
 
 files '.*\.(c|cpp|h|inc|cu|cuh)' | xargs clang-format --dry-run --Werror
 files '.*\.(sh|sbatch|bash|ci/run)' | xargs shellcheck --external-sources
+"$python" scripts/check_includes.py
 "$venv/bin/ruff" check --quiet
 "$venv/bin/ruff" format --quiet --check
 "$venv/bin/mypy" --no-error-summary

@@ -53,6 +53,7 @@ typedef struct {
     void (*compute)(const pt_feature_spec *spec, const pt_channel *channel, const pt_patch *patch, void *part);
     /* Replaces each value by exp(−value). */
     void (*decay)(void *values, int64_t count);
+    void (*add)(void *total, double share, const void *part, int64_t count); /* total += share × part */
 } pt_feature_loops;
 
 /* Each has the loops for float32, and then those for float64. */

@@ -176,6 +176,10 @@ static void NAMED(decay)(void *values, int64_t count) {
     for (int64_t j = 0; j < count; j++) v[j] = DECAY(v[j]);
 }
 
+static void NAMED(add)(void *total, double share, const void *part, int64_t count) {
+    for (int64_t j = 0; j < count; j++) ((REAL *)total)[j] += (REAL)share * ((const REAL *)part)[j];
+}
+
 static void NAMED(link)(const pt_link link, const pt_patch *patch, REAL *part) {
     for (int64_t i = 0; i < patch->rows; i++, part += PT_PATCH_COLUMNS) {
         const double own = patch->row_owns[i];

@@ -47,4 +47,4 @@ PT_SHARED float decay_of_float(float t) {
 #define DECAY(t) exp(-(t))
 #include "kernels/cpu/feature_loops.inc" /* NOLINT(readability-duplicate-include) */
 
-const pt_feature_loops LOOPS[2] = {{prepare32, compute32, decay32}, {prepare64, compute64, decay64}};
+const pt_feature_loops LOOPS[2] = {{prepare32, compute32, decay32, add32}, {prepare64, compute64, decay64, add64}};

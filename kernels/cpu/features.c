@@ -3,7 +3,6 @@
 #include "kernels/cpu/feature_loops.h"
 #include "kernels/host/host.h"
 
-#include <cblas.h>
 #include <omp.h>
 #include <string.h>
 
@@ -58,13 +57,6 @@ static void prepare(const pt_measure *measure, const void *records, int64_t coun
     }
 }
 
-static void add_part(pt_type work, int64_t count, double share, const void *part, void *total) {
-    if (work == PT_FLOAT64)
-        cblas_daxpy((int)count, share, part, 1, total, 1);
-    else
-        cblas_saxpy((int)count, (float)share, part, 1, total, 1);
-}
-
 static void store_row(const pt_feature_spec *spec, const void *row, int64_t count, void *values) {
     if (spec->work == spec->values)
         memcpy(values, row, count * pt_real_bytes(spec->work));
@@ -91,7 +83,7 @@ static void compute_patch(const pt_feature_spec *spec, const pt_feature_loops *l
         patch.row_panels = rows + owns_bytes(block->rows) + row / layout.panel_items * layout.panel_bytes;
         patch.column_panels = columns + owns_bytes(block->columns) + column / layout.panel_items * layout.panel_bytes;
         loops->compute(spec, channel, &patch, part);
-        if (!single) add_part(spec->work, patch.rows * PT_PATCH_COLUMNS, channel->share, part, total);
+        if (!single) loops->add(total, channel->share, part, patch.rows * PT_PATCH_COLUMNS);
         rows += channel_bytes(&layout, block->rows);
         columns += channel_bytes(&layout, block->columns);
     }

@@ -52,6 +52,7 @@ static pt_status wait(pt_device *device, pt_error *err) {
 static void close_gpu(pt_device *device) {
     pt_cuda_device *gpu = pt_cuda_enter(device);
     if (gpu->blas) cublasDestroy(gpu->blas);
+    if (gpu->products) cublasLtDestroy(gpu->products);
     if (gpu->stream) cudaStreamDestroy(gpu->stream);
     free(gpu);
 }
@@ -122,6 +123,38 @@ static void copy(pt_device *device, void *to, const void *from, size_t bytes) {
     pt_cuda_check(gpu, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, gpu->stream));
 }
 
+static void copy_rows(pt_device *device, void *to, size_t to_stride, const void *from, size_t from_stride,
+                      size_t row_bytes, int64_t rows) {
+    pt_cuda_device *gpu = pt_cuda_enter(device);
+    pt_cuda_check(gpu,
+                  cudaMemcpy2DAsync(to, to_stride, from, from_stride, row_bytes, rows, cudaMemcpyDefault, gpu->stream));
+}
+
+/* The list travels as a kernel's argument, which needs no buffer and no copy. */
+struct item_list {
+    static constexpr int ROOM = 1000;
+    int32_t items[ROOM];
+};
+
+static __global__ void gather_kernel(uint32_t *to, const uint32_t *records, int64_t words,
+                                     const __grid_constant__ item_list list) {
+    const uint32_t *from = records + list.items[blockIdx.x] * words;
+    for (int64_t k = threadIdx.x; k < words; k += blockDim.x) to[blockIdx.x * words + k] = from[k];
+}
+
+static void gather(pt_device *device, void *to, const void *records, size_t record_bytes, const int64_t *list,
+                   int64_t count) {
+    pt_cuda_device *gpu = pt_cuda_enter(device);
+    const int64_t words = record_bytes / sizeof(uint32_t);
+    for (int64_t first = 0; first < count; first += item_list::ROOM) {
+        const int length = pt_min(item_list::ROOM, count - first);
+        item_list part;
+        for (int i = 0; i < length; i++) part.items[i] = (int32_t)list[first + i];
+        gather_kernel<<<length, 256, 0, gpu->stream>>>((uint32_t *)to + first * words, (const uint32_t *)records, words,
+                                                       part);
+    }
+}
+
 static void fill(pt_device *device, void *to, int byte, size_t bytes) {
     pt_cuda_device *gpu = pt_cuda_enter(device);
     pt_cuda_check(gpu, cudaMemsetAsync(to, byte, bytes, gpu->stream));
@@ -130,7 +163,7 @@ static void fill(pt_device *device, void *to, int byte, size_t bytes) {
 const pt_backend pt_cuda_backend = {
     .name = "cuda",
     .on_host = false,
-    .feature_methods = (1 << (PT_SERIES + 1)) - 1,
+    .feature_methods = (1 << PT_METHODS) - 1,
     .open = open_gpu,
     .close = close_gpu,
     .allocate = allocate,
@@ -138,6 +171,8 @@ const pt_backend pt_cuda_backend = {
     .allocate_pinned = allocate_pinned,
     .release_pinned = release_pinned,
     .copy = copy,
+    .copy_rows = copy_rows,
+    .gather = gather,
     .fill = fill,
     .wait = wait,
     .transpose = pt_cuda_transpose,

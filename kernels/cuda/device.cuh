@@ -4,14 +4,20 @@
 #include "core/base/sizes.h"
 #include "kernels/backend.h"
 
+#include <cublasLt.h>
 #include <cublas_v2.h>
 #include <cuda_runtime.h>
 
 struct pt_cuda_device : pt_device {
     int ordinal, multiprocessors;
     cudaStream_t stream;
-    cublasHandle_t blas; /* use pt_cuda_blas() */
-    pt_error failure;    /* the first since the last wait */
+    cublasHandle_t blas;       /* use pt_cuda_blas() */
+    cublasLtHandle_t products; /* these are product.cu's */
+    struct {
+        bool is_chosen;
+        cublasLtMatmulHeuristicResult_t choice;
+    } algorithms[3];  /* for float16, float32 and float64 */
+    pt_error failure; /* the first since the last wait */
 };
 
 /* Starts every entry point: the calling thread may not have used this GPU before. */

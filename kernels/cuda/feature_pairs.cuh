@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(PAIR_THREADS, 2)
     pair_kernel(const Value *row_panels, const Value *column_panels, int stages, pair_problem<Real> problem) {
     using vector = vector16<Value>;
     constexpr int LANES = vector::LANES, SIDE = 2 * LANES, GROUP = GROUP_BINS<OP>, STAGE_BINS = stage_bins(OP);
-    constexpr int FLUSH_STAGES = (OP == PT_OP_INTEGER ? 1 << 24 : 256) / STAGE_BINS;
+    constexpr int FLUSH_STAGES = (OP == PT_OP_INTEGER ? PT_MAX_WIDTH : 256) / STAGE_BINS;
     constexpr int UNROLL = OP == PT_OP_HARMONIC ? 1 : OP == PT_OP_INTEGER ? 16 : 8;
     constexpr int STAGE_VECTORS = STAGE_BINS * pair_memory<OP, Value>::VECTORS;
     if (problem.diagonal && blockIdx.y > blockIdx.x) return;

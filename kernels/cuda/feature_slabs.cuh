@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/feature_pairs.cuh"
+#include "kernels/methods.h"
 
 #include <cub/block/block_reduce.cuh>
 #include <cuda_fp16.h>
@@ -20,7 +21,7 @@ inline slab_layout slab_layout_of(const pt_channel &channel, pt_type work, int64
     layout.bins = pt_round_up(channel.bins, product ? 16 : stage_bins(channel.op));
     layout.width = layout.bins * (channel.method == PT_SPLIT_GEMM ? 2 : channel.rank);
     layout.values_at = pt_round_up(layout.items * sizeof(double), 256);
-    const size_t value_bytes = pt_method_uses_float16(channel.method) ? sizeof(__half) : pt_real_bytes(work);
+    const size_t value_bytes = pt_methods[channel.method].uses_float16 ? sizeof(__half) : pt_real_bytes(work);
     layout.bytes = layout.values_at + pt_round_up(layout.items * layout.width * value_bytes, 256);
     return layout;
 }
@@ -51,10 +52,6 @@ __global__ void __launch_bounds__(ITEM_THREADS) own_kernel(int64_t bins, double 
     if (threadIdx.x == 0) owns[blockIdx.x] = own;
 }
 
-__device__ inline double panel_value(const pt_channel &channel, double value) {
-    return channel.op == PT_OP_INTEGER ? rint(value * channel.scale) : pt_expand(&channel, value);
-}
-
 constexpr int PATCH = 32, PATCH_STEP = 8;
 
 /* Expands 32 items × 32 bins a block, and turns them bin-major in shared memory so that both sides are coalesced. */
@@ -65,7 +62,7 @@ __global__ void panel_kernel(pt_channel channel, channel_values in, int64_t padd
 #pragma unroll
     for (int k = 0; k < PATCH; k += PATCH_STEP)
         patch[k + threadIdx.y][threadIdx.x] =
-            (Value)panel_value(channel, in.at(item + k + threadIdx.y, bin + threadIdx.x));
+            (Value)pt_expand(&channel, in.at(item + k + threadIdx.y, bin + threadIdx.x));
     __syncthreads();
     Value *lane = panels + item / PANEL<Value> * PANEL<Value> * padded_bins + item % PANEL<Value> + threadIdx.x;
     for (int k = threadIdx.y; k < PATCH && bin + k < padded_bins; k += PATCH_STEP)
@@ -79,9 +76,8 @@ void prepare_panels(pt_cuda_device *gpu, pt_channel channel, channel_values in, 
     const bool halves = channel.op == PT_OP_INTEGER && channel.kernel == PT_INTERSECTION;
     own_kernel<<<in.count, ITEM_THREADS, 0, gpu->stream>>>(halves || channel.op == PT_OP_HARMONIC ? channel.bins : 0,
                                                            (double *)slab, [=] __device__(int64_t item, int64_t bin) {
-                                                               return halves
-                                                                          ? panel_value(channel, in.at(item, bin)) / 2
-                                                                          : in.at(item, bin) * channel.scale;
+                                                               return halves ? pt_expand(&channel, in.at(item, bin)) / 2
+                                                                             : in.at(item, bin) * channel.scale;
                                                            });
 }
 

@@ -1,6 +1,7 @@
 /* The GPU's measure of feature channels. Each channel's part of a tile comes from its own kernel or from a cuBLAS
- * product, and is added into the tile by axpy. A slab holds each channel's in turn. */
+ * product, and is added into the tile. A slab holds each channel's in turn. */
 #include "kernels/cuda/feature_slabs.cuh"
+#include "kernels/cuda/product.cuh"
 
 #include <type_traits>
 
@@ -43,7 +44,7 @@ void prepare(const pt_measure *measure, const void *records, int64_t count, void
         auto *expand = wide ? prepare_panels<double> : prepare_panels<float>;
         if (channel.op == PT_OP_INTEGER) expand = prepare_panels<int32_t>;
         if (channel.op == PT_OP_DOT) expand = wide ? prepare_rows<double> : prepare_rows<float>;
-        if (pt_method_uses_float16(channel.method)) expand = prepare_rows<__half>;
+        if (pt_methods[channel.method].uses_float16) expand = prepare_rows<__half>;
         if (channel.method == PT_SERIES) expand = prepare_series;
         expand(gpu, channel,
                {(const char *)records, spec->record_bytes, spec->records, count, channel.offset, channel.bins}, layout,
@@ -73,20 +74,16 @@ void launch_pairs(pt_cuda_device *gpu, side rows, side columns, const pair_probl
 template <typename Real>
 void launch_product(pt_cuda_device *gpu, const pt_channel &channel, side rows, side columns, Real *products,
                     const pair_problem<Real> &problem) {
-    const bool half = pt_method_uses_float16(channel.method), wide = sizeof(Real) == 8;
-    const cudaDataType sums = wide ? CUDA_R_64F : CUDA_R_32F, factors = half ? CUDA_R_16F : sums;
+    const bool half = pt_methods[channel.method].uses_float16;
+    const cudaDataType factors = half ? CUDA_R_16F : sizeof(Real) == 8 ? CUDA_R_64F : CUDA_R_32F;
     const int64_t width = rows.layout.width, stride = columns.layout.items,
                   bytes = half ? sizeof(__half) : sizeof(Real);
-    Real keep = 0;
-    /* Adds the product of `count` values of the rows and of the columns. cuBLAS is column-major: it makes the
-     * transpose. */
+    bool adds = false;
+    /* Adds the product of `count` values of the rows and of the columns. */
     const auto add = [&](int64_t row_first, int64_t column_first, int64_t count) {
-        const Real one = 1;
-        pt_cuda_check(gpu, cublasGemmEx(pt_cuda_blas(gpu), CUBLAS_OP_T, CUBLAS_OP_N, stride, rows.layout.items, count,
-                                        &one, columns.values() + column_first * bytes, factors, width,
-                                        rows.values() + row_first * bytes, factors, width, &keep, products, sums,
-                                        stride, wide ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
-        keep = 1;
+        pt_cuda_multiply(gpu, {factors, rows.values() + row_first * bytes, columns.values() + column_first * bytes,
+                               rows.layout.items, stride, count, width, products, adds});
+        adds = true;
     };
     int64_t end = width, step = half ? width : (int64_t)PT_GEMM_BINS;
     if (channel.method == PT_SPLIT_GEMM) { /* (a + a′)·(b + b′), less a′·b′, which is as small as float32's rounding */
@@ -118,12 +115,10 @@ void launch_channel(pt_cuda_device *gpu, const pt_channel &channel, side rows, s
     }
 }
 
-void add_part(pt_cuda_device *gpu, int count, float share, const float *part, float *total) {
-    pt_cuda_check(gpu, cublasSaxpy(pt_cuda_blas(gpu), count, &share, part, 1, total, 1));
-}
-
-void add_part(pt_cuda_device *gpu, int count, double share, const double *part, double *total) {
-    pt_cuda_check(gpu, cublasDaxpy(pt_cuda_blas(gpu), count, &share, part, 1, total, 1));
+template <typename Real>
+void add_part(pt_cuda_device *gpu, int64_t count, Real share, const Real *part, Real *total, bool first) {
+    pt_for_each(gpu, count,
+                [=] __device__(int64_t at) { total[at] = fma(share, part[at], first ? Real(0) : total[at]); });
 }
 
 template <typename Real>
@@ -136,7 +131,6 @@ void compute_as(const pt_measure *measure, const pt_block *block) {
     void *values = block->planes[PT_VALUES];
     Real *total = (Real *)(spec->work == spec->values ? values : (char *)block->scratch + scratch.total_at);
     Real *part = single ? total : (Real *)((char *)block->scratch + scratch.part_at);
-    if (!single) pt_cuda_check(gpu, cudaMemsetAsync(total, 0, entries * sizeof(Real), gpu->stream));
 
     side rows = {(const char *)block->row_slab}, columns = {(const char *)block->column_slab};
     for (size_t c = 0; c < spec->count; c++) {
@@ -146,7 +140,7 @@ void compute_as(const pt_measure *measure, const pt_block *block) {
         launch_channel(gpu, channel, rows, columns, (Real *)block->scratch,
                        pair_problem<Real>{(const double *)rows.slab, (const double *)columns.slab, block->rows,
                                           block->columns, block->diagonal, pt_link_of(spec, &channel), part});
-        if (!single) add_part(gpu, entries, (Real)channel.share, part, total);
+        if (!single) add_part(gpu, entries, (Real)channel.share, part, total, c == 0);
         rows.slab += rows.layout.bytes;
         columns.slab += columns.layout.bytes;
     }

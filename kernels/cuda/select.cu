@@ -101,13 +101,15 @@ __device__ void read_lane(const Real *__restrict__ row, int64_t columns, Real (&
 template <typename Real>
 __global__ void collect_kernel(const Real *values, int64_t rows, int64_t columns, pt_band band,
                                pt_candidate *candidates, int64_t capacity, unsigned long long *found) {
+    double column_highs[LANE_COLUMNS];
+    if (band.column_highs) read_lane(band.column_highs, columns, column_highs);
     for (int64_t row = strip_top(); row < pt_min(strip_top() + STRIP_ROWS, rows); row++) {
         const double high = band.row_highs ? band.row_highs[row] : band.high;
         Real value[LANE_COLUMNS];
         read_lane(values + row * columns, columns, value);
 #pragma unroll
         for (int c = 0; c < LANE_COLUMNS; c++) {
-            if (!(value[c] >= band.low && value[c] <= high)) continue;
+            if (!(value[c] >= band.low && value[c] <= (band.column_highs ? column_highs[c] : high))) continue;
             const int64_t slot = atomicAdd(found, 1ULL);
             if (slot < capacity) candidates[slot] = {(int32_t)row, (int32_t)lane_column(c), value[c]};
         }

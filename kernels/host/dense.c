@@ -1,9 +1,8 @@
 /* The dense operations in host memory. Those that see whole tiles are threaded and vectorised. */
 #include "core/base/sizes.h"
 #include "kernels/dense_entry.h"
+#include "kernels/host/blas.h"
 #include "kernels/host/host.h"
-
-#include <cblas.h>
 
 enum {
     PARALLEL_ENTRIES = 1 << 17,
@@ -22,6 +21,7 @@ static bool is_large(pt_dense a) { return pt_dense_count(a) > PARALLEL_ENTRIES; 
 
 static void multiply(pt_device *device, pt_dense a, pt_dense b, bool transposed, pt_dense c) {
     const CBLAS_TRANSPOSE form = transposed ? CblasTrans : CblasNoTrans;
+    pt_blas_enter();
 #pragma omp parallel for collapse(2) num_threads(device->threads) if (is_large(c))
     for (int64_t i = 0; i < c.rows; i += PRODUCT_ROWS)
         for (int64_t j = 0; j < c.columns; j += RUN) {
@@ -36,22 +36,27 @@ static void multiply(pt_device *device, pt_dense a, pt_dense b, bool transposed,
                 cblas_sgemm(CblasRowMajor, CblasNoTrans, form, rows, out.columns, a.columns, 1, left, a.columns, right,
                             b.columns, 0, out.values, c.columns);
         }
+    pt_blas_leave();
 }
 
 static void scale(pt_device *device, pt_dense a, double factor) {
     (void)device;
+    pt_blas_enter();
     if (a.precision == PT_FLOAT64)
         cblas_dscal(pt_dense_count(a), factor, a.values, 1);
     else
         cblas_sscal(pt_dense_count(a), (float)factor, a.values, 1);
+    pt_blas_leave();
 }
 
 static void add_scaled(pt_device *device, pt_dense a, double factor, pt_dense b) {
     (void)device;
+    pt_blas_enter();
     if (a.precision == PT_FLOAT64)
         cblas_daxpy(pt_dense_count(a), factor, b.values, 1, a.values, 1);
     else
         cblas_saxpy(pt_dense_count(a), (float)factor, b.values, 1, a.values, 1);
+    pt_blas_leave();
 }
 
 static void hadamard(pt_device *device, pt_dense a, pt_dense b) {

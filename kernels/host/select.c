@@ -4,6 +4,7 @@
 #include "core/base/sizes.h"
 #include "kernels/host/host.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { RUN = 128, PARALLEL_ENTRIES = 1 << 16 };
@@ -70,10 +71,12 @@ static void keep_nearest(pt_device *device, const pt_distances *tile, const pt_s
 
 PT_VECTORIZED static void collect_row(const pt_distances *tile, const pt_band *band, int64_t row,
                                       pt_candidate *candidates, int64_t capacity, int64_t *found) {
-    const double high = band->row_highs ? band->row_highs[row] : band->high;
+    const double high = band->row_highs ? band->row_highs[row] : band->column_highs ? INFINITY : band->high;
     double run[RUN];
     for (int64_t column = 0; column < tile->columns; column += RUN) {
         const int length = read_run(tile, row, column, run);
+        for (int j = 0; band->column_highs && j < length; j++)
+            run[j] = run[j] <= band->column_highs[column + j] ? run[j] : NAN;
         const int64_t count = count_between(run, length, band->low, high);
         if (!count) continue;
         int64_t slot = __atomic_fetch_add(found, count, __ATOMIC_RELAXED);

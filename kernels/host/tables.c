@@ -4,7 +4,6 @@
 #include "kernels/host/host.h"
 #include "kernels/variable.h"
 
-#include <cblas.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,8 +27,6 @@ static pt_status open_host(const pt_backend *backend, const char *name, int thre
     if (!*device) return PT_ENOMEM;
     **device = (pt_device){.backend = backend, .threads = threads};
     snprintf((*device)->name, sizeof(*device)->name, "%s", name);
-    /* OpenBLAS's results change with its thread count, so it works alone, on fixed blocks, inside our own threads. */
-    if (threads > 0) openblas_set_num_threads(1);
     return PT_OK;
 }
 
@@ -61,6 +58,12 @@ static void copy(pt_device *device, void *to, const void *from, size_t bytes) {
     if (bytes) memcpy(to, from, bytes);
 }
 
+static void copy_rows(pt_device *device, void *to, size_t to_stride, const void *from, size_t from_stride,
+                      size_t row_bytes, int64_t rows) {
+    for (int64_t i = 0; i < rows; i++)
+        copy(device, (char *)to + i * to_stride, (const char *)from + i * from_stride, row_bytes);
+}
+
 static void fill(pt_device *device, void *to, int byte, size_t bytes) {
     (void)device;
     if (bytes) memset(to, byte, bytes);
@@ -73,9 +76,9 @@ static pt_status wait_for_nothing(pt_device *device, pt_error *err) {
 
 #define HOST_ENTRIES                                                                                                   \
     .on_host = true, .close = close_host, .allocate = allocate, .release = release, .allocate_pinned = allocate,       \
-    .release_pinned = release, .copy = copy, .fill = fill, .wait = wait_for_nothing, .transpose = pt_host_transpose,   \
-    .symmetrize = pt_host_symmetrize, .variable = &pt_host_variable, .map = &pt_host_map, .dense = &pt_host_dense,     \
-    .select = &pt_host_select
+    .release_pinned = release, .copy = copy, .copy_rows = copy_rows, .fill = fill, .wait = wait_for_nothing,           \
+    .transpose = pt_host_transpose, .symmetrize = pt_host_symmetrize, .variable = &pt_host_variable,                   \
+    .map = &pt_host_map, .dense = &pt_host_dense, .select = &pt_host_select
 
 const pt_backend pt_reference_backend = {
     HOST_ENTRIES,

@@ -145,7 +145,7 @@ double pt_rmsd_pair(const pt_rmsd_spec *spec, const double *row, const double *c
 typedef struct {
     pt_measure base;
     pt_rmsd_spec spec;
-    double arrays[]; /* the weights, the fit's weights and the permutations */
+    void *arrays; /* of the specification */
 } reference_rmsd;
 
 static size_t slab_bytes(const pt_measure *base, int64_t count) { return count * base->record_bytes; }
@@ -178,7 +178,10 @@ static void compute(const pt_measure *base, const pt_block *block) {
         }
 }
 
-static void destroy(pt_measure *base) { free(base); }
+static void destroy(pt_measure *base) {
+    free(((reference_rmsd *)base)->arrays);
+    free(base);
+}
 
 pt_measure pt_rmsd_measure_sizes(pt_device *device, const pt_rmsd_spec *spec) {
     const size_t real_bytes = pt_real_bytes(spec->precision);
@@ -191,15 +194,12 @@ pt_measure pt_rmsd_measure_sizes(pt_device *device, const pt_rmsd_spec *spec) {
 }
 
 pt_status pt_reference_measure_rmsd(pt_device *device, const pt_rmsd_spec *spec, pt_measure **out, pt_error *err) {
-    const size_t weight_bytes = spec->atoms * sizeof(double);
-    const size_t permutation_bytes = spec->permutation_count * spec->atoms * sizeof(int32_t);
-    reference_rmsd *self = pt_alloc(1, sizeof *self + 2 * weight_bytes + permutation_bytes, err);
-    if (!self) return PT_ENOMEM;
-    self->spec = *spec;
-    self->spec.weights = memcpy(self->arrays, spec->weights, weight_bytes);
-    if (spec->fit_weights) self->spec.fit_weights = memcpy(self->arrays + spec->atoms, spec->fit_weights, weight_bytes);
-    if (spec->permutations)
-        self->spec.permutations = memcpy(self->arrays + 2 * spec->atoms, spec->permutations, permutation_bytes);
+    reference_rmsd *self = pt_alloc(1, sizeof *self, err);
+    if (self) self->arrays = pt_rmsd_spec_copy(spec, &self->spec, err);
+    if (!self || !self->arrays) {
+        free(self);
+        return PT_ENOMEM;
+    }
     self->base = pt_rmsd_measure_sizes(device, spec);
     self->base.slab_bytes = slab_bytes;
     self->base.scratch_bytes = scratch_bytes;

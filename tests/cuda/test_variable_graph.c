@@ -18,7 +18,7 @@ static void queue(const trial *t) {
 
 /* Through `graph`, or by plain calls if that is NULL. */
 static void run_steps(trial *t, cudaGraphExec_t graph) {
-    for (int step = 0; step <= RELABELLINGS; step++) {
+    for (int step = 0; step <= PERMUTATIONS; step++) {
         call c;
         make_step(t, step, &c);
         assert_cuda(cudaMemcpyAsync(on_gpu, &c, sizeof c, cudaMemcpyHostToDevice, stream));

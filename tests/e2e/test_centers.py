@@ -32,7 +32,7 @@ def test_each_model_is_its_center_s_own_frame(tmp_path):
     assert "have changed" in error_of(done) and not (moved / "centers.pdb").exists()
 
 
-def test_models_are_mended_and_fitted(tmp_path):
+def test_models_are_made_whole_and_fitted(tmp_path):
     frames = np.array([[*CORNER, [2, 2, 2]], [*MIRRORED, [-2, 2, 2]]])
     frames[1] = Rotation.from_rotvec([1, 2, 0.5]).apply(frames[1])
     labels = [("N", "ALA", 1), ("CA", "ALA", 1), ("C", "ALA", 1), ("HB12", "ALA", 1), ("OH2", "TIP3", 2)]
@@ -47,7 +47,7 @@ def test_models_are_mended_and_fitted(tmp_path):
     assert "is the input" in error_of(pairtile("export", result, "centers", trajectory, code=73))
 
 
-def test_without_whole_molecules_are_mended_where_they_lie(tmp_path):
+def test_without_whole_molecules_are_made_whole_where_they_lie(tmp_path):
     frame = np.array([[18, 5, 5], [19, 6, 5], [20.5, 6, 5], [3, 5, 5]])
     labels = [("N", "ALA", 1), ("CA", "ALA", 1), ("C", "ALA", 1), ("OW", "SOL", 2)]
     run(

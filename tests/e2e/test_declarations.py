@@ -295,8 +295,8 @@ def test_a_lattice_alone(tmp_path, lattice):
     assert facts_of(xyz(tmp_path / "a.xyz", f"Lattice={lattice}"))["box"] == [30, 40, 50]
 
 
-@pytest.mark.parametrize("pbc, mended", [("T T T", [-1, 0, -1]), ("T T F", [-1, 0, 9]), ("F F F", [9, 0, 9])])
-def test_a_lattice_repeats_only_where_it_says(tmp_path, pbc, mended):
+@pytest.mark.parametrize("pbc, whole_at", [("T T T", [-1, 0, -1]), ("T T F", [-1, 0, 9]), ("F F F", [9, 0, 9])])
+def test_a_lattice_repeats_only_where_it_says(tmp_path, pbc, whole_at):
     comment = f'Lattice="10 0 0 0 10 0 0 0 10" Properties=species:S:1:pos:R:3 pbc="{pbc}"'
     path = xyz(tmp_path / "a.xyz", comment, frames=[[[0, 0, 0], [9, 0, 9]]])
-    assert run(tmp_path, job(path, whole=True, fit=False, reference=np.array([[[0, 0, 0], mended]])))["rmsd"] < 1e-5
+    assert run(tmp_path, job(path, whole=True, fit=False, reference=np.array([[[0, 0, 0], whole_at]])))["rmsd"] < 1e-5

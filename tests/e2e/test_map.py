@@ -213,7 +213,7 @@ def test_copies_lower_the_landmarks_and_share_a_place(tmp_path, fast_backend):
     train = np.tile(blobs(5), (20, 1))
     result = run(tmp_path, euclidean(train, settings={"k": 12}, backend=fast_backend))
     assert sorted(result["map/landmarks"] % 5) == [0, 1, 2, 3, 4]
-    assert "5 landmarks" in result["stderr"] and '"map.k" is lowered to 5' in result["stderr"]
+    assert "5 landmarks" in result["stderr"] and '"k" is lowered to 5' in result["stderr"]
     assert_follows_the_rule(result, "map/xy", cdist(train, train), cdist(train, train), k=5)
     with h5py.File(tmp_path / "result.h5") as file:
         assert file["map/landmark_xy"].attrs["k"] == 5

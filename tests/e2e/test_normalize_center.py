@@ -61,7 +61,7 @@ def test_stopping_after_every_round_changes_no_bit(tmp_path, fast_backend):
     whole = run(tmp_path, job | {"output": "whole.h5"})
     result, saved = run_with_stops(tmp_path, job)
     centring = [state for state in saved if "state/centering/tiles_done" in state]
-    assert {"centering/train_means" in state for state in centring} == {False, True}
+    assert {"state/centering/train_means" in state for state in centring} == {False, True}
     for name in ("test", "centering/train_means", "centering/test_means"):
         np.testing.assert_array_equal(result[name], whole[name])
 

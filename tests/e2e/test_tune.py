@@ -171,12 +171,12 @@ def test_refuses_a_job_without_labels(tmp_path):
 
 
 def test_refuses_steps_that_overflow(tmp_path):
-    assert '"rate"' in refused(tmp_path, job(tune={"rate": 1e308}), 78, ranks=2)
+    assert '"tune.rate"' in refused(tmp_path, job(tune={"rate": 1e308}), 78, ranks=2)
 
 
 def test_refuses_batches_past_the_budget(tmp_path):
     many = job([RANDOM.random((3000, 2))], np.arange(3000) % 2, backend="cpu", memory="64M", tune={"batch": 3000})
-    assert '"batch"' in refused(tmp_path, many | {"tile": 256}, 71)
+    assert '"tune.batch"' in refused(tmp_path, many | {"tile": 256}, 71)
 
 
 def test_a_small_budget_changes_no_bit(tmp_path):

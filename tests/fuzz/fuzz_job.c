@@ -1,6 +1,7 @@
 /* Job files, and settings from the command line. An input is a job's text, then any settings, each after a form feed.
  */
 #include "batch/job/job.h"
+#include "batch/job/parse.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>

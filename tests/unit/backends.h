@@ -1,7 +1,7 @@
 /* Running one group of tests on the back end that the command line names. Each test's state is the open device. */
 #pragma once
 
-#include "kernels/backend.h"
+#include "kernels/backends.h"
 #include "tests/unit/check.h"
 
 #include <stdio.h>

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ATOMS = 301, RELABELLINGS = 6 };
+enum { MOST_ATOMS = 301, PERMUTATIONS = 6 };
 
 static inline double random_signed(pt_random *random) { return 2 * pt_random_unit(random) - 1; }
 
@@ -40,7 +40,7 @@ enum { WEIGHTED = 1, SYMMETRY = 2, NO_REFIT = 4, NO_FIT = 8, FIT_APART = 16, MIX
 typedef struct {
     pt_rmsd_spec spec;
     double weights[MOST_ATOMS], fit_weights[MOST_ATOMS];
-    int32_t permutations[RELABELLINGS * MOST_ATOMS];
+    int32_t permutations[PERMUTATIONS * MOST_ATOMS];
 } molecule;
 
 /* For 11 atoms or more. The symmetry turns atoms 0, 1, 2 and swaps 3 with 4 and the last two with each other. A fit
@@ -51,7 +51,7 @@ static inline pt_rmsd_spec *describe_molecule(molecule *m, int32_t atoms, int mi
         const double weight = !(mix & WEIGHTED) ? 1 : i < 3 ? 1.008 : i < 5 || is_last ? 15.999 : 12 + i % 3;
         m->weights[i] = (mix & FIT_APART) && is_last ? 0 : weight;
         m->fit_weights[i] = (mix & FIT_APART) && i >= 3 && i <= 5 ? 0 : weight;
-        for (int p = 0; p < RELABELLINGS; p++) {
+        for (int p = 0; p < PERMUTATIONS; p++) {
             const int32_t swapped = i == 3 || i == 4 ? 7 - i : is_last ? 2 * atoms - 3 - i : i;
             m->permutations[p * atoms + i] = i < 3 ? (i + p) % 3 : p >= 3 ? swapped : i;
         }
@@ -60,7 +60,7 @@ static inline pt_rmsd_spec *describe_molecule(molecule *m, int32_t atoms, int mi
                              .weights = m->weights,
                              .fit_weights = mix & NO_FIT ? NULL : m->fit_weights,
                              .permutations = mix & SYMMETRY ? m->permutations : NULL,
-                             .permutation_count = mix & SYMMETRY ? RELABELLINGS : 0,
+                             .permutation_count = mix & SYMMETRY ? PERMUTATIONS : 0,
                              .refit = !(mix & NO_REFIT),
                              .precision = PT_FLOAT64};
     return &m->spec;

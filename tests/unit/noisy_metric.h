@@ -1,11 +1,12 @@
 /* A problem whose tiles are as wrong as their error bound allows: points on a grid, under the taxicab distance.
- * Its passes stop at every chance, and go on from nothing but the records. It runs on any number of ranks. */
+ * Its passes stop at every chance, and go on from nothing but their last checkpoint. */
 #pragma once
 
-#include "core/analysis/analysis.h"
 #include "core/base/random.h"
-#include "core/base/stop.h"
-#include "tests/unit/one_rank.h"
+#include "core/engine/checkpoint.h"
+#include "core/measures/problem.h"
+#include "kernels/backends.h"
+#include "tests/unit/check.h"
 
 #include <float.h>
 #include <string.h>
@@ -61,76 +62,72 @@ static inline void compute_noisily(const pt_measure *measure, const pt_block *bl
     }
 }
 
-static inline pt_status decode_points(void *self, int64_t first, int64_t count, void *records, pt_error *err) {
+/* The last checkpoint. */
+static pt_named_array saved[32];
+static size_t saved_count;
+
+static inline pt_array take_saved(void *self, const char *name) {
     (void)self;
-    memcpy(records, points + first, count * sizeof(point));
+    pt_array array = {0};
+    for (size_t i = 0; i < saved_count && !array.data; i++)
+        if (!strcmp(saved[i].name, name)) array = saved[i].array, saved[i].array = (pt_array){0};
+    return array;
+}
+
+static inline pt_status save_in_memory(void *self, const pt_named_array *arrays, size_t count, pt_error *err) {
+    (void)self;
+    while (saved_count) pt_array_free(&saved[--saved_count].array);
+    for (; saved_count < count; saved_count++) {
+        saved[saved_count] = arrays[saved_count];
+        pt_array_copy(&arrays[saved_count].array, &saved[saved_count].array, err);
+    }
     return err->status;
 }
 
-static inline pt_status keep_in_memory(void *saver, pt_error *err) {
-    (void)saver;
-    return err->status;
-}
+typedef pt_status analysis(pt_problem *problem, void *self, pt_error *err);
 
-typedef pt_status (*analysis)(const pt_problem *problem, const pt_context *context, pt_error *err);
-
-/* Scatters the scene's points, and returns the records of the analysis. */
-static inline pt_datasets analyze(const scene *s, pt_job job, analysis run) {
+/* Scatters the scene's points, and runs the analysis until it is done. */
+static inline void analyze(const scene *s, analysis *run, void *self) {
     pt_random random = {s->count};
     for (int64_t i = 0; i < s->count; i++)
         points[i] =
             (point){(double)pt_random_below(&random, s->grid_side), (double)pt_random_below(&random, s->grid_side)};
-    job.tile = s->tile;
-    job.precision = PT_FLOAT64;
 
     const pt_backend *backend;
-    pt_datasets records = {0};
-    pt_items items = {.name = "train", .count = s->count, .record_bytes = sizeof(point)};
-    pt_context context = {
-        .job = &job, .team = &team, .memory_bytes = 256 * PT_MIB, .records = &records, .save = keep_in_memory};
-    assert_ok(pt_backend_find("cpu", &backend, err) || backend->open(0, 1, &context.device, err));
-    assert_ok(pt_engine_create(&team, context.device, context.memory_bytes, 0, &context.engine, err));
-    assert_ok(pt_items_load(&items, &team, &(pt_space){PT_MIB, NULL, 1}, (pt_decoder){NULL, decode_points}, err));
-    const noisy_measure measure = {{context.device,
-                                    PT_FLOAT64,
-                                    sizeof(point),
-                                    {sizeof(double)},
-                                    slab_bytes,
-                                    no_scratch,
-                                    copy_slab,
-                                    compute_noisily,
-                                    NULL},
-                                   *s};
-    const pt_problem problem = {
-        .items = &items,
-        .matrices = {{.name = "train", .row_items = &items, .column_items = &items, .symmetric = true}},
-        .matrix_count = 1,
-        .metric = {&measure.base, .absolute_error = s->absolute_error, .relative_error = s->relative_error, taxicab}};
+    pt_device *device;
+    pt_monitor monitor = {.deadline_s = s->stopping ? DBL_MIN : 0};
+    pt_session session = pt_session_of(&pt_serial_team, &monitor, 256 * PT_MIB);
+    session.store = &(pt_checkpoint_store){NULL, take_saved, save_in_memory};
+    assert_ok(pt_backend_find("cpu", &backend, err) || backend->open(0, 1, &device, err));
+    assert_ok(pt_engine_start(&session, device, 0, err));
+    noisy_measure measure = {
+        {device, PT_FLOAT64, sizeof(point), {sizeof(double)}, slab_bytes, no_scratch, copy_slab, compute_noisily, NULL},
+        *s};
+    const pt_items items = {"train", s->count, sizeof(point), .memory = (const char *)points};
+    pt_problem problem = pt_problem_of(&(pt_problem_kind){.item = "point"}, &session, &items, NULL, PT_FLOAT64);
+    problem.metric =
+        (pt_metric){&measure.base, .absolute_error = s->absolute_error, .relative_error = s->relative_error, taxicab};
+    problem.tile = s->tile;
+    problem.tile_is_fixed = true;
 
     int stops = -1;
     pt_error failure;
     do {
         stops++;
         failure = (pt_error){0};
-        if (s->stopping) pt_stop_set_deadline(DBL_MIN);
-        run(&problem, &context, &failure);
-        pt_stop_reset();
-    } while (failure.status == PT_STOPPED);
+        monitor.has_saved = false;
+    } while (run(&problem, self, &failure) == PT_STOPPED);
     assert_int_equal(failure.status, PT_OK);
     assert_int_equal(stops > 0, s->stopping);
-    for (size_t i = 0; i < records.count; i++) assert_null(strstr(records.entries[i].path, PT_STATE));
-
-    pt_engine_destroy(context.engine);
-    pt_items_free(&items);
-    backend->close(context.device);
-    return records;
+    assert_null(session.checkpoint);
+    assert_near(session.host_pool.taken_bytes, 0, 0);
+    for (size_t i = 0; i < saved_count; i++) assert_null(saved[i].array.data);
+    save_in_memory(NULL, NULL, 0, &failure);
+    pt_engine_end(&session);
 }
 
-static inline const void *result(const pt_datasets *records, const char *path, pt_type type, int64_t count) {
-    const void *data = pt_datasets_data(records, path, type, count);
-    if (!data) {
-        fail_msg("there is no %s of %lld entries", path, (long long)count);
-        abort(); /* not reached; static analysis does not know that */
-    }
-    return data;
+static inline const void *data_of(pt_array array, pt_type type, int64_t count) {
+    assert_int_equal(array.type, type);
+    assert_int_equal(pt_array_count(&array), count);
+    return array.data;
 }

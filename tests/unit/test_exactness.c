@@ -1,4 +1,5 @@
 /* Neighbours and clusters equal brute force, however loose the tiles' error bound and however often they stop. */
+#include "pairtile/core.h"
 #include "tests/unit/noisy_metric.h"
 
 static const scene scenes[] = {
@@ -7,8 +8,19 @@ static const scene scenes[] = {
     {.count = 150, .grid_side = 2, .tile = 16, .absolute_error = 0x1p-20, .stopping = true}, /* mostly duplicates */
     {.count = 150, .grid_side = 30, .tile = 50, .relative_error = 0.25},
     {.count = 60, .grid_side = 30, .tile = 7, .absolute_error = 100, .relative_error = 2}, /* says nothing */
-    {.count = 800, .grid_side = 10, .tile = 0, .absolute_error = 100},                     /* overflows a catch */
+    {.count = 800, .grid_side = 10, .tile = 0, .absolute_error = 100},                     /* overflows the selector */
 };
+
+static pt_neighbors *found;
+static pt_clusters *formed;
+
+static pt_status search(pt_problem *problem, void *options, pt_error *err) {
+    return pt_neighbors_find(problem, problem->items, problem->items, options, &found, err);
+}
+
+static pt_status cluster(pt_problem *problem, void *options, pt_error *err) {
+    return pt_clusters_find(problem, options, &formed, err);
+}
 
 /* Checks a row's first `length` neighbours; with a cutoff, also that it has no more. Distances are whole numbers. */
 static void check_row(int64_t count, int64_t row, const int64_t *index, const double *distance, int64_t length,
@@ -36,11 +48,11 @@ static void finds_the_nearest(void **state) {
     for (const scene *s = scenes; s < scenes + PT_COUNT_OF(scenes); s++) {
         const int64_t ks[] = {1, 8, pt_min(s->count - 1, 149)};
         for (const int64_t *k = ks; k < ks + PT_COUNT_OF(ks); k++) {
-            pt_datasets got = analyze(s, (pt_job){.neighbors.k = *k}, pt_neighbors_run);
-            const int64_t *index = result(&got, "/neighbors/train/index", PT_INT64, s->count * *k);
-            const double *distance = result(&got, "/neighbors/train/distance", PT_FLOAT64, s->count * *k);
+            analyze(s, search, &(pt_neighbor_options){sizeof(pt_neighbor_options), .k = *k});
+            const int64_t *index = data_of(found->index, PT_INT64, s->count * *k);
+            const double *distance = data_of(found->distance, PT_FLOAT64, s->count * *k);
             for (int64_t i = 0; i < s->count; i++) check_row(s->count, i, index + i * *k, distance + i * *k, *k, 0);
-            pt_datasets_free(&got);
+            pt_neighbors_free(found);
         }
     }
 }
@@ -49,13 +61,13 @@ static void finds_all_within_a_cutoff(void **state) {
     (void)state;
     for (const scene *s = scenes; s < scenes + PT_COUNT_OF(scenes); s++) {
         const double cutoff = ceil((double)s->grid_side / 5);
-        pt_datasets got = analyze(s, (pt_job){.neighbors.cutoff = cutoff}, pt_neighbors_run);
-        const int64_t *starts = result(&got, "/neighbors/train/indptr", PT_INT64, s->count + 1);
-        const int64_t *index = result(&got, "/neighbors/train/index", PT_INT64, starts[s->count]);
-        const double *distance = result(&got, "/neighbors/train/distance", PT_FLOAT64, starts[s->count]);
+        analyze(s, search, &(pt_neighbor_options){sizeof(pt_neighbor_options), .cutoff = cutoff});
+        const int64_t *starts = data_of(found->indptr, PT_INT64, s->count + 1);
+        const int64_t *index = data_of(found->index, PT_INT64, starts[s->count]);
+        const double *distance = data_of(found->distance, PT_FLOAT64, starts[s->count]);
         for (int64_t i = 0; i < s->count; i++)
             check_row(s->count, i, index + starts[i], distance + starts[i], starts[i + 1] - starts[i], cutoff);
-        pt_datasets_free(&got);
+        pt_neighbors_free(found);
     }
 }
 
@@ -97,18 +109,18 @@ static void plain_kcenters(int64_t count, int64_t k, clusters *c) {
     }
 }
 
-static void check_clusters(const scene *s, pt_job_clusters settings) {
-    pt_datasets got = analyze(s, (pt_job){.clusters = settings}, pt_clusters_run);
+static void check_clusters(const scene *s, pt_cluster_options settings) {
+    settings.size = sizeof settings;
+    analyze(s, cluster, &settings);
     clusters want = {0};
     if (settings.method == PT_GROMOS)
         plain_gromos(s->count, settings.cutoff, &want);
     else
         plain_kcenters(s->count, settings.k, &want);
-    assert_memory_equal(result(&got, "/clusters/label", PT_INT64, s->count), want.labels, s->count * sizeof(int64_t));
-    assert_memory_equal(result(&got, "/clusters/center", PT_INT64, want.count), want.centers,
-                        want.count * sizeof(int64_t));
-    const int64_t *sizes = result(&got, "/clusters/size", PT_INT64, want.count);
-    const int64_t *medoids = result(&got, "/clusters/medoid", PT_INT64, want.count);
+    assert_memory_equal(data_of(formed->label, PT_INT64, s->count), want.labels, s->count * sizeof(int64_t));
+    assert_memory_equal(data_of(formed->center, PT_INT64, want.count), want.centers, want.count * sizeof(int64_t));
+    const int64_t *sizes = data_of(formed->size, PT_INT64, want.count);
+    const int64_t *medoids = data_of(formed->medoid, PT_INT64, want.count);
     for (int64_t cluster = 0; cluster < want.count; cluster++) {
         int64_t size = 0, medoid = -1;
         double least = INFINITY;
@@ -122,13 +134,13 @@ static void check_clusters(const scene *s, pt_job_clusters settings) {
         assert_int_equal(sizes[cluster], size);
         assert_int_equal(medoids[cluster], medoid);
     }
-    pt_datasets_free(&got);
+    pt_clusters_free(formed);
 }
 
 static void forms_gromos_clusters(void **state) {
     (void)state;
     for (const scene *s = scenes; s < scenes + PT_COUNT_OF(scenes); s++)
-        check_clusters(s, (pt_job_clusters){.method = PT_GROMOS, .cutoff = ceil((double)s->grid_side / 5)});
+        check_clusters(s, (pt_cluster_options){.method = PT_GROMOS, .cutoff = ceil((double)s->grid_side / 5)});
 }
 
 /* More items than one round has contenders, in clusters from a few items to a few hundred. */
@@ -137,39 +149,36 @@ static void forms_gromos_clusters_over_many_rounds(void **state) {
     const scene crowd = {.count = MOST_POINTS, .grid_side = 100, .tile = 300, .absolute_error = 1, .stopping = true};
     const double cutoffs[] = {3, 10, 30};
     for (size_t i = 0; i < PT_COUNT_OF(cutoffs); i++)
-        check_clusters(&crowd, (pt_job_clusters){.method = PT_GROMOS, .cutoff = cutoffs[i]});
+        check_clusters(&crowd, (pt_cluster_options){.method = PT_GROMOS, .cutoff = cutoffs[i]});
 }
 
 static void forms_kcenters_clusters(void **state) {
     (void)state;
     for (const scene *s = scenes; s < scenes + PT_COUNT_OF(scenes); s++) {
-        check_clusters(s, (pt_job_clusters){.method = PT_KCENTERS, .k = 1});
-        check_clusters(s, (pt_job_clusters){.method = PT_KCENTERS, .k = 20});
+        check_clusters(s, (pt_cluster_options){.method = PT_KCENTERS, .k = 1});
+        check_clusters(s, (pt_cluster_options){.method = PT_KCENTERS, .k = 20});
+        check_clusters(s, (pt_cluster_options){.method = PT_KCENTERS, .k = s->count});
     }
 }
 
 /* The scene has a single tile, so only the exact step is there to stop in. */
-static pt_status stop_and_search_again(const pt_problem *problem, const pt_context *context, pt_error *err) {
-    pt_stop_request();
-    assert_int_equal(pt_neighbors_run(problem, context, &(pt_error){0}), PT_STOPPED);
-    pt_stop_reset();
-
-    pt_stop_set_deadline(DBL_MIN);
-    pt_stop_note_saved();
-    assert_int_equal(pt_neighbors_run(problem, context, &(pt_error){0}), PT_STOPPED);
-    pt_stop_reset();
-
-    pt_stop_set_deadline(DBL_MIN);
-    return pt_neighbors_run(problem, context, err);
+static pt_status stop_and_search_again(pt_problem *problem, void *options, pt_error *err) {
+    pt_monitor *monitor = problem->session->monitor;
+    *monitor = (pt_monitor){.stop_requested = true};
+    assert_int_equal(search(problem, options, err), PT_STOPPED);
+    *monitor = (pt_monitor){.deadline_s = DBL_MIN, .has_saved = true};
+    assert_int_equal(search(problem, options, err), PT_STOPPED);
+    monitor->has_saved = false;
+    return search(problem, options, err);
 }
 
 static void exact_steps_stop_unless_the_run_would_gain_nothing(void **state) {
     (void)state;
-    const pt_job jobs[] = {{.neighbors.k = 3}, {.neighbors.cutoff = 50}};
-    for (size_t i = 0; i < PT_COUNT_OF(jobs); i++) {
-        pt_datasets got = analyze(&scenes[0], jobs[i], stop_and_search_again);
-        assert_non_null(pt_datasets_find(&got, "/neighbors/train/distance"));
-        pt_datasets_free(&got);
+    pt_neighbor_options options[] = {{sizeof *options, .k = 3}, {sizeof *options, .cutoff = 50}};
+    for (size_t i = 0; i < PT_COUNT_OF(options); i++) {
+        analyze(&scenes[0], stop_and_search_again, &options[i]);
+        assert_non_null(found->distance.data);
+        pt_neighbors_free(found);
     }
 }
 
@@ -179,5 +188,5 @@ int main(void) {
         cmocka_unit_test(forms_gromos_clusters),   cmocka_unit_test(forms_gromos_clusters_over_many_rounds),
         cmocka_unit_test(forms_kcenters_clusters), cmocka_unit_test(exact_steps_stop_unless_the_run_would_gain_nothing),
     };
-    return cmocka_run_group_tests(tests, start_team, end_team) != 0;
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

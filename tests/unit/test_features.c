@@ -1,13 +1,14 @@
 /* The feature measures: every kernel by every method of the back end, against hand values and plain float64. */
 #include "core/base/random.h"
 #include "core/base/sizes.h"
-#include "kernels/features.h"
+#include "kernels/methods.h"
 #include "tests/unit/backends.h"
 
 #include <string.h>
 
 static bool has_method(const pt_device *device, pt_kernel kernel, pt_method method) {
-    return device->backend->feature_methods ? pt_method_serves(device->backend, method, kernel) : method == PT_DIRECT;
+    const unsigned methods = device->backend->feature_methods;
+    return methods ? methods >> method & 1 && pt_method_serves(method, kernel) : method == PT_DIRECT;
 }
 
 /* The series gets knots at every factor of 2.2 down from the largest value, and a centre of 0. */
@@ -60,7 +61,7 @@ static double tolerance_of(pt_method method, pt_type work) {
 /* Declares `method` and `work` for the statement that follows. */
 #define FOR_EACH_METHOD(device, kernel)                                                                                \
     for (pt_method method = PT_DIRECT; method <= PT_SERIES; method++)                                                  \
-        for (pt_type work = PT_FLOAT32; work <= (pt_method_is_narrow(method) ? PT_FLOAT32 : PT_FLOAT64); work++)       \
+        for (pt_type work = PT_FLOAT32; work <= (pt_methods[method].is_narrow ? PT_FLOAT32 : PT_FLOAT64); work++)      \
             if (has_method(device, kernel, method))
 
 static void sums_are_those_worked_by_hand(void **state) {
@@ -129,6 +130,34 @@ static double *random_rows(int64_t count, uint64_t seed) {
     double *rows = malloc(count * sizeof *rows);
     for (int64_t k = 0; k < count; k++) rows[k] = (double)pt_max(0, pt_random_below(&random, 2048) - 1024) / 1024;
     return rows;
+}
+
+/* Resident columns rest on this. The blocks are thin, ragged and large, which a library would treat differently. */
+static void an_entry_has_the_same_bits_in_any_block(void **state) {
+    enum { BINS = 1100, ROWS = 300, COLUMNS = 530 };
+    const pt_device *device = *state;
+    const struct {
+        int64_t top, left, rows, columns;
+    } blocks[] = {{7, 0, 1, COLUMNS}, {0, 201, ROWS, 1}, {131, 77, 33, 129}, {299, 529, 1, 1}};
+    const pt_kernel kernels[] = {PT_CHI2, PT_RBF, PT_INTERSECTION};
+    double *x = random_rows(ROWS * BINS, 1), *y = random_rows(COLUMNS * BINS, 2);
+    for (int64_t k = 0; k < ROWS * BINS; k++) x[k] /= 3;
+    for (size_t k = 0; k < PT_COUNT_OF(kernels) && device->backend->feature_methods; k++)
+        FOR_EACH_METHOD(device, kernels[k]) {
+            const pt_channel channel = channel_of(kernels[k], BINS, 1, method, work, 1);
+            const pt_feature_spec spec = {&channel,      1, PT_COMBINE_DISTANCE, .records = work, .work = work,
+                                          .values = work};
+            double *whole = tile_of(*state, spec, BINS, x, ROWS, y, COLUMNS);
+            for (size_t b = 0; b < PT_COUNT_OF(blocks); b++) {
+                const int64_t top = blocks[b].top, left = blocks[b].left, columns = blocks[b].columns;
+                double *part = tile_of(*state, spec, BINS, x + top * BINS, blocks[b].rows, y + left * BINS, columns);
+                for (int64_t i = 0; i < blocks[b].rows; i++)
+                    assert_memory_equal(part + i * columns, whole + (top + i) * COLUMNS + left, columns * sizeof *part);
+                free(part);
+            }
+            free(whole);
+        }
+    free(x), free(y);
 }
 
 static void check_tile(pt_device *device, pt_feature_spec spec, int64_t width, int64_t rows, int64_t columns,
@@ -201,6 +230,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(the_direct_form_keeps_its_accuracy_on_near_rows),
         cmocka_unit_test(fixed_point_sums_do_not_overflow),
         cmocka_unit_test(magnitude_does_not_matter),
+        cmocka_unit_test(an_entry_has_the_same_bits_in_any_block),
         cmocka_unit_test(ragged_tiles_agree_with_float64),
         cmocka_unit_test(channels_combine_in_each_form_and_type),
         cmocka_unit_test(the_gap_of_a_polynomial_does_not_cancel),

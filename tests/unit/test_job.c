@@ -1,5 +1,6 @@
 /* What a job file turns into: values, defaults, paths and the settings hash. */
 #include "batch/job/field.h"
+#include "batch/job/parse.h"
 #include "core/base/sizes.h"
 #include "tests/unit/check.h"
 

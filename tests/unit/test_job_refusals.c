@@ -1,5 +1,6 @@
 /* Jobs that are refused, and the words that tell users why. */
 #include "batch/job/field.h"
+#include "batch/job/parse.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
 #include "tests/unit/check.h"
@@ -132,7 +133,7 @@ static void assert_list_refused(const char *job, const char *key, const char *el
 static void limits(void **state) {
     (void)state;
     assert_list_refused(kernel_job, "channels", "{}", 1025, "has 1025 channels; the limit is 1024");
-    assert_list_refused(rmsd_job, "symmetry", "[[0, 1]]", 10001, "has 10001 relabellings; the limit is 10000");
+    assert_list_refused(rmsd_job, "symmetry", "[[0, 1]]", 10001, "has 10001 permutations; the limit is 10000");
 }
 
 int main(void) {

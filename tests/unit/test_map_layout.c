@@ -1,5 +1,7 @@
 /* Laying out landmarks: the start, the pins, the graph distances and Levenberg–Marquardt on the device. */
-#include "core/analysis/map/layout.h"
+#include "core/analysis/map/geodesics.h"
+#include "core/analysis/map/optimize.h"
+#include "core/analysis/map/start.h"
 #include "core/base/random.h"
 #include "tests/unit/backends.h"
 
@@ -36,10 +38,12 @@ static double relative_error(int count) {
     return sqrt(errors / squares);
 }
 
+#define SESSION_ON(on) (&(pt_session){.monitor = &(pt_monitor){0}, .device = (on)})
+
 static double optimize(pt_device *device, pt_layout_goal goal) {
     double cost = NAN;
     goal.targets = targets;
-    assert_ok(pt_layout_optimize(device, &goal, xy, &cost, err));
+    assert_ok(pt_layout_optimize(SESSION_ON(device), &goal, xy, &cost, err));
     return cost;
 }
 
@@ -151,7 +155,7 @@ static void measures_along_the_graph(void **state) {
     for (int a = 0; a < 6; a++) truth[a] = (pt_point){a, 0}, truth[a + 6] = (pt_point){15, a + 1};
     measure_truth(12);
     double paths[12 * 12];
-    assert_ok(pt_layout_geodesics(targets, 12, 1, paths, err));
+    assert_ok(pt_layout_geodesics(SESSION_ON(test_device), targets, 12, paths, err));
     for (int a = 0; a < 12; a++)
         for (int b = 0; b < 12; b++)
             assert_near(paths[a * 12 + b], abs(a - b) + (a / 6 == b / 6 ? 0 : sqrt(101) - 1), 1e-12);

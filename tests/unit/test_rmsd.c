@@ -198,7 +198,7 @@ static void an_entry_does_not_depend_on_its_tile(void **state) {
     }
 }
 
-static void rigid_motions_and_relabellings_give_zero(void **state) {
+static void rigid_motions_and_permutations_give_zero(void **state) {
     enum { ATOMS = 40, FRAMES = 12 };
     pt_random random = {6};
     double first[ATOMS * 3], frames[FRAMES][ATOMS * 3], got[FRAMES];
@@ -207,17 +207,17 @@ static void rigid_motions_and_relabellings_give_zero(void **state) {
         if (mix & (NO_FIT | NO_REFIT)) continue;
         molecule m;
         describe_molecule(&m, ATOMS, mix)->best_permutation = true;
-        const int relabellings = mix & SYMMETRY ? RELABELLINGS : 1;
+        const int permutations = mix & SYMMETRY ? PERMUTATIONS : 1;
         scatter(&random, first, ATOMS, 20);
         for (int f = 0; f < FRAMES; f++) {
             for (int k = 0; k < 3 * ATOMS; k++)
-                frames[f][k] = first[3 * m.permutations[f % relabellings * ATOMS + k / 3] + k % 3];
+                frames[f][k] = first[3 * m.permutations[f % permutations * ATOMS + k / 3] + k % 3];
             move_rigidly(&random, frames[f], ATOMS, 1000);
         }
         measure_tile(*state, &m.spec, frames[0], FRAMES, first, 1, (void *[PT_PLANES]){got, best});
         for (int f = 0; f < FRAMES; f++) {
             assert_near(got[f], 0, 0);
-            assert_int_equal(best[f], f % relabellings);
+            assert_int_equal(best[f], f % permutations);
         }
     }
 }
@@ -314,7 +314,7 @@ static void the_gradient_at_zero_is_zero(void **state) {
     }
 }
 
-/* Carbon dioxide with its oxygens relabelled after the fit: the rotation about its axis is free, and must not matter.
+/* Carbon dioxide with its oxygens permuted after the fit: the rotation about its axis is free, and must not matter.
  */
 static void the_gradient_of_a_line_is_finite(void **state) {
     double row[] = {0, 0, 0, 1.2, 1.2, 0, -1, -1, 0}, got[9];
@@ -342,7 +342,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(every_mix_agrees_with_the_pair),
         cmocka_unit_test(tiles_of_every_shape),
         cmocka_unit_test(an_entry_does_not_depend_on_its_tile),
-        cmocka_unit_test(rigid_motions_and_relabellings_give_zero),
+        cmocka_unit_test(rigid_motions_and_permutations_give_zero),
         cmocka_unit_test(near_identical_frames_keep_their_digits),
         cmocka_unit_test(nearly_degenerate_shapes),
         cmocka_unit_test(gradients_match_finite_differences),

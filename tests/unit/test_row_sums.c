@@ -7,22 +7,22 @@ enum { COUNT = 150 };
 static int64_t columns;
 static double bound, sums[COUNT];
 
-static pt_status sum_rows(const pt_problem *problem, const pt_context *context, pt_error *err) {
+static pt_status sum_rows(pt_problem *problem, void *self, pt_error *err) {
+    (void)self;
     const pt_view all = pt_items_view(problem->items);
-    pt_pass pass = pt_metric_pass(&problem->metric, all, pt_view_part(all, 0, columns), columns == COUNT);
-    pass.tile_rows = pass.tile_columns = context->job->tile;
-    return pt_row_sums(context, PT_STATE "/sums/", pass, bound, sums, err);
+    pt_pass pass = pt_metric_pass(problem, all, pt_view_part(all, 0, columns), columns == COUNT);
+    pass.tile_rows = pass.tile_columns = problem->tile;
+    return pt_row_sums(problem->session, "sums/", pass, bound, sums, err);
 }
 
 static void check(int64_t tile, bool stopping) {
     const scene s = {.count = COUNT, .grid_side = 1000, .tile = tile, .stopping = stopping};
-    pt_datasets records = analyze(&s, (pt_job){0}, sum_rows);
+    analyze(&s, sum_rows, NULL);
     for (int64_t i = 0; i < COUNT; i++) {
         double want = 0;
         for (int64_t j = 0; j < columns; j++) want += distance_of(i, j);
         assert_near(sums[i], want, 0);
     }
-    pt_datasets_free(&records);
 }
 
 static void sums_square_and_oblong_matrices(void **state) {
@@ -50,5 +50,5 @@ int main(void) {
         cmocka_unit_test(sums_square_and_oblong_matrices),
         cmocka_unit_test(needs_only_a_loose_bound),
     };
-    return cmocka_run_group_tests(tests, start_team, end_team) != 0;
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

@@ -4,6 +4,7 @@
 #include "batch/store/checksum.h"
 #include "batch/store/output.h"
 #include "batch/store/reader.h"
+#include "pairtile.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -34,7 +34,7 @@ static void every_mix_agrees_with_the_pair(void **state) {
     static trial t;
     for (int mix = 0; mix < MIXES; mix++) {
         start_trial(&t, "cpu", 11 + mix, mix);
-        for (int step = 0; step <= RELABELLINGS; step++) {
+        for (int step = 0; step <= PERMUTATIONS; step++) {
             call c;
             make_step(&t, step, &c);
             assert_ok(pt_variable_compute(t.variable, c.positions, &c.rmsd, &c.best, c.gradients, NULL, err));

@@ -1,6 +1,7 @@
 /* Seeded trials of the collective variable against the plain float64 pair, for the host's tests and the GPU's. */
 #pragma once
 
+#include "pairtile.h"
 #include "tests/unit/check.h"
 #include "tests/unit/molecules.h"
 
@@ -39,10 +40,10 @@ static inline void start_trial(trial *t, const char *backend, int atoms, int mix
     assert_ok(pt_variable_create(&options, &t->variable, err));
 }
 
-/* Step 0 is the reference itself, moved if there is a fit. Later steps are relabelled and shaken too. */
+/* Step 0 is the reference itself, moved if there is a fit. Later steps are permuted and shaken too. */
 static inline void make_step(trial *t, int step, call *c) {
     const int64_t atoms = t->molecule.spec.atoms;
-    const int32_t *permutation = t->molecule.permutations + step % RELABELLINGS * atoms;
+    const int32_t *permutation = t->molecule.permutations + step % PERMUTATIONS * atoms;
     for (int64_t k = 0; k < 3 * atoms; k++) t->frame[k] = t->reference[3 * permutation[k / 3] + k % 3];
     shake(&t->random, t->frame, atoms, 0.2 * step);
     if (t->molecule.spec.fit_weights) move_rigidly(&t->random, t->frame, atoms, 100);

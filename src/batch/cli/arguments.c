@@ -2,6 +2,7 @@
 #include "batch/cli/command.h"
 #include "core/base/memory.h"
 
+#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,19 +14,17 @@ static int find_option(const pt_command *command, const char *name, size_t lengt
     return -1;
 }
 
-/* Takes the option at words[*at], and its value if that is the next word. */
-static pt_status take_option(pt_arguments *arguments, int count, char **words, int *at, pt_error *err) {
+/* `word` is the option as it was typed. getopt_long() would also take an abbreviation, which a later option could make
+ * ambiguous, and the next option as a value. */
+static pt_status take_option(pt_arguments *arguments, int count, const char *word, const char *value, pt_error *err) {
     const pt_command *command = arguments->command;
-    const char *word = words[*at], *equals = strchrnul(word, '=');
-    const int index = find_option(command, word, equals - word);
+    const int length = (int)strcspn(word, "="), index = find_option(command, word, length);
     if (index < 0)
-        return pt_fail(err, PT_EUSAGE, "%s has no option %.*s; see `pairtile %s --help`", command->name,
-                       (int)(equals - word), word, command->name);
+        return pt_fail(err, PT_EUSAGE, "%s has no option %.*s; see `pairtile %s --help`", command->name, length, word,
+                       command->name);
     const pt_option *option = &command->options[index];
-    const char *value = *equals ? equals + 1 : "";
-    if (!option->value && *equals) return pt_fail(err, PT_EUSAGE, "%s takes no value", option->name);
-    if (option->value && !*equals && *at + 1 < count && strncmp(words[*at + 1], "--", 2) != 0) value = words[++*at];
-    if (option->value && !*value)
+    if (!option->value && word[length]) return pt_fail(err, PT_EUSAGE, "%s takes no value", option->name);
+    if (option->value && (!*value || (!word[length] && !strncmp(value, "--", 2))))
         return pt_fail(err, PT_EUSAGE, "%s needs a value: %s %s", option->name, option->name, option->value);
     const char ***values = &arguments->options[index].values;
     if (*values && option->value && !option->repeats)
@@ -35,27 +34,31 @@ static pt_status take_option(pt_arguments *arguments, int count, char **words, i
     return err->status;
 }
 
+static pt_status take_operand(pt_arguments *arguments, int *taken, const char *word, pt_error *err) {
+    const pt_command *command = arguments->command;
+    if (*taken == PT_MOST_OPERANDS || !command->operands[*taken])
+        return pt_fail(err, PT_EUSAGE, "\"%s\" is one argument more than %s takes; see `pairtile %s --help`", word,
+                       command->name, command->name);
+    arguments->operands[(*taken)++] = word;
+    return PT_OK;
+}
+
 pt_status pt_arguments_parse(const pt_command *command, int count, char **words, pt_arguments *arguments,
                              pt_error *err) {
+    enum { OPERAND = 1 };
     *arguments = (pt_arguments){.command = command};
+    struct option table[PT_MOST_OPTIONS + 1] = {0};
+    for (int i = 0; i < PT_MOST_OPTIONS && command->options[i].name; i++)
+        table[i] = (struct option){.name = command->options[i].name + 2, .has_arg = command->options[i].value != NULL};
     int operands = 0;
-    bool options_ended = false;
-    for (int at = 0; at < count && !err->status; at++) {
-        const char *word = words[at];
-        if (!options_ended && !strcmp(word, "--"))
-            options_ended = true;
-        else if (!options_ended && word[0] == '-' && word[1])
-            take_option(arguments, count, words, &at, err);
-        else if (operands < PT_MOST_OPERANDS && command->operands[operands])
-            arguments->operands[operands++] = word;
-        else
-            pt_error_set(err, PT_EUSAGE, "\"%s\" is one argument more than %s takes; see `pairtile %s --help`", word,
-                         command->name, command->name);
-    }
+    for (int at = 1, found; (found = getopt_long(count, words, "-:", table, NULL)) >= 0; at = optind)
+        PT_TRY(found == OPERAND ? take_operand(arguments, &operands, optarg, err)
+                                : take_option(arguments, count, words[at], optarg ? optarg : "", err));
+    while (optind < count) PT_TRY(take_operand(arguments, &operands, words[optind++], err));
     if (operands < PT_MOST_OPERANDS && command->operands[operands])
-        pt_error_set(err, PT_EUSAGE, "%s needs %s; see `pairtile %s --help`", command->name,
-                     command->operands[operands], command->name);
-    return err->status;
+        return pt_fail(err, PT_EUSAGE, "%s needs %s; see `pairtile %s --help`", command->name,
+                       command->operands[operands], command->name);
+    return PT_OK;
 }
 
 void pt_arguments_free(pt_arguments *arguments) {

@@ -40,7 +40,7 @@ struct pt_arguments {
     } options[PT_MOST_OPTIONS]; /* in the command's order */
 };
 
-/* `words` follow the command's name. Options may come anywhere before "--", as --name VALUE or --name=VALUE.
+/* `words` start with the command's name. Options may come anywhere before "--", as --name VALUE or --name=VALUE.
  * On failure too, free the arguments. */
 pt_status pt_arguments_parse(const pt_command *command, int count, char **words, pt_arguments *arguments,
                              pt_error *err);

@@ -86,7 +86,7 @@ static tally start_tally(const comparison *c, pt_type type) {
 
 static pt_array shape_of(const pt_stored *stored) {
     if (!stored) return (pt_array){0};
-    return (pt_array){stored->type, stored->axes, {stored->shape[0], stored->shape[1], stored->shape[2]}, NULL};
+    return (pt_array){stored->type, stored->axes, {stored->shape[0], stored->shape[1], stored->shape[2]}, .data = NULL};
 }
 
 static void compare_matrices(comparison *c, const char *name, pt_error *err) {

@@ -3,7 +3,7 @@
 #include "batch/cli/export/centers.h"
 #include "batch/cli/export/formats.h"
 #include "batch/cli/result.h"
-#include "core/base/log.h"
+#include "batch/console/console.h"
 
 #include <cjson/cJSON.h>
 #include <string.h>
@@ -57,12 +57,12 @@ static pt_status classify(pt_export *export, bool *distances, pt_error *err) {
 static pt_status open_view(pt_export *export, const pt_arguments *arguments, int format, pt_error *err) {
     pt_export_view *view = &export->view;
     const char *rows = pt_option_value(arguments, "--rows"), *columns = pt_option_value(arguments, "--columns");
-    int precision = view->stored->type == PT_FLOAT32 ? PT_FLOAT32 : PT_FLOAT64;
+    int wide = view->stored->type != PT_FLOAT32;
     bool distances;
-    if (pt_option_choice(arguments, "--dtype", (const char *const[]){"float32", "float64", NULL}, &precision, err) ||
+    if (pt_option_choice(arguments, "--dtype", (const char *const[]){"float32", "float64", NULL}, &wide, err) ||
         classify(export, &distances, err))
         return err->status;
-    view->precision = precision;
+    view->precision = wide ? PT_FLOAT64 : PT_FLOAT32;
     export->integers = view->stored->type == PT_INT32 && !pt_option_value(arguments, "--dtype");
     if (format != CONDENSED) return pt_export_view_open(view, rows, columns, err);
     if (!export->symmetric)
@@ -113,7 +113,7 @@ const pt_command pt_export_command = {
                "as 0:100 or ::2, or a file of indices from 0. The columns that a job's\n"
                "test_columns left out are written as zeros.\n"
                "With centers in place of MATRIX, OUT is a PDB file with each cluster's center as\n"
-               "a model, mended and fitted as the job asked. The trajectories are read again.\n",
+               "a model, made whole and fitted as the job asked. It reads the trajectories.\n",
     .options = {{.name = "--format",
                  .value = "libsvm|npy|csv|condensed",
                  .help = "The format, if OUT does not end in .libsvm, .svm, .npy or .csv"},

@@ -1,6 +1,6 @@
 /* --help and --version. The man page and the completion for bash are made from the help. */
 #include "batch/cli/command.h"
-#include "batch/run/version.h"
+#include "core/api/version.h"
 
 #include <cairo.h>
 #include <cblas.h>

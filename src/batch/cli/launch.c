@@ -2,6 +2,7 @@
 #include "batch/cli/launch.h"
 
 #include "core/base/sizes.h"
+#include "pairtile.h"
 
 #include <signal.h>
 

@@ -40,7 +40,7 @@ static pt_status dispatch(int count, char **words, pt_error *err) {
     /* Before the arguments are checked, so that the ranks report a mistake in them once. */
     if (command == &pt_run_command && pt_launch_start(err)) return err->status;
     pt_arguments arguments;
-    pt_status status = pt_arguments_parse(command, count - 1, words + 1, &arguments, err);
+    pt_status status = pt_arguments_parse(command, count, words, &arguments, err);
     if (!status) status = command->perform(&arguments, err);
     pt_arguments_free(&arguments);
     return status;

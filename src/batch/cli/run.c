@@ -1,5 +1,6 @@
 /* pairtile run: the flags of pt_run(). */
 #include "batch/cli/command.h"
+#include "pairtile.h"
 
 #include <math.h>
 #include <stdlib.h>

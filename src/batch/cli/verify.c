@@ -1,8 +1,8 @@
 /* pairtile verify: every stored tile, and the datasets, against their checksums. */
 #include "batch/cli/command.h"
+#include "batch/console/console.h"
 #include "batch/store/reader.h"
 #include "batch/store/seal.h"
-#include "core/base/log.h"
 #include "core/base/memory.h"
 
 #include <inttypes.h>
@@ -13,7 +13,7 @@
 static pt_status verify_tiles(const pt_result_file *file, const pt_stored *stored, pt_error *damage, pt_error *err) {
     uint64_t *ledger = pt_alloc(stored->tiles, sizeof *ledger, err);
     if (ledger) pt_result_file_ledger(file, stored, ledger, err);
-    pt_progress progress = pt_progress_start(stored->name, "tiles", 0, (double)stored->tiles_done);
+    pt_progress progress = pt_progress_start(&pt_console, stored->name, "tiles", 0, (double)stored->tiles_done);
     int64_t checked = 0, damaged = 0;
     for (int64_t tile = 0; ledger && tile < stored->tiles && !err->status; tile++) {
         uint64_t checksum;

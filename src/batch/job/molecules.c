@@ -1,4 +1,4 @@
-/* Reading the values that only RMSD jobs have: frames, selections, weights and relabellings. */
+/* Reading the values that only RMSD jobs have: frames, selections, weights and permutations. */
 #include "batch/job/types.h"
 #include "core/base/sizes.h"
 
@@ -56,7 +56,7 @@ static pt_status read_weights(pt_reading *reading, const pt_field *field, const 
     return pt_refuse(reading, node, "are all 0; give some atom a weight above 0");
 }
 
-static pt_status read_relabelling(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
+static pt_status read_permutation(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
     static const pt_field_type cycle_type = {.read = read_atoms, .forms = "a cycle: a list of atoms, such as [5, 6]"};
     pt_cycles *cycles = to;
     cycles->cycles = pt_read_list(reading, field, &(pt_field){.type = &cycle_type}, node, sizeof(pt_integers), false,
@@ -65,15 +65,15 @@ static pt_status read_relabelling(pt_reading *reading, const pt_field *field, co
 }
 
 static pt_status read_symmetry(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
-    static const pt_field_type relabelling_type = {.read = read_relabelling,
+    static const pt_field_type permutation_type = {.read = read_permutation,
                                                    .forms = "a list of cycles, such as [[5, 6], [7, 8]]"};
     if (!cJSON_IsArray(node->json)) return pt_refuse_form(reading, field, node);
     const int count = cJSON_GetArraySize(node->json);
     if (count > PT_MAX_PERMUTATIONS)
-        return pt_refuse(reading, node, "has %d relabellings; the limit is %d", count, PT_MAX_PERMUTATIONS);
+        return pt_refuse(reading, node, "has %d permutations; the limit is %d", count, PT_MAX_PERMUTATIONS);
     pt_job_rmsd *rmsd = to;
     if (count)
-        rmsd->symmetry = pt_read_list(reading, field, &(pt_field){.type = &relabelling_type}, node, sizeof(pt_cycles),
+        rmsd->symmetry = pt_read_list(reading, field, &(pt_field){.type = &permutation_type}, node, sizeof(pt_cycles),
                                       false, &rmsd->symmetry_count);
     return reading->err->status;
 }
@@ -105,7 +105,7 @@ const pt_field_type pt_weights_type = {
     PT_JSON({"anyOf": [{"enum": ["none", "mass"]},
                        {"type": "array", "minItems": 1, "items": {"type": "number", "minimum": 0}}]})};
 const pt_field_type pt_symmetry_type = {
-    read_symmetry, "a list of relabellings, each a list of cycles, such as [[[0, 2, 3]], [[5, 6], [7, 8]]]",
+    read_symmetry, "a list of permutations, each a list of cycles, such as [[[0, 2, 3]], [[5, 6], [7, 8]]]",
     PT_JSON({"type": "array", "maxItems": 10000,
              "items": {"type": "array", "minItems": 1,
                        "items": {"type": "array", "minItems": 1, "uniqueItems": true,

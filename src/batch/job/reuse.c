@@ -1,5 +1,6 @@
 /* The keys that `reuse` takes over. A job may still give one, as long as it says what the earlier result has. */
 #include "batch/job/field.h"
+#include "batch/job/parse.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* The rules that tie keys together, and the defaults that depend on other keys. */
 #include "batch/job/rules.h"
 
-#include "core/base/log.h"
+#include "batch/console/console.h"
 #include "core/base/sizes.h"
 #include "core/base/utf8.h"
 

@@ -1,6 +1,6 @@
 /* A column that the job names as its labels or ids is no feature, in whichever channel reads the same file. */
+#include "batch/console/console.h"
 #include "batch/readers/feature_tables.h"
-#include "core/base/log.h"
 
 #include <string.h>
 #include <strings.h>

@@ -2,9 +2,9 @@
  *
  * Counting saves nothing, so a time limit that always cut it short would let no run get further. A run that it stops
  * leaves the empty file OUTPUT.counting, and the run that finds this file counts to the end. */
+#include "batch/console/console.h"
 #include "batch/readers/feature_tables.h"
 #include "core/base/memory.h"
-#include "core/base/stop.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -24,9 +24,9 @@ typedef struct {
 /* Collective. A rank that is `busy` counting fails if any rank is told to stop. Returns whether any is busy. */
 static bool poll_ranks(counter *self, bool busy, pt_error *err) {
     enum { BUSY, SIGNALLED, LATE, FLAGS };
-    const bool signalled = pt_stop_requested();
-    int any[FLAGS] = {busy, signalled, !signalled && self->heeds_time_limit && pt_stop_due()};
-    pt_combine_all(self->team, any, FLAGS, MPI_INT, MPI_MAX);
+    const bool signalled = pt_console.stop_requested;
+    int any[FLAGS] = {busy, signalled, !signalled && self->heeds_time_limit && pt_stop_due(&pt_console)};
+    pt_team_reduce(self->team, any, FLAGS, PT_INT32, PT_MAX);
     self->out_of_time = any[LATE];
     if (busy && (any[SIGNALLED] || any[LATE]))
         pt_error_set(err, PT_STOPPED, "stopped while counting the rows of its inputs; run the job again to resume it");
@@ -55,12 +55,12 @@ static pt_status survey_batch(pt_table **batch, int count, counter *self, pt_err
     if (pt_agree(team, err)) return err->status;
     for (int rank = 0; rank < count; rank++) {
         pt_table *table = batch[rank];
-        pt_broadcast(team, rank, &table->survey, sizeof table->survey);
+        pt_team_broadcast(team, rank, &table->survey, sizeof table->survey);
         if (rank != team->rank) table->marks = pt_alloc(table->survey.mark_count, sizeof(pt_mark), err);
     }
     if (pt_agree(team, err)) return err->status;
     for (int rank = 0; rank < count; rank++)
-        pt_broadcast(team, rank, batch[rank]->marks, batch[rank]->survey.mark_count * sizeof(pt_mark));
+        pt_team_broadcast(team, rank, batch[rank]->marks, batch[rank]->survey.mark_count * sizeof(pt_mark));
     return PT_OK;
 }
 

@@ -1,9 +1,9 @@
 /* Labels that can be read, but are unlikely to be what was meant. */
+#include "batch/console/console.h"
 #include "batch/readers/feature_tables.h"
 #include "batch/readers/tables/cells.h"
 #include "batch/readers/tables/elements.h"
 #include "batch/readers/tables/number.h"
-#include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/utf8.h"
 
@@ -74,9 +74,10 @@ static void warn_of_lone_word(const pt_array *labels) {
     for (int64_t i = 0; i < labels->shape[0] && words < 2; i++)
         if (!pt_number_is(texts[i], '.', &(double){0})) words++, row = i;
     if (words == 1 && labels->shape[0] > 2)
-        pt_warn("the training labels are numbers but for \"%.80s\" in row %lld (from 0), so all are kept as text; mend "
-                "it if it is a slip",
-                texts[row], (long long)row);
+        pt_warn(
+            "the training labels are numbers but for \"%.80s\" in row %lld (from 0), so all are kept as text; correct "
+            "it if it is a slip",
+            texts[row], (long long)row);
 }
 
 /* ---- Test labels ---- */

@@ -47,9 +47,9 @@ static void read_list(pt_feature_tables *tables, pt_item_set set, pt_list_kind k
 /* Collective. */
 static pt_status share(pt_list *list, const pt_team *team, pt_error *err) {
     if (pt_agree(team, err)) return err->status;
-    pt_broadcast(team, 0, list, offsetof(pt_list, text));
+    pt_team_broadcast(team, 0, list, offsetof(pt_list, text));
     if (team->rank != 0) list->text = pt_alloc(list->bytes, 1, err);
-    if (!pt_agree(team, err)) pt_broadcast(team, 0, list->text, list->bytes);
+    if (!pt_agree(team, err)) pt_team_broadcast(team, 0, list->text, list->bytes);
     return err->status;
 }
 

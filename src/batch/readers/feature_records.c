@@ -116,11 +116,12 @@ pt_status pt_features_load_records(pt_features *features, pt_item_set set, const
     return err->status;
 }
 
-pt_status pt_feature_tables_hash(const pt_feature_tables *tables, const pt_job *job, pt_items *items, pt_error *err) {
+pt_status pt_feature_tables_hash(const pt_feature_tables *tables, const pt_job *job, int threads, pt_items *items,
+                                 pt_error *err) {
     record_decoder decoder;
-    if (!open_decoder(&decoder, tables, PT_TRAIN_SET, job, items->threads, err)) {
+    if (!open_decoder(&decoder, tables, PT_TRAIN_SET, job, threads, err)) {
         items->record_bytes = decoder.record_bytes;
-        pt_items_hash(items, (pt_decoder){.self = &decoder, .decode = decode_records}, err);
+        pt_items_hash(items, threads, (pt_decoder){.self = &decoder, .decode = decode_records}, err);
     }
     close_decoder(&decoder);
     return err->status;

@@ -1,8 +1,9 @@
 /* The open sources of a kernel job, and the two things that are read from them. */
 #pragma once
 
-#include "batch/readers/features.h"
+#include "batch/readers/loading.h"
 #include "batch/readers/tables/stack.h"
+#include "core/base/array.h"
 
 typedef enum { PT_TRAIN_SET, PT_TEST_SET, PT_SET_COUNT } pt_item_set;
 
@@ -11,6 +12,19 @@ typedef struct pt_feature_tables {
     size_t channel_count;
     pt_stack stacks[][PT_SET_COUNT];
 } pt_feature_tables;
+
+typedef struct {
+    /* Set by pt_features_open(). A record is every channel's bins in turn, in the job's precision. */
+    int64_t *bins; /* [channels] */
+    pt_items train, test;
+
+    /* Set by pt_features_load(), on every rank. Those that the job lacks have no data. */
+    pt_array train_labels, test_labels; /* PT_INT64, PT_FLOAT64 or PT_STRING */
+    pt_array train_ids, test_ids;       /* the same */
+
+    pt_array test_columns; /* PT_INT64, each a training item; set by pt_features_open() */
+    pt_feature_tables *tables;
+} pt_features;
 
 static inline pt_stack *pt_label_stacks(pt_feature_tables *tables) { return tables->stacks[tables->channel_count]; }
 
@@ -31,4 +45,5 @@ pt_status pt_features_load_records(pt_features *features, pt_item_set set, const
 pt_status pt_features_load_lists(pt_features *features, const pt_team *team, pt_error *err);
 
 /* Sets the hash of `items`, which are the training items of these tables, and keeps no record. */
-pt_status pt_feature_tables_hash(const pt_feature_tables *tables, const pt_job *job, pt_items *items, pt_error *err);
+pt_status pt_feature_tables_hash(const pt_feature_tables *tables, const pt_job *job, int threads, pt_items *items,
+                                 pt_error *err);

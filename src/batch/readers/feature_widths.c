@@ -1,5 +1,6 @@
 /* Knowing the same training items at another width, which other test files gave a sparse channel. */
 #include "batch/readers/feature_tables.h"
+#include "batch/readers/features.h"
 #include "core/base/memory.h"
 
 #include <stdlib.h>
@@ -49,7 +50,7 @@ static bool is_widened(const pt_features *features, size_t channel, const int64_
 /* Each bit of `shifts` says, for one widened channel, whether a test file's index 0 put a bin before the others. The
  * rows are decoded again because the rounding of a `scale` depends on where the bins lie. */
 static uint64_t identity_at(const pt_features *features, const pt_job *job, const int64_t *bins, unsigned shifts,
-                            pt_error *err) {
+                            int threads, pt_error *err) {
     const size_t count = features->tables->channel_count;
     pt_feature_tables *views = pt_alloc(1, sizeof *views + count * sizeof *views->stacks, err);
     if (!views) return 0;
@@ -62,8 +63,8 @@ static uint64_t identity_at(const pt_features *features, const pt_job *job, cons
             views->stacks[c][PT_TRAIN_SET] = *training_stack(features, c);
         shifts >>= widened;
     }
-    pt_items items = {.name = features->train.name, .count = features->train.count, .threads = features->train.threads};
-    if (!err->status) pt_feature_tables_hash(views, job, &items, err);
+    pt_items items = {.name = features->train.name, .count = features->train.count};
+    if (!err->status) pt_feature_tables_hash(views, job, threads, &items, err);
     for (size_t c = 0; c < count; c++) {
         const pt_stack *view = &views->stacks[c][PT_TRAIN_SET];
         if (view->tables == training_stack(features, c)->tables) continue;
@@ -75,7 +76,7 @@ static uint64_t identity_at(const pt_features *features, const pt_job *job, cons
 }
 
 bool pt_features_have_identity(const pt_features *features, const pt_job *job, const int64_t *bins, uint64_t identity,
-                               pt_error *err) {
+                               int threads, pt_error *err) {
     bool resized = false;
     unsigned guesses = 1;
     for (size_t c = 0; c < features->tables->channel_count; c++) {
@@ -83,6 +84,6 @@ bool pt_features_have_identity(const pt_features *features, const pt_job *job, c
         if (is_widened(features, c, bins)) guesses = pt_min(2 * guesses, MOST_GUESSES);
     }
     for (unsigned shifts = 0; resized && shifts < guesses && !err->status; shifts++)
-        if (identity_at(features, job, bins, shifts, err) == identity) return !err->status;
+        if (identity_at(features, job, bins, shifts, threads, err) == identity) return !err->status;
     return false;
 }

@@ -1,10 +1,9 @@
 /* A kernel job's inputs: opening its sources, and checking their shapes against each other. */
 #include "batch/readers/features.h"
 
-#include "batch/readers/feature_tables.h"
+#include "batch/console/console.h"
 #include "batch/readers/tables/indices.h"
 #include "batch/readers/tables/list.h"
-#include "core/base/log.h"
 #include "core/base/memory.h"
 
 #include <stdlib.h>

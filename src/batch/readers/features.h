@@ -1,22 +1,7 @@
 /* A kernel job's inputs: its channels' sources joined into one record an item, with the labels and ids. */
 #pragma once
 
-#include "batch/job/job.h"
-#include "batch/readers/items.h"
-#include "core/base/array.h"
-
-typedef struct {
-    /* Set by pt_features_open(). A record is every channel's bins in turn, in the job's precision. */
-    int64_t *bins; /* [channels] */
-    pt_items train, test;
-
-    /* Set by pt_features_load(), on every rank. Those that the job lacks have no data. */
-    pt_array train_labels, test_labels; /* PT_INT64, PT_FLOAT64 or PT_STRING */
-    pt_array train_ids, test_ids;       /* the same */
-
-    pt_array test_columns; /* PT_INT64, each a training item; set by pt_features_open() */
-    struct pt_feature_tables *tables;
-} pt_features;
+#include "batch/readers/feature_tables.h"
 
 /* Collective. Opens the sources and checks their shapes against each other. On failure too, free the features. */
 pt_status pt_features_open(pt_features *features, const pt_job *job, const pt_team *team, pt_error *err);
@@ -35,6 +20,6 @@ bool pt_features_may_have_bins(const pt_features *features, size_t channel, int6
 /* Whether the loaded training items have this identity (see pt_items_identity) beside test files that give the
  * channels these `bins`, each of which they may have. It decodes them again, unless that can only give their own. */
 bool pt_features_have_identity(const pt_features *features, const pt_job *job, const int64_t *bins, uint64_t identity,
-                               pt_error *err);
+                               int threads, pt_error *err);
 
 void pt_features_free(pt_features *features);

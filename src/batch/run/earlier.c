@@ -1,9 +1,14 @@
 /* Results of earlier runs: those at the output, which are resumed, kept or replaced, and the one that is reused. */
-#include "batch/run/running.h"
+#include "batch/run/earlier.h"
+
+#include "batch/console/console.h"
+#include "batch/job/parse.h"
+#include "batch/run/analyses.h"
+#include "batch/run/sizing.h"
 #include "batch/store/reader.h"
 #include "batch/store/seal.h"
-#include "core/base/log.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -77,26 +82,26 @@ static pt_status take_up(pt_running *run, pt_datasets *saved, pt_error *err) {
     const double *seconds = pt_datasets_data(saved, PT_TIMES_SECONDS, PT_FLOAT64, PT_STAGES);
     if (tile) pt_size_output(run, *tile, err);
     if (seconds) memcpy(run->earlier_seconds, seconds, sizeof run->earlier_seconds);
-    run->saved = pt_datasets_find(saved, PT_STEP) ? PT_SAVED_RECORDS : PT_SAVED_LAYOUT;
+    run->saved = pt_datasets_find(saved, PT_STEP) ? PT_SAVED_DATASETS : PT_SAVED_LAYOUT;
     pt_datasets_free(&run->datasets);
     run->datasets = *saved;
     *saved = (pt_datasets){0};
     pt_note("resuming %s", run->output.partial);
-    if (run->saved == PT_SAVED_RECORDS && run->team.rank == 0) pt_output_check_room(&run->output, err);
-    return pt_agree(&run->team, err);
+    if (run->saved == PT_SAVED_DATASETS && run->team->rank == 0) pt_output_check_room(&run->output, err);
+    return pt_agree(run->team, err);
 }
 
 static pt_status resume(pt_running *run, pt_error *err) {
     pt_datasets saved = {0};
     read_records(run->output.partial, &saved, err);
     int intact = pt_result_datasets_intact(&saved);
-    if (!pt_agree(&run->team, err)) {
-        pt_combine_all(&run->team, &intact, 1, MPI_INT, MPI_MIN);
+    if (!pt_agree(run->team, err)) {
+        pt_team_reduce(run->team, &intact, 1, PT_INT32, PT_MIN);
         if (intact) {
             take_up(run, &saved, err);
         } else {
             pt_warn("%s: its records fail their checksum, so the job starts again", run->output.partial);
-            if (run->team.rank == 0) unlink(run->output.partial);
+            if (run->team->rank == 0) unlink(run->output.partial);
         }
     }
     pt_datasets_free(&saved);
@@ -104,9 +109,9 @@ static pt_status resume(pt_running *run, pt_error *err) {
 }
 
 pt_status pt_meet_earlier_runs(pt_running *run, bool *complete, pt_error *err) {
-    decision next = run->team.rank == 0 ? decide(run, err) : START;
-    if (pt_agree(&run->team, err)) return err->status;
-    pt_broadcast(&run->team, 0, &next, sizeof next);
+    decision next = run->team->rank == 0 ? decide(run, err) : START;
+    if (pt_agree(run->team, err)) return err->status;
+    pt_team_broadcast(run->team, 0, &next, sizeof next);
     *complete = next == NOTHING_TO_DO;
     return next == RESUME ? resume(run, err) : PT_OK;
 }
@@ -123,7 +128,7 @@ pt_status pt_check_reusable(const char *path, pt_error *err) {
 
 static void check_reused(const pt_running *run, pt_error *err) {
     const char *path = run->job.reuse;
-    /* Test files can widen a kernel job's datasets, so its task compares the items. */
+    /* Test files can widen a kernel job's records, so its task compares the items. */
     const bool kernels = run->job.task == PT_TASK_KERNEL && pt_datasets_find(&run->reused, "/channels@definition");
     if (!kernels && differs(&run->datasets, &run->reused, PT_ITEMS_HASH))
         pt_error_set(err, PT_EDATA,
@@ -143,9 +148,11 @@ static void check_reused(const pt_running *run, pt_error *err) {
 
 pt_status pt_read_reused(pt_running *run, pt_error *err) {
     if (!read_records(run->job.reuse, &run->reused, err)) check_reused(run, err);
-    const char *const unused[] = {"/neighbors/", "/clusters/", "/preview"};
-    for (size_t i = 0; i < PT_COUNT_OF(unused); i++) pt_datasets_remove(&run->reused, unused[i]);
-    run->context.reused = &run->reused;
-    run->job.map.wanted |= pt_datasets_find(&run->reused, "/map/landmarks") != NULL;
-    return pt_agree(&run->team, err);
+    pt_datasets_remove(&run->reused, "/preview");
+    PT_EACH_ANALYSIS (analysis) {
+        char group[32];
+        snprintf(group, sizeof group, "/%s/", analysis->name);
+        if (!analysis->reused_if) pt_datasets_remove(&run->reused, group);
+    }
+    return pt_agree(run->team, err);
 }

@@ -1,5 +1,6 @@
 /* /preview: the job's first matrix among evenly spaced items, for a result that stores none. */
-#include "batch/run/running.h"
+#include "batch/run/preview.h"
+
 #include "core/base/memory.h"
 
 #include <stdlib.h>
@@ -15,27 +16,29 @@ static pt_view spaced(pt_view all, pt_datasets *datasets, const char *path, pt_e
     return pt_view_select(all, pt_datasets_data(datasets, path, PT_INT64, count), count);
 }
 
-pt_status pt_preview_run(const pt_problem *problem, const pt_context *context, pt_error *err) {
-    if (pt_datasets_find(context->records, "/preview")) return PT_OK;
-    pt_pass pass = problem->matrices[0].pass;
+pt_status pt_preview_run(pt_running *run, pt_error *err) {
+    if (pt_datasets_find(&run->datasets, "/preview")) return PT_OK;
+    const pt_matrix *matrix = run->matrices;
+    const pt_view rows = spaced(matrix->rows, &run->datasets, "/preview_rows", err);
+    const pt_view columns = spaced(matrix->columns, &run->datasets, "/preview_columns", err);
+    pt_pass pass = pt_entries_pass(run->problem, rows, matrix->symmetric ? rows : columns, matrix->symmetric);
     pass.label = "preview";
-    pass.rows = spaced(pass.rows, context->records, "/preview_rows", err);
-    pass.columns = spaced(pass.columns, context->records, "/preview_columns", err);
-    if (pass.symmetric) pass.columns = pass.rows;
     pass.tile_rows = pass.tile_columns =
-        pt_min(PREVIEW_TILE, pt_plan_batched_side(pass.rows.count, pass.columns.count, context->tile));
+        pt_min(PREVIEW_TILE, pt_plan_batched_side(rows.count, columns.count, run->problem->tile));
 
-    const pt_type precision = context->job->precision;
-    const int64_t entries = pass.rows.count * pass.columns.count;
+    const int64_t entries = rows.count * columns.count;
+    const pt_need need = {.host_bytes = (double)entries * (double)(sizeof(double) + pt_real_bytes(run->job.precision))};
+    pt_engine_forget(run->session.engine);
+    pt_session_take(&run->session, need, "the preview");
     double *exact = pt_alloc(entries, sizeof *exact, err);
-    pt_array preview = pt_matrix_of(precision == PT_FLOAT64 ? PT_FLOAT64 : PT_FLOAT32, pass.rows.count,
-                                    pass.columns.count, pt_alloc(entries, pt_real_bytes(precision), err));
-    if (!pt_agree(context->team, err) && !pt_engine_gather(context->engine, &pass, exact, err)) {
-        for (int64_t i = 0; i < entries; i++) pt_real_set(precision, preview.data, i, exact[i]);
-        pt_datasets_adopt(context->records, "/preview", &preview, err);
+    pt_array preview = pt_array_create(run->job.precision, rows.count, columns.count, err);
+    if (!pt_agree(run->team, err) && !pt_engine_gather(run->session.engine, &pass, exact, err)) {
+        for (int64_t i = 0; i < entries; i++) pt_real_set(preview.type, preview.data, i, exact[i]);
+        pt_datasets_adopt(&run->datasets, "/preview", &preview, err);
     }
-    pt_engine_forget(context->engine);
+    pt_engine_forget(run->session.engine);
     pt_array_free(&preview);
     free(exact);
-    return pt_agree(context->team, err);
+    pt_session_give(&run->session, need);
+    return pt_agree(run->team, err);
 }

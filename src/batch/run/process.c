@@ -1,5 +1,5 @@
 /* The few things that concern the whole process that runs a job. */
-#include "core/base/stop.h"
+#include "batch/console/console.h"
 #include "pairtile.h"
 
 #include <hdf5.h>
@@ -17,4 +17,4 @@ void pt_run_prepare(void) {
     H5open(); /* started after MPI, HDF5 would clean up in MPI_Finalize() instead */
 }
 
-void pt_run_stop(void) { pt_stop_request(); }
+void pt_run_stop(void) { pt_console.stop_requested = true; }

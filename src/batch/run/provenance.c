@@ -1,8 +1,9 @@
 /* The attributes of a result: what it was made from, by what, and on what. */
-#include "batch/run/running.h"
-#include "batch/run/version.h"
+#include "batch/run/provenance.h"
+
+#include "batch/console/console.h"
 #include "batch/store/checksum.h"
-#include "core/base/log.h"
+#include "core/api/version.h"
 #include "core/base/memory.h"
 
 #include <cjson/cJSON.h>
@@ -18,7 +19,7 @@ static void put_integer(pt_datasets *datasets, const char *path, int64_t value, 
 pt_status pt_record_job(pt_running *run, pt_error *err) {
     pt_datasets *datasets = &run->datasets;
     put_integer(datasets, "/@format_version", PT_FORMAT_VERSION, err);
-    put_integer(datasets, PT_TILE, run->context.tile, err);
+    put_integer(datasets, PT_TILE, run->problem->tile, err);
     pt_datasets_put_text(datasets, "/@job", run->job.json, err);
     char *folder = realpath(dirname(strdupa(run->job.path)), NULL);
     pt_datasets_put_text(datasets, PT_JOB_FOLDER, folder ? folder : ".", err);
@@ -70,12 +71,12 @@ static void list_devices(char (*names)[NAME_BYTES], int count, char *list, size_
 }
 
 pt_status pt_record_devices(pt_running *run, pt_error *err) {
-    const pt_team *team = &run->team;
-    const pt_device *device = run->context.device;
+    const pt_team *team = run->team;
+    const pt_device *device = run->session.device;
     char(*names)[NAME_BYTES] = pt_alloc(team->size, sizeof *names, err);
     if (!pt_agree(team, err) && names) {
         memcpy(names[team->rank], device->name, NAME_BYTES);
-        pt_combine_all(team, names, team->size * sizeof *names, MPI_UINT8_T, MPI_BOR);
+        pt_team_reduce(team, names, team->size * sizeof *names, PT_UINT8, PT_OR);
         char list[1024] = "";
         list_devices(names, team->size, list, sizeof list);
         pt_note("back end %s%s: %s, %d thread%s a rank", device->backend->name,

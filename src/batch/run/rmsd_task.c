@@ -1,64 +1,62 @@
-/* The rmsd task: frames as items, and their RMSD as the matrix and as the metric. */
-#include "core/measures/problem.h"
-
+/* The rmsd task: trajectories as a problem, and what the result repeats of them. */
+#include "batch/console/console.h"
 #include "batch/readers/molecules/comparison.h"
-#include "core/base/log.h"
+#include "batch/run/task.h"
 #include "core/base/memory.h"
+#include "core/measures/rmsd.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
-    pt_problem problem;
     const pt_job *job;
     const pt_team *team;
     pt_comparison comparison;
-    pt_rmsd_spec spec;
     pt_items frames, reference;
-    pt_measure *matrix_measure, *metric_measure;
-} rmsd_problem;
+} rmsd_inputs;
 
-static void lay_out(rmsd_problem *self) {
+static pt_status create_problem(pt_running *run, rmsd_inputs *self, pt_error *err) {
     const pt_comparison *c = &self->comparison;
-    self->spec = pt_comparison_spec(c);
     self->frames = pt_comparison_items(c, &c->rows);
     self->reference = pt_comparison_items(c, &c->reference);
-    const bool symmetric = self->reference.count == 0;
-    const pt_items *columns = symmetric ? &self->frames : &self->reference;
-    self->problem = (pt_problem){.items = &self->frames, .others = symmetric ? NULL : columns, .matrix_count = 1};
-    self->problem.matrices[0] = (pt_matrix){.name = "rmsd",
-                                            .row_items = &self->frames,
-                                            .column_items = columns,
-                                            .rows = self->frames.count,
-                                            .columns = columns->count,
-                                            .symmetric = symmetric,
-                                            .has_best_permutation = !symmetric && c->permutation_count > 0,
-                                            .gradient_atoms = c->job->gradients ? c->atoms : 0};
-}
-
-static pt_status rmsd_open(const pt_job *job, const pt_team *team, pt_problem **problem, pt_error *err) {
-    rmsd_problem *self = pt_alloc(1, sizeof *self, err);
-    *problem = (pt_problem *)self;
-    if (pt_agree(team, err) || !self) return err->status;
-    self->job = job, self->team = team;
-    if (pt_comparison_open(&self->comparison, &job->rmsd, team, err)) return err->status;
-    lay_out(self);
-    if (job->rmsd.gradients && self->reference.count != 1)
+    if (c->job->gradients && self->reference.count != 1)
         return pt_fail(err, PT_EJOB,
                        "%s: \"gradients\" needs one reference frame, not %" PRId64 "; choose one with the "
                        "reference's \"frames\"",
-                       job->path, self->reference.count);
-    return PT_OK;
+                       run->job.path, self->reference.count);
+    const bool symmetric = self->reference.count == 0;
+    pt_rmsd_spec spec = pt_comparison_spec(c);
+    spec.precision = run->job.precision;
+    spec.best_permutation = !symmetric && c->permutation_count > 0;
+    spec.gradients = c->job->gradients;
+    run->matrices[run->matrix_count++] =
+        (pt_matrix){.name = "rmsd",
+                    .rows = pt_items_view(&self->frames),
+                    .columns = pt_items_view(symmetric ? &self->frames : &self->reference),
+                    .symmetric = symmetric,
+                    .has_best_permutation = spec.best_permutation,
+                    .gradient_atoms = spec.gradients ? c->atoms : 0};
+    return pt_rmsd_problem_new(&run->session, &self->frames, symmetric ? NULL : &self->reference, &spec, &run->problem,
+                               err);
+}
+
+static pt_status rmsd_open(pt_running *run, pt_error *err) {
+    rmsd_inputs *self = run->inputs = pt_alloc(1, sizeof *self, err);
+    if (pt_agree(run->team, err) || !self) return err->status;
+    self->job = &run->job;
+    self->team = run->team;
+    PT_TRY(pt_comparison_open(&self->comparison, &run->job.rmsd, run->team, err));
+    create_problem(run, self, err);
+    return pt_agree(run->team, err);
 }
 
 /* ---- Loading ---- */
 
-static pt_status load_side(rmsd_problem *self, pt_side *side, pt_items *items, pt_space *space, pt_error *err) {
+static pt_status load_side(rmsd_inputs *self, pt_side *side, pt_items *items, pt_space *space, pt_error *err) {
     pt_comparison_prepare(&self->comparison, side, space->threads, err);
     if (pt_agree(self->team, err)) return err->status;
     const bool warned = side != &self->comparison.rows && side->scene.topology == self->comparison.rows.scene.topology;
-    if (self->job->rmsd.whole && side->frames.mending.in_file_order && !warned)
+    if (self->job->rmsd.whole && side->frames.unwrapping.in_file_order && !warned)
         pt_warn("%s has no bonds, or too few, so \"whole\" follows the atoms in file order", side->scene.path);
     if (!pt_items_load(items, self->team, space, (pt_decoder){&side->frames, pt_frames_decode}, err))
         pt_frames_warn(&side->frames, self->team);
@@ -85,7 +83,7 @@ static void give_origins(const pt_frames *frames, double timestep_ps, const char
     free(times);
 }
 
-/* The columns of atoms that are only fitted are left out, unless a relabelling moves them. */
+/* The columns of atoms that are only fitted are left out, unless a permutation moves them. */
 static void give_permutations(const pt_comparison *c, pt_datasets *given, pt_error *err) {
     int64_t width = c->measured;
     for (int64_t p = 0; p < c->permutation_count; p++)
@@ -109,7 +107,7 @@ static void give_fit(const pt_comparison *c, pt_datasets *given, pt_error *err) 
     pt_datasets_adopt(given, "/fit_weights", &array, err);
 }
 
-static void give_records(const pt_comparison *c, pt_datasets *given, pt_error *err) {
+static void give_datasets(const pt_comparison *c, pt_datasets *given, pt_error *err) {
     give_origins(&c->rows.frames, c->job->timestep_ps, "/frames", "/time", given, err);
     if (c->reference.frames.count) give_origins(&c->reference.frames, 0, "/reference_frames", NULL, given, err);
     pt_datasets_put(given, "/atoms", pt_vector_of(PT_INT64, c->measured, c->rows.atoms), err);
@@ -122,61 +120,21 @@ static void give_records(const pt_comparison *c, pt_datasets *given, pt_error *e
     if (pt_datasets_find(given, "/time")) pt_datasets_put_text(given, "/time@units", "ps", err);
 }
 
-static pt_status rmsd_load(pt_problem *problem, pt_space *space, pt_datasets *given, pt_error *err) {
-    rmsd_problem *self = (rmsd_problem *)problem;
+static pt_status rmsd_load(pt_running *run, pt_space *space, pt_datasets *given, pt_error *err) {
+    rmsd_inputs *self = run->inputs;
     pt_comparison *c = &self->comparison;
     /* The reference is small and is read for every tile, so it has the first claim on memory. */
-    if ((self->reference.count && load_side(self, &c->reference, &self->reference, space, err)) ||
-        load_side(self, &c->rows, &self->frames, space, err))
-        return err->status;
-    give_records(c, given, err);
+    if (self->reference.count) PT_TRY(load_side(self, &c->reference, &self->reference, space, err));
+    PT_TRY(load_side(self, &c->rows, &self->frames, space, err));
+    give_datasets(c, given, err);
     return pt_agree(self->team, err);
 }
 
-/* ---- Measures ---- */
+static pt_status rmsd_prepare(pt_running *run, pt_error *err) { return pt_problem_prepare_entries(run->problem, err); }
 
-static double exact_rmsd(const void *spec, const void *a, const void *b) {
-    return pt_rmsd_pair(spec, a, b, NULL, NULL);
-}
-
-static pt_status prepare_matrix(rmsd_problem *self, pt_device *device, pt_error *err) {
-    pt_matrix *matrix = &self->problem.matrices[0];
-    pt_rmsd_spec spec = self->spec;
-    spec.precision = self->job->precision;
-    spec.best_permutation = matrix->has_best_permutation;
-    spec.gradients = matrix->gradient_atoms > 0;
-    device->backend->measure_rmsd(device, &spec, &self->matrix_measure, err);
-    matrix->pass = (pt_pass){.label = matrix->name,
-                             .rows = pt_items_view(matrix->row_items),
-                             .columns = pt_items_view(matrix->column_items),
-                             .symmetric = matrix->symmetric,
-                             .measure = self->matrix_measure};
-    return err->status;
-}
-
-static pt_status prepare_metric(rmsd_problem *self, pt_device *device, pt_error *err) {
-    pt_rmsd_spec spec = self->spec;
-    spec.precision = PT_FLOAT32;
-    device->backend->measure_rmsd(device, &spec, &self->metric_measure, err);
-    self->problem.metric = (pt_metric){.measure = self->metric_measure,
-                                       .absolute_error = PT_RMSD_ERROR_ANGSTROM,
-                                       .relative_error = 2 * pt_real_roundoff(PT_FLOAT32),
-                                       .exact = exact_rmsd,
-                                       .self = &self->spec};
-    return err->status;
-}
-
-static pt_status rmsd_prepare(pt_problem *problem, const pt_context *context, pt_error *err) {
-    rmsd_problem *self = (rmsd_problem *)problem;
-    if (!prepare_matrix(self, context->device, err) && pt_job_needs_metric(self->job))
-        prepare_metric(self, context->device, err);
-    return pt_agree(self->team, err);
-}
-
-static void rmsd_close(pt_problem *problem) {
-    rmsd_problem *self = (rmsd_problem *)problem;
-    pt_measure_destroy(self->matrix_measure);
-    pt_measure_destroy(self->metric_measure);
+static void rmsd_close(void *inputs) {
+    rmsd_inputs *self = inputs;
+    if (!self) return;
     pt_items_free(&self->frames);
     pt_items_free(&self->reference);
     pt_comparison_free(&self->comparison);

@@ -1,9 +1,12 @@
-/* A job while it runs, and the pieces that run.c puts in order. */
+/* A job while it runs. */
 #pragma once
 
+#include "batch/readers/loading.h"
 #include "batch/run/stamps.h"
 #include "batch/store/matrix_sink.h"
+#include "core/engine/checkpoint.h"
 #include "core/measures/problem.h"
+#include "core/team/mpi.h"
 
 /* The last is the time from start to end. The others overlap. */
 typedef enum {
@@ -21,22 +24,40 @@ typedef enum {
 /* What the partial file holds of this job. */
 typedef enum {
     PT_SAVED_NOTHING,
-    PT_SAVED_RECORDS, /* each save replaces the file */
-    PT_SAVED_LAYOUT   /* the datasets are final, and the file stays: only tiles are still to come */
+    PT_SAVED_DATASETS, /* each save replaces the file */
+    PT_SAVED_LAYOUT    /* the datasets are final, and the file stays: only tiles are still to come */
 } pt_saved;
 
 typedef struct {
+    const char *name; /* "train", "test" or "rmsd" */
+    pt_view rows, columns;
+    bool symmetric;
+    bool has_best_permutation;
+    int64_t gradient_atoms; /* 0 without gradients */
+    pt_destinations destinations;
+} pt_matrix;
+
+typedef struct {
     pt_run_options options;
-    pt_team team;
+    pt_mpi_team ranks;
+    const pt_team *team;
     pt_job job;
     pt_stamp *stamps; /* on one rank of each node */
-    const pt_task *task;
+    pt_session session;
+
+    /* Set by the task when it opens. */
+    void *inputs;
     pt_problem *problem;
-    pt_context context;
+    pt_matrix matrices[2];
+    size_t matrix_count;
 
     pt_output output;
-    pt_destinations destinations[2]; /* of each matrix */
-    pt_datasets datasets, reused;
+    /* A resumed job finds here, on every rank, what it had saved. Rank 0's datasets are the ones that are written. */
+    pt_datasets datasets;
+    pt_datasets reused; /* of the job's `reuse` file */
+    pt_need held;       /* by those two */
+    pt_checkpoint_store store;
+    char scope[32]; /* comes before the names of the core's checkpoints */
     pt_saved saved;
 
     double start_s, saved_s;
@@ -52,71 +73,8 @@ typedef struct {
 #define PT_TILE "/@tile"
 #define PT_STEP PT_STATE "/step" /* the step in hand, in a partial file that is not laid out yet */
 
-/* ---- sizing.c: what follows from the inputs' shapes. Not collective. ---- */
+/* The core takes 0 for the default, where a job has its defaults filled in. */
+static inline double pt_as_option(double value) { return value == 0 ? PT_ZERO : value; }
 
-/* Sets the context's tile and the output's datasets, and refuses a tile that the file cannot hold. */
-pt_status pt_size_output(pt_running *run, int64_t tile, pt_error *err);
-
-/* The matrix's pass in the tile that the engine computes, and whether any of it is stored. */
-pt_pass pt_matrix_pass(const pt_running *run, size_t matrix);
-bool pt_matrix_is_stored(const pt_running *run, size_t matrix);
-
-double pt_items_bytes(const pt_problem *problem);
-
-/* Refuses a host budget that no back end could work in, and else gives the part of it that the items may take. */
-pt_status pt_share_budget(const pt_running *run, size_t *items_bytes, pt_error *err);
-
-void pt_print_dry_run(const pt_running *run);
-
-/* ---- sameness.c: refusing ranks that do not see the same job. Collective. ---- */
-
-pt_status pt_check_same_options(const pt_running *run, pt_error *err);
-pt_status pt_check_same_inputs(const pt_running *run, pt_error *err);
-pt_status pt_check_same_output(const pt_running *run, pt_error *err); /* once rank 0 holds its lock */
-
-/* ---- earlier.c: results of earlier runs. Collective. ---- */
-
-/* Refuses to replace what another job left at the output: by its settings alone, until the datasets hold this job's
- * fingerprint. With that, finds out whether the job is `complete`, or else takes up its partial file. */
-pt_status pt_meet_earlier_runs(pt_running *run, bool *complete, pt_error *err);
-
-/* Not collective. Refuses a `reuse` file that is no complete result. */
-pt_status pt_check_reusable(const char *path, pt_error *err);
-
-/* Reads the job's `reuse` file, once the datasets hold the items' hash. */
-pt_status pt_read_reused(pt_running *run, pt_error *err);
-
-/* ---- provenance.c: the file's attributes ---- */
-
-pt_status pt_record_job(pt_running *run, pt_error *err);
-pt_status pt_record_inputs(pt_running *run, pt_error *err);
-pt_status pt_record_fingerprint(pt_running *run, uint64_t given_checksum, pt_error *err);
-pt_status pt_record_devices(pt_running *run, pt_error *err); /* collective */
-
-/* ---- saving.c. Collective. ---- */
-
-/* The context's `save`. */
-pt_status pt_save_records(void *self, pt_error *err);
-
-/* Makes sure that a stopped job leaves a partial file, even one with no work in it, and words the stop's message. */
-void pt_report_stop(pt_running *run, pt_error *err);
-
-/* Lays out the file, stores the matrices, and gives the file its name. */
-pt_status pt_store_result(pt_running *run, pt_error *err);
-
-/* ---- preview.c. Collective. ---- */
-
-enum { PT_PREVIEW_SIDE = 1024 };
-
-pt_status pt_preview_run(const pt_problem *problem, const pt_context *context, pt_error *err);
-
-/* ---- times.c ---- */
-
-/* This rank's time in the engine so far. */
-double pt_engine_seconds(const pt_running *run);
-
-/* Collective. Puts the slowest rank's time in each stage, with that of earlier runs, in the datasets. */
-pt_status pt_record_times(pt_running *run, pt_error *err);
-
-/* Collective. */
-void pt_note_times(const pt_running *run);
+/* Brings the pool's count of the datasets up to date. */
+void pt_count_datasets(pt_running *run);

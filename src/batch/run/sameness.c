@@ -1,6 +1,7 @@
 /* Refusing ranks that do not see the same job. A path may lead to a disk of each node's own, and nothing in MPI or HDF5
  * notices: the ranks would blend different inputs, or each leave tiles in a file that the others never see. */
-#include "batch/run/running.h"
+#include "batch/run/sameness.h"
+
 #include "batch/store/checksum.h"
 #include "core/base/clock.h"
 
@@ -22,7 +23,7 @@ static node_name this_node(void) {
 }
 
 static uint64_t of_first_rank(const pt_team *team, uint64_t value) {
-    pt_broadcast(team, 0, &value, sizeof value);
+    pt_team_broadcast(team, 0, &value, sizeof value);
     return value;
 }
 
@@ -31,11 +32,11 @@ static uint64_t hash_text(const char *text, uint64_t seed) { return XXH3_64bits_
 pt_status pt_check_same_options(const pt_running *run, pt_error *err) {
     const pt_job *job = &run->job;
     const uint64_t hash = hash_text(job->json, hash_text(job->path, hash_text(job->output, run->options.dry_run)));
-    if (hash != of_first_rank(&run->team, hash))
+    if (hash != of_first_rank(run->team, hash))
         pt_error_set(err, PT_EUSAGE,
                      "%s: rank %d was given another path or other options than rank 0; give all the same", job->path,
-                     run->team.rank);
-    return pt_agree(&run->team, err);
+                     run->team->rank);
+    return pt_agree(run->team, err);
 }
 
 /* A file that cannot be read hashes as an empty one, and its reader says why. */
@@ -59,7 +60,7 @@ static uint64_t identity_of(const struct stat *facts) {
 
 /* One rank of each node looks. */
 static pt_status check_input(const pt_team *team, const char *path, pt_error *err) {
-    const bool looks = team->node_rank == 0;
+    const bool looks = team->node->rank == 0;
     struct stat facts = {0};
     const int failure = looks && stat(path, &facts) ? errno : 0;
     if (of_first_rank(team, failure)) return PT_OK; /* its reader reports that */
@@ -73,7 +74,7 @@ static pt_status check_input(const pt_team *team, const char *path, pt_error *er
     bool same = !looks || (uint64_t)facts.st_size == first_size;
     const bool doubtful = looks && same && identity_of(&facts) != first_identity;
     int any_doubtful = doubtful;
-    pt_combine_all(team, &any_doubtful, 1, MPI_INT, MPI_MAX);
+    pt_team_reduce(team, &any_doubtful, 1, PT_INT32, PT_MAX);
     if (any_doubtful) {
         const uint64_t hash = doubtful || team->rank == 0 ? hash_file(path) : 0, first_hash = of_first_rank(team, hash);
         same &= !doubtful || hash == first_hash;
@@ -87,8 +88,8 @@ static pt_status check_input(const pt_team *team, const char *path, pt_error *er
 }
 
 pt_status pt_check_same_inputs(const pt_running *run, pt_error *err) {
-    for (size_t i = 0; pt_spans_nodes(&run->team) && i < run->job.inputs.count && !err->status; i++)
-        check_input(&run->team, run->job.inputs.values[i], err);
+    for (size_t i = 0; pt_spans_nodes(run->team) && i < run->job.inputs.count && !err->status; i++)
+        check_input(run->team, run->job.inputs.values[i], err);
     return err->status;
 }
 
@@ -103,7 +104,7 @@ static bool holds_mark(const char *path, double mark) {
 
 /* The mark is the time, so that a lock file which a killed run left on a node's own disk does not pass. */
 pt_status pt_check_same_output(const pt_running *run, pt_error *err) {
-    const pt_team *team = &run->team;
+    const pt_team *team = run->team;
     const pt_output *output = &run->output;
     if (!pt_spans_nodes(team)) return PT_OK;
     double mark = pt_now_s();
@@ -112,8 +113,8 @@ pt_status pt_check_same_output(const pt_running *run, pt_error *err) {
         pt_error_set(err, PT_ECREATE, "%s: cannot write it: %s; fix that, or change \"output\"", output->lock,
                      strerror(errno));
     if (pt_agree(team, err)) return err->status;
-    pt_broadcast(team, 0, &mark, sizeof mark);
-    if (team->rank != 0 && team->node_rank == 0 && !holds_mark(output->lock, mark))
+    pt_team_broadcast(team, 0, &mark, sizeof mark);
+    if (team->rank != 0 && team->node->rank == 0 && !holds_mark(output->lock, mark))
         pt_error_set(err, PT_ECREATE,
                      "%s: node %s does not share this folder with the first node; set \"output\" to a file in a folder "
                      "that all nodes share",

@@ -1,7 +1,7 @@
 /* Noticing an input that changes while it is read. */
 #include "batch/run/stamps.h"
 
-#include "core/base/log.h"
+#include "batch/console/console.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
 

@@ -1,7 +1,8 @@
 /* Where a job's time went. */
-#include "batch/run/running.h"
+#include "batch/run/times.h"
+
+#include "batch/console/console.h"
 #include "core/base/clock.h"
-#include "core/base/log.h"
 #include "core/base/units.h"
 
 #include <stdio.h>
@@ -11,7 +12,7 @@ static const char *const stage_names[PT_STAGES] = {"reading",   "preparing", "co
                                                    "analysing", "writing",   "checkpointing", "total"};
 
 static pt_stage_times engine_times(const pt_running *run) {
-    return run->context.engine ? pt_engine_times(run->context.engine) : (pt_stage_times){0};
+    return run->session.engine ? pt_engine_times(run->session.engine) : (pt_stage_times){0};
 }
 
 double pt_engine_seconds(const pt_running *run) {
@@ -29,7 +30,7 @@ static void gather_seconds(const pt_running *run, double seconds[PT_STAGES]) {
     seconds[PT_STAGE_WRITING] += engine.write_s;
     seconds[PT_STAGE_CHECKPOINTING] += engine.checkpoint_s;
     seconds[PT_STAGE_TOTAL] = pt_now_s() - run->start_s;
-    pt_combine_all(&run->team, seconds, PT_STAGES, MPI_DOUBLE, MPI_MAX);
+    pt_team_reduce(run->team, seconds, PT_STAGES, PT_FLOAT64, PT_MAX);
 }
 
 pt_status pt_record_times(pt_running *run, pt_error *err) {
@@ -38,7 +39,7 @@ pt_status pt_record_times(pt_running *run, pt_error *err) {
     for (int stage = 0; stage < PT_STAGES; stage++) seconds[stage] += run->earlier_seconds[stage];
     pt_datasets_put(&run->datasets, PT_TIMES_STAGE, pt_vector_of(PT_STRING, PT_STAGES, stage_names), err);
     pt_datasets_put(&run->datasets, PT_TIMES_SECONDS, pt_vector_of(PT_FLOAT64, PT_STAGES, seconds), err);
-    return pt_agree(&run->team, err);
+    return pt_agree(run->team, err);
 }
 
 void pt_note_times(const pt_running *run) {

@@ -43,6 +43,15 @@ pt_status pt_datasets_put_text(pt_datasets *datasets, const char *path, const ch
     return pt_datasets_put(datasets, path, (pt_array){.type = PT_STRING, .data = &text}, err);
 }
 
+pt_array pt_datasets_take(pt_datasets *datasets, const char *path) {
+    pt_dataset *dataset = find(datasets, path);
+    if (!dataset) return (pt_array){0};
+    const pt_array array = dataset->array;
+    free(dataset->path);
+    *dataset = datasets->entries[--datasets->count];
+    return array;
+}
+
 const pt_array *pt_datasets_find(const pt_datasets *datasets, const char *path) {
     const pt_dataset *dataset = find(datasets, path);
     return dataset ? &dataset->array : NULL;

@@ -22,6 +22,9 @@ pt_status pt_datasets_put(pt_datasets *datasets, const char *path, pt_array arra
 pt_status pt_datasets_adopt(pt_datasets *datasets, const char *path, pt_array *array, pt_error *err);
 pt_status pt_datasets_put_text(pt_datasets *datasets, const char *path, const char *text, pt_error *err);
 
+/* Hands over a dataset's array, which the caller frees. It has no data if there is none. */
+pt_array pt_datasets_take(pt_datasets *datasets, const char *path);
+
 /* NULL if absent. The pointer lasts until the next change, and the data until that dataset is replaced or removed. */
 const pt_array *pt_datasets_find(const pt_datasets *datasets, const char *path);
 

@@ -1,9 +1,8 @@
 /* Finding out which tiles of a partial file a resumed run can keep. */
 #include "batch/store/ledger.h"
 
+#include "batch/console/console.h"
 #include "batch/store/reader.h"
-#include "core/base/log.h"
-#include "core/base/stop.h"
 
 #include <inttypes.h>
 
@@ -15,13 +14,13 @@ static bool same_layout(const pt_stored *a, const pt_stored *b) {
 /* A signal ends this, but a time limit does not: a run that is given too little time still gets to some new tile. */
 static void check_share(const pt_team *team, const pt_result_file *file, const pt_stored *stored, uint64_t *ledger,
                         pt_error *err) {
-    pt_progress progress = pt_progress_start("checking", "tiles", 0, (double)stored->tiles_done);
+    pt_progress progress = pt_progress_start(&pt_console, "checking", "tiles", 0, (double)stored->tiles_done);
     int64_t seen = 0;
     for (int64_t tile = 0; tile < stored->tiles && !err->status; tile++) {
         if (!ledger[tile] || seen++ % team->size != team->rank) continue;
         uint64_t checksum;
         if (!pt_result_file_checksum(file, stored, tile, &checksum, err) && checksum != ledger[tile]) ledger[tile] = 0;
-        if (pt_stop_requested()) pt_error_set(err, PT_STOPPED, "stopped while checking the stored tiles");
+        if (pt_console.stop_requested) pt_error_set(err, PT_STOPPED, "stopped while checking the stored tiles");
         pt_progress_update(&progress, (double)seen);
     }
     pt_progress_finish(&progress, (double)seen);
@@ -37,7 +36,7 @@ static pt_status recover(const pt_team *team, const pt_result_file *file, const 
     }
     if (!pt_result_file_ledger(file, stored, ledger, err)) check_share(team, file, stored, ledger, err);
     if (pt_agree(team, err)) return err->status;
-    pt_combine_all(team, ledger, stored->tiles, MPI_UINT64_T, MPI_BAND);
+    pt_team_reduce(team, ledger, stored->tiles, PT_UINT64, PT_AND);
 
     int64_t kept = 0;
     for (int64_t tile = 0; tile < stored->tiles; tile++) kept += ledger[tile] != 0;

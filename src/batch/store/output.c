@@ -1,8 +1,8 @@
 /* The files at a job's output: their names, their lock, and the refusals that come before any work. */
 #include "batch/store/output.h"
 
+#include "batch/console/console.h"
 #include "batch/store/links.h"
-#include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/units.h"
 
@@ -120,7 +120,7 @@ pt_status pt_output_check_input(const pt_output *output, const char *input, pt_e
 }
 
 pt_status pt_output_check_room(const pt_output *output, pt_error *err) {
-    const double bytes = pt_output_bytes(output) + output->records_bytes;
+    const double bytes = pt_output_bytes(output) + output->datasets_bytes;
     struct rlimit limit;
     if (!getrlimit(RLIMIT_FSIZE, &limit) && bytes > (double)limit.rlim_cur)
         return pt_fail(err, PT_ECREATE, "%s needs %s, but the file size limit is %s; raise it with `ulimit -f`",

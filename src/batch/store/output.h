@@ -14,7 +14,7 @@ typedef struct {
 
     pt_stored stored[PT_MAX_STORED];
     size_t stored_count;
-    double records_bytes; /* the least that the rest of the result takes */
+    double datasets_bytes; /* the least that the rest of the result takes */
 } pt_output;
 
 /* Changes no file. `hints` holds `hint_count` strings: key, value, key, value, … On failure too, free the output. */

@@ -1,4 +1,5 @@
 /* Opening a result file, and reading its tiled datasets. */
+#include "batch/store/reader.h"
 #include "batch/store/checksum.h"
 #include "batch/store/handles.h"
 #include "core/base/memory.h"
@@ -22,7 +23,7 @@ static hid_t open_to_read(const char *path, const pt_h5_report *report) {
 static bool is_result(hid_t file) { return H5Aexists(file, "format_version") > 0 && H5Aexists(file, "job") > 0; }
 
 bool pt_is_result_file(const char *path) {
-    const pt_h5_report unheard = pt_reading_report(&(pt_result_file){.path = path}, &(pt_error){0});
+    const pt_h5_report unheard = pt_reading_report(path, &(pt_error){0});
     const hid_t file = open_to_read(path, &unheard);
     const bool answer = is_result(file);
     H5Fclose(file);
@@ -76,7 +77,7 @@ pt_status pt_result_file_open(const char *path, pt_result_file *file, pt_error *
     if (access(path, R_OK)) return pt_fail(err, PT_ENOINPUT, "%s: cannot open it: %s", path, strerror(errno));
     file->handles = pt_alloc(1, sizeof *file->handles, err);
     if (!file->handles) return PT_ENOMEM;
-    const pt_h5_report report = pt_reading_report(file, err);
+    const pt_h5_report report = pt_reading_report(file->path, err);
     const pt_h5_report opening = {path, "open it as a result", "give an undamaged HDF5 file that `pairtile run` wrote",
                                   PT_EDATA, err};
     const hid_t handle = file->handles->file = open_to_read(path, &opening);
@@ -104,7 +105,7 @@ const pt_stored *pt_result_file_find(const pt_result_file *file, const char *nam
 }
 
 pt_status pt_result_file_ledger(const pt_result_file *file, const pt_stored *stored, uint64_t *ledger, pt_error *err) {
-    const pt_h5_report report = pt_reading_report(file, err);
+    const pt_h5_report report = pt_reading_report(file->path, err);
     const hid_t dataset = pt_h5(&report, pt_h5_open_ledger(file->handles->file, stored));
     const hid_t memory = pt_h5_space(1, &stored->tiles); /* so that a ledger of another size is refused */
     pt_h5(&report, H5Dread(dataset, H5T_NATIVE_UINT64, memory, H5S_ALL, H5P_DEFAULT, ledger));
@@ -115,7 +116,7 @@ pt_status pt_result_file_ledger(const pt_result_file *file, const pt_stored *sto
 
 static pt_status read_region(const pt_result_file *file, const pt_stored *stored, pt_region region, pt_type type,
                              void *values, pt_error *err) {
-    const pt_h5_report report = pt_reading_report(file, err);
+    const pt_h5_report report = pt_reading_report(file->path, err);
     const hid_t dataset = file->handles->datasets[pt_result_file_find(file, stored->name) - file->stored];
     const pt_h5_selection selection = pt_h5_select(stored, region, type);
     pt_h5(&report, H5Dread(dataset, selection.type, selection.memory, selection.file, H5P_DEFAULT, values));

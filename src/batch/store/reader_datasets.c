@@ -1,6 +1,7 @@
 /* Reading a result's datasets: its attributes, and every dataset that is not tiled. */
 #include "batch/store/checksum.h"
 #include "batch/store/handles.h"
+#include "batch/store/reader.h"
 #include "core/base/memory.h"
 
 #include <stdlib.h>
@@ -113,7 +114,7 @@ static herr_t visit_link(hid_t group, const char *name, const H5L_info_t *info, 
 
 static pt_status gather(const pt_result_file *file, const char *prefix, bool with_data, pt_datasets *datasets,
                         pt_error *err) {
-    walk w = {file, prefix, with_data, datasets, pt_reading_report(file, err), .path = ""};
+    walk w = {file, prefix, with_data, datasets, pt_reading_report(file->path, err), .path = ""};
     const hid_t root = pt_h5(&w.report, H5Gopen2(file->handles->file, "/", H5P_DEFAULT));
     if (root >= 0) visit_object(&w, root);
     H5Gclose(root);

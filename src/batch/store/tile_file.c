@@ -3,8 +3,8 @@
 
 #include "batch/store/h5.h"
 #include "batch/store/ledger.h"
-#include "core/base/clock.h"
 #include "core/base/memory.h"
+#include "core/team/mpi.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,28 +32,21 @@ static pt_h5_report writing_report(const pt_tile_file *file, pt_error *err) {
 static void abort_job(const pt_tile_file *file, const pt_error *err) {
     if (unlink(file->output->lock)) sleep(PATIENCE_S);
     fprintf(stderr, "pairtile: error: %s\n", err->message);
-    MPI_Abort(file->team->comm, err->status);
+    MPI_Abort(pt_mpi_comm(file->team), err->status);
 }
 
 /* pt_agree(), after a collective call of HDF5's. A rank that failed has left that call early, and the others may wait
  * inside it for ever. If they do not come, the only way out is to end the job. */
 static pt_status agree_or_abort(const pt_tile_file *file, pt_error *err) {
-    int failed = err->status != PT_OK, arrived = false;
-    MPI_Request request;
-    MPI_Iallreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, file->team->comm, &request);
-    for (const double start_s = pt_now_s(); err->status && !arrived;) {
-        MPI_Test(&request, &arrived, MPI_STATUS_IGNORE);
-        if (!arrived && pt_now_s() - start_s > PATIENCE_S) abort_job(file, err);
-    }
-    pt_await(&request);
-    return failed ? pt_agree(file->team, err) : PT_OK;
+    if (!pt_agree_asleep(file->team, PATIENCE_S, err)) abort_job(file, err);
+    return err->status;
 }
 
 static pt_status open_handles(pt_tile_file *file, pt_error *err) {
     const pt_output *output = file->output;
     const pt_h5_report report = writing_report(file, err);
     const hid_t access = pt_h5_file_access();
-    H5Pset_fapl_mpio(access, file->team->comm, output->hints);
+    H5Pset_fapl_mpio(access, pt_mpi_comm(file->team), output->hints);
     file->file = pt_h5(&report, H5Fopen(file->name.text, H5F_ACC_RDWR, access));
     H5Pclose(access);
     if (agree_or_abort(file, err)) return err->status;
@@ -151,7 +144,7 @@ static void write_whole(const pt_tile_file *file, hid_t dataset, hid_t type, int
 pt_status pt_tile_file_commit(pt_tile_file *file, pt_error *err) {
     const pt_output *output = file->output;
     if (sync_file(file, err)) return err->status;
-    pt_combine_all(file->team, file->ledgers, pt_output_tiles(output), MPI_UINT64_T, MPI_BOR);
+    pt_team_reduce(file->team, file->ledgers, pt_output_tiles(output), PT_UINT64, PT_OR);
     for (size_t i = 0; i < output->stored_count && file->team->rank == 0; i++)
         write_whole(file, file->ledger_datasets[i], H5T_NATIVE_UINT64, output->stored[i].tiles,
                     pt_tile_file_ledger(file, i), err);

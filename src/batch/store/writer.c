@@ -86,7 +86,8 @@ static hid_t allocation(bool reserve, H5D_fill_time_t fill) {
 /* One chunk a tile, never filled: by default HDF5 would first write the whole matrix as zeros. Returns where its first
  * tile lies, if that has a place yet. */
 static haddr_t create_matrix(const writer *w, const pt_stored *stored, bool reserve) {
-    const pt_array array = {stored->type, stored->axes, {stored->shape[0], stored->shape[1], stored->shape[2]}, NULL};
+    const pt_array array = {
+        stored->type, stored->axes, {stored->shape[0], stored->shape[1], stored->shape[2]}, .data = NULL};
     const hsize_t chunk[] = {stored->tile_rows, stored->axes == 3 ? stored->shape[1] : stored->tile_columns,
                              stored->shape[2]};
     const hid_t creation = allocation(reserve, H5D_FILL_TIME_NEVER);

@@ -56,6 +56,12 @@ void pt_array_order(const pt_array *array, int64_t *order) {
     qsort_r(order, count, sizeof *order, compare_indexed, (void *)array);
 }
 
+pt_array pt_array_create(pt_type type, int64_t rows, int64_t columns, pt_error *err) {
+    pt_array array = columns ? pt_matrix_of(type, rows, columns, NULL) : pt_vector_of(type, rows, NULL);
+    array.data = pt_alloc(pt_array_count(&array), pt_type_bytes(type), err);
+    return array;
+}
+
 pt_status pt_array_copy(const pt_array *from, pt_array *to, pt_error *err) {
     const int64_t count = pt_array_count(from);
     *to = *from;

@@ -1,28 +1,31 @@
-/* The kinds of kernel and of loss, which the job file names and the back ends compute. */
+/* What sets the kinds of kernel apart. */
 #pragma once
 
 #include "core/base/linkage.h"
+#include "pairtile/kernel.h"
 
-#include <stdbool.h>
+enum { PT_KERNELS = PT_POLYNOMIAL + 1 };
 
-/* Those with a distance come first. */
-typedef enum { PT_CHI2, PT_RBF, PT_LAPLACIAN, PT_HELLINGER, PT_INTERSECTION, PT_LINEAR, PT_POLYNOMIAL } pt_kernel;
+/* Sets of kernels, a bit for each. */
+enum {
+    PT_WITH_DISTANCE = 1 << PT_CHI2 | 1 << PT_RBF | 1 << PT_LAPLACIAN | 1 << PT_HELLINGER,
+    PT_OF_HISTOGRAMS = 1 << PT_CHI2 | 1 << PT_HELLINGER | 1 << PT_INTERSECTION,
+    PT_OF_DOT_PRODUCT = 1 << PT_LINEAR | 1 << PT_POLYNOMIAL,
+    PT_QUADRATIC = 1 << PT_RBF | PT_OF_DOT_PRODUCT
+};
 
-typedef enum { PT_COMBINE_PRODUCT, PT_COMBINE_SUM, PT_COMBINE_DISTANCE } pt_combine;
-
-typedef enum { PT_LOSS_HUBER, PT_LOSS_CAUCHY, PT_LOSS_NONE } pt_loss;
-
-PT_SHARED bool pt_kernel_has_distance(pt_kernel kernel) { return kernel <= PT_HELLINGER; }
-
-PT_SHARED bool pt_kernel_takes_negatives(pt_kernel kernel) {
-    return kernel != PT_CHI2 && kernel != PT_HELLINGER && kernel != PT_INTERSECTION;
+PT_SHARED bool pt_kernel_is(pt_kernel kernel, unsigned set) { return set >> kernel & 1; }
+PT_SHARED bool pt_kernel_has_distance(pt_kernel kernel) { return pt_kernel_is(kernel, PT_WITH_DISTANCE); }
+PT_SHARED bool pt_kernel_has_gamma(pt_kernel kernel) {
+    return pt_kernel_is(kernel, PT_WITH_DISTANCE | 1 << PT_POLYNOMIAL);
 }
+PT_SHARED bool pt_kernel_takes_negatives(pt_kernel kernel) { return !pt_kernel_is(kernel, PT_OF_HISTOGRAMS); }
+
+/* Whether doubling the values makes its sum over the bins four times as large, and not twice. */
+PT_SHARED bool pt_kernel_is_quadratic(pt_kernel kernel) { return pt_kernel_is(kernel, PT_QUADRATIC); }
 
 static inline const char *pt_kernel_name(pt_kernel kernel) {
     static const char *const names[] = {"chi2",         "rbf",    "laplacian", "hellinger",
                                         "intersection", "linear", "polynomial"};
     return names[kernel];
 }
-
-/* Whether doubling the values makes its sum over the bins four times as large, and not twice. */
-PT_SHARED bool pt_kernel_is_quadratic(pt_kernel kernel) { return kernel == PT_RBF || kernel >= PT_LINEAR; }

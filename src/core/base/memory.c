@@ -4,6 +4,7 @@
 #include "core/base/sizes.h"
 #include "core/base/units.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +43,8 @@ pt_status pt_grow(void *array, size_t *capacity, size_t count, size_t element_by
     *capacity = wanted;
     return PT_OK;
 }
+
+void pt_return_freed_memory(void) { malloc_trim(0); }
 
 char *pt_format(pt_error *err, const char *format, ...) {
     va_list arguments;

@@ -15,6 +15,7 @@ enum {
     PT_MAX_WIDTH = 1 << 24, /* bins of a channel, or atoms of a frame */
     PT_MAX_ITEMS = INT32_MAX,
     PT_MAX_PERMUTATIONS = 10000,
+    PT_MAX_THREADS = 4096,
     PT_MAX_TILE = 16384,
     PT_MAX_STORED_TILES = 1000000
 };

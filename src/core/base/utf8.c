@@ -10,13 +10,13 @@ bool pt_utf8_repair(char *text) {
     while (*text && !(*text & 0x80)) text++;
     iconv_t decoder = *text ? iconv_open("UTF-8", "UTF-8") : (iconv_t)-1;
     if (decoder == (iconv_t)-1) return false;
-    bool mended = false;
+    bool replaced = false;
     char copy[256];
     for (size_t left = strlen(text); left > 0;)
         if (iconv(decoder, &text, &left, &(char *){copy}, &(size_t){sizeof copy}) == (size_t)-1 && errno != E2BIG)
-            *text = '?', mended = true;
+            *text = '?', replaced = true;
     iconv_close(decoder);
-    return mended;
+    return replaced;
 }
 
 pt_escaped pt_escape(const char *text) {

@@ -1,9 +1,10 @@
 /* What a rank gets of its machine. */
 #include "core/engine/binding.h"
 
-#include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
+#include "core/engine/engine.h"
+#include "kernels/backends.h"
 
 #include <limits.h>
 #include <math.h>
@@ -54,11 +55,11 @@ int pt_bind_threads(const pt_team *team) {
     if (sched_getaffinity(0, sizeof mine, &mine)) memset(&mine, 0xff, sizeof mine); /* more CPUs than the set holds */
     int users[CPU_SETSIZE];
     for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) users[cpu] = CPU_ISSET(cpu, &mine) != 0;
-    MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM, team->node);
+    pt_team_reduce(team->node, users, CPU_SETSIZE, PT_INT32, PT_SUM);
     double share = 1e-6; /* so that thirds add up to a whole */
     for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
         if (CPU_ISSET(cpu, &mine)) share += 1.0 / users[cpu];
-    share = fmin(share, cgroup_limit("::", "/sys/fs/cgroup", "cpu.max") / team->node_size);
+    share = fmin(share, cgroup_limit("::", "/sys/fs/cgroup", "cpu.max") / team->node->size);
     share = fmin(share, fmin(positive_variable("SLURM_CPUS_PER_TASK"), positive_variable("OMP_NUM_THREADS")));
     return share < 1 ? 1 : (int)share;
 }
@@ -68,31 +69,36 @@ size_t pt_bind_memory(const pt_team *team) {
     node_bytes = fmin(node_bytes, cgroup_limit("::", "/sys/fs/cgroup", "memory.max"));
     node_bytes = fmin(node_bytes, cgroup_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"));
     /* The rest is for the libraries, the results in memory, and the pages waiting to be written. */
-    uint64_t bytes = (uint64_t)(0.6 * node_bytes / team->node_size);
-    pt_combine_all(team, &bytes, 1, MPI_UINT64_T, MPI_MIN);
+    uint64_t bytes = (uint64_t)(0.6 * node_bytes / team->node->size);
+    pt_team_reduce(team, &bytes, 1, PT_UINT64, PT_MIN);
     return bytes;
 }
 
-static pt_status open_device(const pt_team *team, const char *name, int threads, pt_device **device, pt_error *err) {
+static pt_status open_device(const pt_binding *binding, const char *name, pt_device **device, pt_error *err) {
     const pt_backend *backend;
-    return pt_backend_find(name, &backend, err) ? err->status : backend->open(team->node_rank, threads, device, err);
+    PT_TRY(pt_backend_find(name, &backend, err));
+    return backend->open(binding->ordinal, binding->threads, device, err);
 }
 
 static bool slurm_gave_gpus(void) {
     return isfinite(positive_variable("SLURM_GPUS_ON_NODE")) || getenv("SLURM_STEP_GPUS") || getenv("SLURM_JOB_GPUS");
 }
 
-static pt_status share_gpu(const pt_team *team, pt_device *device, pt_error *err) {
+static pt_status share_gpu(const pt_session *session, pt_device *device, pt_error *err) {
+    const pt_team *team = session->team;
     enum { UUID_BYTES = sizeof device->uuid };
-    unsigned char *uuids = pt_alloc(team->node_size, UUID_BYTES, err);
+    unsigned char *uuids = pt_alloc(team->node->size, UUID_BYTES, err);
     if (!pt_agree(team, err)) {
-        MPI_Allgather(device->uuid, UUID_BYTES, MPI_BYTE, uuids, UUID_BYTES, MPI_BYTE, team->node);
+        memcpy(uuids + team->node->rank * UUID_BYTES, device->uuid, UUID_BYTES);
+        pt_team_reduce(team->node, uuids, team->node->size * UUID_BYTES, PT_UINT8, PT_OR);
         int sharers = 0;
-        for (int rank = 0; rank < team->node_size; rank++)
+        for (int rank = 0; rank < team->node->size; rank++)
             sharers += !memcmp(uuids + rank * UUID_BYTES, device->uuid, UUID_BYTES);
         device->free_bytes /= pt_max(1, sharers);
-        pt_combine_all(team, &sharers, 1, MPI_INT, MPI_MAX);
-        if (sharers > 1) pt_warn("%d ranks share one GPU, which is no faster than one; start one rank a GPU", sharers);
+        pt_team_reduce(team, &sharers, 1, PT_INT32, PT_MAX);
+        if (sharers > 1)
+            pt_tell(session->monitor, PT_WARNING,
+                    "%d ranks share one GPU, which is no faster than one; start one rank a GPU", sharers);
     }
     free(uuids);
     return err->status;
@@ -101,11 +107,10 @@ static pt_status share_gpu(const pt_team *team, pt_device *device, pt_error *err
 static void open_first_choice(void *self) {
     pt_binding *binding = self;
     const char *name = strcmp(binding->backend, "auto") ? binding->backend : "cuda";
-    open_device(binding->team, name, binding->threads, &binding->device, &binding->failure);
+    open_device(binding, name, &binding->device, &binding->failure);
 }
 
-void pt_bind_device_start(pt_binding *binding, const pt_team *team, const char *backend, int threads) {
-    *binding = (pt_binding){.team = team, .backend = backend, .threads = threads};
+void pt_bind_device_early(pt_binding *binding) {
     if (!pt_worker_create(&binding->worker, &binding->failure))
         pt_worker_start(binding->worker, open_first_choice, binding);
 }
@@ -124,10 +129,11 @@ void pt_bind_device_abandon(pt_binding *binding) {
     if (device) device->backend->close(device);
 }
 
-pt_status pt_bind_device_finish(pt_binding *binding, pt_device **device, pt_error *err) {
-    const pt_team *team = binding->team;
+pt_status pt_bind_device(pt_binding *binding, pt_session *session, size_t device_bytes, pt_error *err) {
+    const pt_team *team = session->team;
     const bool automatic = !strcmp(binding->backend, "auto");
-    *device = take_device(binding);
+    if (!binding->worker && !binding->failure.status) open_first_choice(binding);
+    pt_device *device = take_device(binding);
     pt_error failure = binding->failure;
     if (failure.status && (!automatic || slurm_gave_gpus()))
         pt_error_set(err, failure.status, "%s: %s; fix that, or set \"backend\" to \"cpu\"",
@@ -135,15 +141,12 @@ pt_status pt_bind_device_finish(pt_binding *binding, pt_device **device, pt_erro
                      failure.message);
     /* All ranks take the same back end, or the result's bits would depend on who computed what. */
     if (!pt_agree(team, err) && pt_agree(team, &failure)) {
-        if (*device) (*device)->backend->close(*device);
-        *device = NULL;
-        open_device(team, "cpu", binding->threads, device, err);
+        if (device) device->backend->close(device);
+        device = NULL;
+        open_device(binding, "cpu", &device, err);
         pt_agree(team, err);
     }
-    if (!err->status && *device && !(*device)->backend->on_host) share_gpu(team, *device, err);
-    if (err->status && *device) {
-        (*device)->backend->close(*device);
-        *device = NULL;
-    }
-    return err->status;
+    if (!err->status && device && !device->backend->on_host) share_gpu(session, device, err);
+    if (device) pt_engine_start(session, device, device_bytes, err);
+    return pt_agree(team, err);
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "core/base/worker.h"
-#include "core/team/team.h"
-#include "kernels/backend.h"
+#include "core/engine/session.h"
 
 /* Collective. This rank's share of the CPUs that it may run on. */
 int pt_bind_threads(const pt_team *team);
@@ -11,22 +10,21 @@ int pt_bind_threads(const pt_team *team);
 /* Collective. The default host budget: a share of what the machine and the cgroup allow, the same on every rank. */
 size_t pt_bind_memory(const pt_team *team);
 
-/* A device that is being opened. A GPU takes about a second to start, which the caller can spend on something else. */
+/* A device that is wanted. The caller sets the first three fields. */
 typedef struct {
-    const pt_team *team;
-    const char *backend;
+    const char *backend; /* its name, or "auto" for the best that works */
+    int ordinal;         /* taken mod the number of devices */
     int threads;
     pt_worker *worker;
     pt_device *device;
     pt_error failure;
 } pt_binding;
 
-/* Starts to open the named back end, or the best one for "auto", on device (rank on the node) mod (devices). The
- * binding must not move until it is finished or abandoned. */
-void pt_bind_device_start(pt_binding *binding, const pt_team *team, const char *backend, int threads);
+/* Starts to open the device in the background, as a GPU takes about a second. The binding must then not move. */
+void pt_bind_device_early(pt_binding *binding);
 
-/* Collective. Waits for the device, and warns if ranks share a GPU. Close the device through its back end. */
-pt_status pt_bind_device_finish(pt_binding *binding, pt_device **device, pt_error *err);
+/* Collective. Opens the device or waits for it, and starts the session's engine on it (see pt_engine_start). */
+pt_status pt_bind_device(pt_binding *binding, pt_session *session, size_t device_bytes, pt_error *err);
 
-/* Closes the device, unless the binding was finished. */
+/* Closes a device that was opened early, and then not bound. */
 void pt_bind_device_abandon(pt_binding *binding);

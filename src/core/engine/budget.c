@@ -1,5 +1,7 @@
 /* Fitting a pass into a rank's memory: its buffers, its slabs, and the size of its tiles. */
-#include "core/base/log.h"
+#include "core/engine/budget.h"
+
+#include "core/base/memory.h"
 #include "core/base/units.h"
 #include "core/engine/state.h"
 
@@ -9,6 +11,9 @@ typedef struct {
     pt_buffer *buffer;
     size_t bytes;
 } demand;
+
+/* The engine works in this much however little is left, as smaller pieces would only be slower. */
+enum { LEAST_ROOM_BYTES = 8 << 20 };
 
 enum { DEMANDS = 3 + PT_PLANES + PT_OUTPUTS * (1 + PT_LANES) };
 
@@ -25,8 +30,9 @@ static size_t list_demands(pt_engine *engine, const pt_pass *pass, bool taken, i
     const int64_t columns = pt_min(pass->tile_columns, pass->columns.count);
     const int64_t piece_rows = pt_min(rows, slab_items), piece_columns = pt_min(columns, slab_items);
     const bool mirrors = taken && pass->symmetric && rows < pass->rows.count, cut = slab_items < longer_side(pass);
+    const bool in_place = on_host && pt_view_is_in_place(&pass->rows) && pt_view_is_in_place(&pass->columns);
     const size_t record_bytes = slab_items * measure->record_bytes;
-    *demands++ = (demand){&engine->cache.read, record_bytes};
+    *demands++ = (demand){&engine->cache.read, in_place ? 0 : record_bytes};
     *demands++ = (demand){&engine->cache.uploaded, on_host ? 0 : record_bytes};
     *demands++ = (demand){&engine->scratch, measure->scratch_bytes(measure, piece_rows, piece_columns)};
     for (int p = 0; p < PT_PLANES; p++)
@@ -44,14 +50,23 @@ static size_t list_demands(pt_engine *engine, const pt_pass *pass, bool taken, i
 /* The buffers' sizes once they have grown to the demands, and two slabs. */
 static pt_need total(const demand demands[DEMANDS], size_t slab, bool on_host) {
     pt_need need = {0};
-    *(on_host ? &need.host_bytes : &need.device_bytes) = 2 * slab;
+    *(on_host ? &need.host_bytes : &need.device_bytes) = 2 * (double)slab;
     for (const demand *d = demands; d < demands + DEMANDS; d++)
         *(on_host || d->buffer->pinned ? &need.host_bytes : &need.device_bytes) += pt_max(d->bytes, d->buffer->bytes);
     return need;
 }
 
-static bool fits(const pt_engine *engine, pt_need need) {
-    return need.host_bytes <= engine->budget.host_bytes && need.device_bytes <= engine->budget.device_bytes;
+static bool fits(pt_need need, pt_need room) {
+    return need.host_bytes <= room.host_bytes && need.device_bytes <= room.device_bytes;
+}
+
+static double room_in(const pt_pool *pool) {
+    return fmax(pt_pool_left(pool), fmin(LEAST_ROOM_BYTES, pool->budget_bytes));
+}
+
+/* What the pools have left for the engine. */
+static pt_need room_of(const pt_engine *engine) {
+    return (pt_need){room_in(&engine->session->host_pool), room_in(&engine->session->device_pool)};
 }
 
 void pt_engine_release(pt_engine *engine) {
@@ -59,6 +74,7 @@ void pt_engine_release(pt_engine *engine) {
     pt_buffer_release(&engine->cache.uploaded, engine->device);
     pt_buffer_release(&engine->scratch, engine->device);
     engine->cache.read.pinned = true;
+    engine->buffers = (pt_need){0};
     for (int p = 0; p < PT_PLANES; p++) pt_buffer_release(&engine->piece[p], engine->device);
     for (int output = 0; output < PT_OUTPUTS; output++) {
         pt_buffer_release(&engine->outputs[output], engine->device);
@@ -77,48 +93,93 @@ static pt_need need_of(const pt_pass *pass, bool taken, int64_t slab_items) {
     return total(demands, slab, pass->measure->device->backend->on_host);
 }
 
-/* A slab is a tile's side long, unless the budget is short and the back end's bits do not depend on a block's shape. */
+/* A slab is a tile's side long, unless the budget is short on a CPU. */
 static int64_t choose_slab_items(const pt_engine *engine, const pt_pass *pass, bool taken) {
     int64_t items = longer_side(pass);
-    while (engine->device->backend->on_host && items > 1 && !fits(engine, need_of(pass, taken, items)))
+    const size_t least_slab = pass->measure->slab_bytes(pass->measure, 1);
+    while (engine->device->backend->on_host && pass->measure->slab_bytes(pass->measure, items) > 1.01 * least_slab &&
+           !fits(need_of(pass, taken, items), room_of(engine)))
         items = (int64_t)1 << ilogb((double)items - 1); /* the next power of two down, which needs no padding */
     return items;
 }
 
 pt_status pt_engine_check(const pt_engine *engine, const pt_pass *pass, bool taken, pt_error *err) {
-    const int64_t slab_items = choose_slab_items(engine, pass, taken);
-    pt_need need = need_of(pass, taken, slab_items);
-    if (engine->device->backend->on_host) /* no smaller tile would make the shortest slabs fit */
-        need.host_bytes -= 2 * pass->measure->slab_bytes(pass->measure, slab_items) + pass->measure->record_bytes;
-    if (fits(engine, need)) return PT_OK;
-    const bool host = need.host_bytes > engine->budget.host_bytes;
-    const char *key = host ? "memory" : "device_memory";
-    return pt_fail(err, PT_ENOMEM,
-                   "a tile of %lld x %lld needs %s, and \"%s\" leaves %s for it; raise \"%s\" or lower \"tile\"",
+    const pt_session *session = engine->session;
+    const bool on_host = engine->device->backend->on_host;
+    pt_need need = need_of(pass, taken, on_host ? 1 : longer_side(pass));
+    if (on_host) /* no smaller tile would make the shortest slabs fit */
+        need.host_bytes -= 2 * (double)pass->measure->slab_bytes(pass->measure, 1) + pass->measure->record_bytes;
+    const bool host_is_short = need.host_bytes > session->host_pool.budget_bytes;
+    if (!host_is_short && need.device_bytes <= session->device_pool.budget_bytes) return PT_OK;
+    const pt_pool *pool = host_is_short ? &session->host_pool : &session->device_pool;
+    return pt_fail(err, PT_ENOMEM, "a tile of %lld x %lld needs %s, and \"%s\" is %s; raise that or lower \"tile\"",
                    (long long)pt_min(pass->tile_rows, pass->rows.count),
                    (long long)pt_min(pass->tile_columns, pass->columns.count),
-                   pt_show_bytes((double)(host ? need.host_bytes : need.device_bytes)).text, key,
-                   pt_show_bytes((double)(host ? engine->budget.host_bytes : engine->budget.device_bytes)).text, key);
+                   pt_show_bytes(host_is_short ? need.host_bytes : need.device_bytes).text, pool->option,
+                   pt_show_bytes(pool->budget_bytes).text);
+}
+
+/* The slabs get what the buffers leave, and at least room for a tile's two. */
+static void size_cache(pt_engine *engine) {
+    const bool on_host = engine->device->backend->on_host;
+    const pt_need room = room_of(engine), buffers = engine->buffers;
+    const double left = on_host ? room.host_bytes - buffers.host_bytes : room.device_bytes - buffers.device_bytes;
+    const size_t held_bytes = engine->cache.held_bytes;
+    pt_slabs_set_budget(&engine->cache, (size_t)fmax(left, 2 * (double)engine->slab_bytes));
+    if (on_host && engine->cache.held_bytes < held_bytes) pt_return_freed_memory();
+}
+
+static pt_status reserve(pt_engine *engine, const demand demands[DEMANDS], pt_error *err) {
+    pt_session *session = engine->session;
+    const bool on_host = engine->device->backend->on_host;
+    if (!fits(total(demands, engine->slab_bytes, on_host), room_of(engine)))
+        pt_engine_release(engine); /* an earlier pass's buffers may be too large */
+    const pt_need least = total(demands, engine->slab_bytes, on_host);
+    pt_pool_warn_if_short(&session->host_pool, least.host_bytes, "a tile and its rows", session->monitor);
+    pt_pool_warn_if_short(&session->device_pool, least.device_bytes, "a tile and its rows", session->monitor);
+    engine->buffers = total(demands, 0, on_host);
+    size_cache(engine);
+    for (const demand *d = demands; d < demands + DEMANDS; d++)
+        PT_TRY(pt_buffer_reserve(d->buffer, engine->device, d->bytes, err));
+    return PT_OK;
 }
 
 pt_status pt_engine_reserve(pt_engine *engine, const pt_pass *pass, bool taken, pt_error *err) {
-    if (pt_engine_check(engine, pass, taken, err)) return err->status;
-    const bool on_host = engine->device->backend->on_host;
+    PT_TRY(pt_engine_check(engine, pass, taken, err));
     demand demands[DEMANDS];
     engine->slab_items = choose_slab_items(engine, pass, taken);
-    const size_t slab = list_demands(engine, pass, taken, engine->slab_items, demands);
-    if (!fits(engine, total(demands, slab, on_host))) pt_engine_release(engine); /* an earlier pass's are too large */
-    const pt_need buffers = total(demands, 0, on_host);
-    const int64_t left = on_host ? (int64_t)(engine->budget.host_bytes - buffers.host_bytes)
-                                 : (int64_t)(engine->budget.device_bytes - buffers.device_bytes);
-    if (left < 2 * (int64_t)slab && !engine->warned)
-        pt_warn("the rows are so wide that they need %s, which is more than \"memory\"",
-                pt_show_bytes((double)(buffers.host_bytes + 2 * slab)).text);
-    engine->warned |= left < 2 * (int64_t)slab;
-    pt_slabs_set_budget(&engine->cache, pt_max(left, 2 * (int64_t)slab));
-    for (const demand *d = demands; d < demands + DEMANDS; d++)
-        if (pt_buffer_reserve(d->buffer, engine->device, d->bytes, err)) break;
-    return err->status;
+    engine->slab_bytes = list_demands(engine, pass, taken, engine->slab_items, demands);
+    return reserve(engine, demands, err);
+}
+
+pt_status pt_engine_reserve_buffers(pt_engine *engine, const pt_pass *pass, pt_error *err) {
+    demand demands[DEMANDS];
+    list_demands(engine, pass, false, longer_side(pass), demands);
+    const pt_items *kept = engine->cache.on_device.items;
+    if (pass->rows.items == kept && pass->columns.items == kept) demands[0].bytes = 0; /* nothing is read on the host */
+    engine->slab_bytes = 0;
+    return reserve(engine, demands, err);
+}
+
+void pt_session_take(pt_session *session, pt_need need, const char *what) {
+    pt_pool *device_pool = pt_device_pool(session);
+    if (need.device_bytes > 0) pt_pool_warn_if_short(device_pool, need.device_bytes, what, session->monitor);
+    device_pool->taken_bytes += need.device_bytes;
+    if (need.host_bytes > 0) pt_pool_warn_if_short(&session->host_pool, need.host_bytes, what, session->monitor);
+    session->host_pool.taken_bytes += need.host_bytes;
+
+    pt_engine *engine = session->engine;
+    if (!engine) return;
+    if (!engine->in_pass) {
+        engine->slab_bytes = 0;
+        if (!fits(engine->buffers, room_of(engine))) pt_engine_release(engine);
+    }
+    size_cache(engine);
+}
+
+void pt_session_give(pt_session *session, pt_need need) {
+    pt_device_pool(session)->taken_bytes -= need.device_bytes;
+    session->host_pool.taken_bytes -= need.host_bytes;
 }
 
 /* A length near `most` that cuts `count` into equal parts, which are whole blocks of the kernels where they can be. */
@@ -129,7 +190,7 @@ static int64_t even_part(int64_t count, int64_t most) {
 /* A GPU waits for the host after every tile, which a pass of a few rows feels, so there a rectangular pass gets wide
  * tiles. Their width depends on the columns alone, so that a series of passes over them finds its slabs cached. */
 static void shape_tile(const pt_engine *engine, pt_pass *pass, int64_t side) {
-    const int ranks = pass->local ? 1 : engine->team->size;
+    const int ranks = pass->local ? 1 : engine->session->team->size;
     if (pass->symmetric) {
         while (ranks > 1 && side > 512 &&
                pt_ceil_div(pass->rows.count, side) * pt_ceil_div(pass->rows.count, side) < 16 * ranks)
@@ -153,8 +214,8 @@ void pt_engine_choose_tile(const pt_engine *engine, pt_pass *pass, int64_t tile)
     for (; side > 1; side /= 2) {
         shape_tile(engine, pass, side);
         const pt_need need = need_of(pass, false, longer_side(pass)); /* half, to leave the cache some room */
-        if (fits(engine, (pt_need){2 * need.host_bytes, 2 * need.device_bytes})) break;
+        if (fits((pt_need){2 * need.host_bytes, 2 * need.device_bytes}, room_of(engine))) break;
     }
-    if (!pass->local) pt_combine_all(engine->team, &side, 1, MPI_INT64_T, MPI_MIN);
+    if (!pass->local) pt_team_reduce(engine->session->team, &side, 1, PT_INT64, PT_MIN);
     shape_tile(engine, pass, side);
 }

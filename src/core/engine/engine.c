@@ -3,10 +3,11 @@
  * Ranks go through a pass in rounds of one tile each, and agree on errors, checkpoints and stops between rounds. For a
  * sink that takes tiles, a worker thread computes a round ahead, so computing overlaps writing on every back end and
  * MPI is only ever called from the caller's thread. On a GPU, reading the next slab overlaps both. */
+#include "core/engine/engine.h"
+
 #include "core/base/clock.h"
-#include "core/base/log.h"
 #include "core/base/memory.h"
-#include "core/base/stop.h"
+#include "core/engine/checkpoint.h"
 #include "core/engine/state.h"
 
 #include <math.h>
@@ -43,7 +44,7 @@ static void give(void *self, int rank, int64_t number) {
     running_pass *run = self;
     run->pairs += pt_tile_place_pairs(pt_grid_place(&run->grid, number));
     run->rounds += rank == 0; /* no rank has more tiles than the first */
-    if ((run->pass->local || rank == run->engine->team->rank) &&
+    if ((run->pass->local || rank == run->engine->session->team->rank) &&
         !pt_grow(&run->numbers, &run->capacity, run->count + 1, sizeof *run->numbers, &run->failure))
         run->numbers[run->count++] = number;
 }
@@ -83,10 +84,10 @@ static pt_status measure_piece(running_pass *run, const pt_tile *tile, int64_t i
     measure->compute(measure, &block);
     for (int p = 0; p < PT_PLANES && !whole; p++) {
         const size_t pair_bytes = measure->pair_bytes[p], row_bytes = block.columns * pair_bytes;
-        for (int64_t row = 0; row < block.rows && pair_bytes; row++)
-            engine->device->backend->copy(engine->device,
-                                          (char *)tile->planes[p] + ((i + row) * tile->place.columns + j) * pair_bytes,
-                                          (const char *)block.planes[p] + row * row_bytes, row_bytes);
+        if (!pair_bytes) continue;
+        char *corner = (char *)tile->planes[p] + (i * tile->place.columns + j) * pair_bytes;
+        engine->device->backend->copy_rows(engine->device, corner, tile->place.columns * pair_bytes, block.planes[p],
+                                           row_bytes, row_bytes, block.rows);
     }
     return PT_OK;
 }
@@ -123,8 +124,9 @@ static void download(const running_pass *run, pt_tile *tile, const pt_buffer lan
     }
 }
 
-/* A pass that stores its tiles comes once, so a slab that none of this rank's next tiles needs is seldom wanted again.
- * Its memory then takes the next slab, which spares a rank with few tiles from touching new pages for each. */
+/* A pass that stores its tiles comes once, and so do transient rows, so a slab that none of this rank's next tiles
+ * needs is seldom wanted again. Its memory then takes the next slab, which spares a rank with few tiles from touching
+ * new pages for each. */
 static void drop_spent_slabs(const running_pass *run, const pt_tile *tile) {
     enum { TILES_AHEAD = 4096 };
     const int64_t across = pt_grid_across(&run->grid), i = tile->number / across, j = tile->number % across;
@@ -135,7 +137,7 @@ static void drop_spent_slabs(const running_pass *run, const pt_tile *tile) {
         columns_wanted |= later_j == j || (run->grid.symmetric && later_i == j);
     }
     if (!rows_wanted) pt_slabs_drop(&run->engine->cache, run->pass->measure, &tile->rows);
-    if (!columns_wanted) pt_slabs_drop(&run->engine->cache, run->pass->measure, &tile->columns);
+    if (!columns_wanted && run->sink->take) pt_slabs_drop(&run->engine->cache, run->pass->measure, &tile->columns);
 }
 
 /* Computes this rank's next tile, and either reduces it or leaves it in a lane. */
@@ -160,8 +162,8 @@ static void produce(void *self) {
     engine->cache.uploading = false;
     const double computed_s = pt_now_s();
     engine->times.compute_s += computed_s - start_s - own_slabs_s;
+    if (taken || run->pass->rows.transient) drop_spent_slabs(run, tile);
     if (!taken || run->failure.status) return;
-    drop_spent_slabs(run, tile);
 
     if (!backend->on_host) download(run, tile, lane);
     /* Whichever thread is ahead digests the tile, so that it adds nothing to the slower stage. */
@@ -171,7 +173,7 @@ static void produce(void *self) {
 }
 
 static pt_status agree(const running_pass *run, pt_error *err) {
-    return run->pass->local ? err->status : pt_agree(run->engine->team, err);
+    return run->pass->local ? err->status : pt_agree(run->engine->session->team, err);
 }
 
 /* Hands a round's tile to the sink, while the worker computes the next. */
@@ -182,12 +184,9 @@ static void take_round(running_pass *run, int64_t round, pt_error *err) {
     double start_s = pt_now_s();
     if (tile && !err->status && !run->digested[round % PT_LANES] && sink->digest) sink->digest(sink->self, tile);
     run->engine->times.write_s += pt_now_s() - start_s;
-    if (!run->pass->local) { /* the long wait, for the slowest rank's tile, leaves the core to the worker */
-        MPI_Request arrived;
-        MPI_Ibarrier(run->engine->team->comm, &arrived);
-        pt_await(&arrived);
-    }
-    if (!agree(run, err)) {
+    /* This is the long wait, for the slowest rank's tile, so it leaves the core to the worker. */
+    if (!run->pass->local) pt_agree_asleep(run->engine->session->team, INFINITY, err);
+    if (!err->status) {
         start_s = pt_now_s();
         sink->take(sink->self, tile, err);
         run->engine->times.write_s += pt_now_s() - start_s;
@@ -195,89 +194,108 @@ static void take_round(running_pass *run, int64_t round, pt_error *err) {
     run->taking = false;
 }
 
+static pt_status pause_between_rounds(const running_pass *run, pt_error *err) {
+    const pt_sink *sink = run->sink;
+    if (sink->checkpoint) return pt_engine_pause(run->engine, sink->checkpoint, sink->self, err);
+    if (run->engine->session->store) return PT_OK;
+    pt_stop_check(run->engine->session->monitor, "tiles", err);
+    return agree(run, err);
+}
+
 static void run_rounds(running_pass *run, pt_progress *progress, pt_error *err) {
     pt_engine *engine = run->engine;
     const pt_sink *sink = run->sink;
-    bool working = sink->take && run->count > 0;
+    const bool overlaps = sink->take && run->count > 1;
+    bool working = overlaps;
     if (working) pt_worker_start(engine->worker, produce, run);
     int64_t round = 0;
     while (round < run->rounds) {
         if (working) pt_worker_wait(engine->worker);
-        if (!sink->take && (size_t)round < run->count) produce(run);
+        if (!overlaps && (size_t)round < run->count) produce(run);
         if (run->failure.status) *err = run->failure;
-        working = sink->take && !err->status && run->produced < run->count;
+        working = overlaps && !err->status && run->produced < run->count;
         if (working) pt_worker_start(engine->worker, produce, run);
         if (sink->take) take_round(run, round, err);
         if (agree(run, err)) break;
         round++;
         pt_progress_update(progress, progress->done_at_start + run->pairs * (double)round / (double)run->rounds);
-        if (round < run->rounds && sink->checkpoint && pt_engine_pause(engine, sink->checkpoint, sink->self, err))
-            break;
+        if (round < run->rounds && pause_between_rounds(run, err)) break;
     }
     if (working) pt_worker_wait(engine->worker);
-    if (!err->status) pt_progress_finish(progress, progress->total);
+    if (!err->status) pt_progress_finish(progress, progress->report.total);
 }
 
 pt_status pt_engine_run(pt_engine *engine, const pt_pass *pass, const pt_sink *sink, pt_error *err) {
     running_pass run = {.engine = engine, .pass = pass, .sink = sink, .grid = pt_pass_grid(pass)};
-    pt_plan_deal(&run.grid, pass->local ? 1 : engine->team->size, &(pt_dealer){&run, wanted, give});
+    pt_plan_deal(&run.grid, pass->local ? 1 : engine->session->team->size, &(pt_dealer){&run, wanted, give});
     if (run.failure.status) *err = run.failure;
     if (run.count) pt_engine_reserve(engine, pass, sink->take, err);
+    if (sink->take && run.count > 1 && !engine->worker) pt_worker_create(&engine->worker, err);
     if (!agree(&run, err)) {
         const double pairs = pt_tile_place_pairs(
             (pt_tile_place){.rows = pass->rows.count, .columns = pass->columns.count, .diagonal = pass->symmetric});
-        pt_progress progress = pt_progress_start(pass->label, "pairs", pairs - run.pairs, pairs);
+        pt_progress progress =
+            pt_progress_start(engine->session->monitor, pass->label, "pairs", pairs - run.pairs, pairs);
+        engine->in_pass = true;
         run_rounds(&run, &progress, err);
+        engine->in_pass = false;
     }
     pt_slabs_end_pass(&engine->cache);
     free(run.numbers);
     return err->status;
 }
 
-pt_status pt_engine_pause(pt_engine *engine, pt_status (*checkpoint)(void *self, pt_error *err), void *self,
-                          pt_error *err) {
+pt_status pt_engine_pause(pt_engine *engine, pt_status (*merge)(void *self, pt_error *err), void *self, pt_error *err) {
     enum { CHECKPOINT = 1, STOP = 2, FAILED = 4 };
+    const pt_session *session = engine->session;
     const double start_s = pt_now_s();
-    int due = (start_s >= engine->checkpoint_due_s) * CHECKPOINT | pt_stop_due() * STOP | (err->status != 0) * FAILED;
-    pt_combine_all(engine->team, &due, 1, MPI_INT, MPI_BOR);
+    int due = (session->store && start_s >= engine->checkpoint_due_s) * CHECKPOINT |
+              pt_stop_due(session->monitor) * STOP | (err->status != 0) * FAILED;
+    pt_team_reduce(session->team, &due, 1, PT_INT32, PT_OR);
     if (!due) return PT_OK;
-    if (!(due & FAILED)) checkpoint(self, err);
-    if (pt_agree(engine->team, err)) return err->status;
-    pt_stop_note_saved();
+    if (due & FAILED) return pt_agree(session->team, err);
+    if (session->store) {
+        if (merge) PT_TRY_TOGETHER(session->team, merge(self, err));
+        PT_TRY(pt_checkpoints_save(session, err));
+        session->monitor->has_saved = true;
+    }
 
     /* Checkpoints come as often as keeps them to a thirtieth of the time, but at least once a minute. */
     const double end_s = pt_now_s(), cost_s = end_s - start_s;
     engine->times.checkpoint_s += cost_s;
     engine->checkpoint_due_s =
         end_s + (engine->fixed_interval_s >= 0 ? engine->fixed_interval_s : fmin(fmax(1, 30 * cost_s), 60));
-    return due & STOP ? pt_fail(err, PT_STOPPED, "stopped in good order; run the job again to resume it") : PT_OK;
+    return due & STOP ? pt_fail(err, PT_STOPPED, "stopped in good order") : PT_OK;
 }
 
-pt_status pt_engine_create(const pt_team *team, pt_device *device, size_t host_bytes, size_t device_bytes,
-                           pt_engine **engine, pt_error *err) {
-    pt_engine *created = pt_alloc(1, sizeof *created, err);
-    if (!created) return PT_ENOMEM;
+pt_status pt_engine_start(pt_session *session, pt_device *device, size_t device_bytes, pt_error *err) {
+    const double usable_bytes = 0.9 * (double)device->free_bytes; /* CUDA's libraries allocate too */
+    session->device = device;
+    session->on_gpu = !device->backend->on_host;
+    session->device_pool.budget_bytes = device_bytes ? fmin((double)device_bytes, usable_bytes) : usable_bytes;
+    pt_engine *engine = session->engine = pt_alloc(1, sizeof *engine, err);
+    if (!engine) return PT_ENOMEM;
     const char *interval = getenv("PAIRTILE_CHECKPOINT_SECONDS");
-    *created = (pt_engine){.team = team,
-                           .device = device,
-                           .budget = {host_bytes, device_bytes},
-                           .cache.device = device,
-                           .fixed_interval_s = interval ? strtod(interval, NULL) : -1};
-    created->checkpoint_due_s = pt_now_s() + (interval ? created->fixed_interval_s : 1);
-    pt_engine_release(created);
-    if (pt_worker_create(&created->worker, err))
-        free(created);
-    else
-        *engine = created;
-    return err->status;
+    *engine = (pt_engine){.session = session,
+                          .device = device,
+                          .cache.device = device,
+                          .fixed_interval_s = interval ? strtod(interval, NULL) : -1};
+    engine->checkpoint_due_s = pt_now_s() + (interval ? engine->fixed_interval_s : 1);
+    pt_engine_release(engine);
+    return PT_OK;
 }
 
-void pt_engine_destroy(pt_engine *engine) {
-    if (!engine) return;
-    pt_worker_destroy(engine->worker);
-    pt_slabs_clear(&engine->cache);
-    pt_engine_release(engine);
+void pt_engine_end(pt_session *session) {
+    pt_engine *engine = session->engine;
+    if (engine) {
+        pt_worker_destroy(engine->worker);
+        pt_slabs_clear(&engine->cache);
+        pt_engine_release(engine);
+    }
     free(engine);
+    if (session->device) session->device->backend->close(session->device);
+    session->engine = NULL;
+    session->device = NULL;
 }
 
 void pt_engine_forget(pt_engine *engine) { pt_slabs_clear(&engine->cache); }

@@ -1,4 +1,5 @@
 /* The sink that collects a small matrix on every rank. */
+#include "core/engine/engine.h"
 #include "core/engine/state.h"
 
 #include <string.h>
@@ -29,6 +30,6 @@ pt_status pt_engine_gather(pt_engine *engine, const pt_pass *pass, double *matri
     gathering g = {matrix, pass->columns.count};
     if (pt_engine_run(engine, pass, &(pt_sink){.self = &g, .take = place_tile}, err)) return err->status;
     /* Each entry has its bits on one rank and zeros on the others. */
-    if (!pass->local) pt_combine_all(engine->team, matrix, entries, MPI_UINT64_T, MPI_BOR);
+    if (!pass->local) pt_team_reduce(engine->session->team, matrix, entries, PT_UINT64, PT_OR);
     return PT_OK;
 }

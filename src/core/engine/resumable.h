@@ -1,14 +1,13 @@
 /* A reducing pass that a later run can take up where it stopped, on any number of ranks. */
 #pragma once
 
-#include "core/measures/problem.h"
+#include "core/engine/checkpoint.h"
+#include "core/engine/engine.h"
 
-/* Collective. Runs the pass, leaving out the tiles that the records under `state` (PT_STATE "/NAME/") show as done, and
- * in the tile size that they were done in. The caller first restores its own sums from under `state`. At each
- * checkpoint the sink's `checkpoint` merges the ranks' sums and puts them there; this adds the tiles and saves.
- * After the last tile everything under `state` is removed, and the caller merges the ranks' sums once more. */
-pt_status pt_run_resumably(const pt_context *context, const char *state, pt_pass pass, const pt_sink *sink,
-                           pt_error *err);
+/* Collective. The caller has bound its own sums in `checkpoint`, and its sink's `checkpoint` merges the ranks' into
+ * them. While the pass runs, this adds the tiles that are done. A resumed pass keeps its tile size, to which `pass` is
+ * set. After the last tile, the caller merges the ranks' sums once more. */
+pt_status pt_engine_run_resumably(pt_checkpoint *checkpoint, pt_pass *pass, const pt_sink *sink, pt_error *err);
 
-/* The pass in the tile size that pt_run_resumably() will use, for a sink that must know what tile numbers mean. */
-pt_pass pt_resumed_pass(const pt_context *context, const char *state, pt_pass pass);
+/* Forgets the tiles that an earlier run did, for a caller that cannot use its sums. */
+void pt_forget_tiles_done(const pt_checkpoint *checkpoint);

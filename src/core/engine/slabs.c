@@ -15,7 +15,7 @@ typedef struct pt_slab {
 } pt_slab;
 
 static bool holds(const pt_slab *slab, const pt_measure *measure, const pt_view *view) {
-    if (!slab->used_at || slab->measure != measure || slab->view.reader != view->reader ||
+    if (!slab->used_at || slab->measure != measure || slab->view.items != view->items ||
         slab->view.count != view->count || !slab->indices != !view->indices)
         return false;
     if (!view->indices) return slab->view.first == view->first;
@@ -72,20 +72,36 @@ static pt_slab *make_room(pt_slab_cache *cache, size_t bytes, pt_error *err) {
     return slab;
 }
 
-static pt_status fill(pt_slab_cache *cache, const pt_measure *measure, const pt_view *view, void *slab, pt_error *err) {
-    const pt_backend *backend = cache->device->backend;
-    if (cache->uploading && backend->wait(cache->device, err)) return err->status;
-    if (view->reader->read(view, cache->read.memory, err)) return err->status;
-    cache->uploading = !backend->on_host;
-    if (cache->uploading)
-        backend->copy(cache->device, cache->uploaded.memory, cache->read.memory, view->count * measure->record_bytes);
-    measure->prepare(measure, cache->uploading ? cache->uploaded.memory : cache->read.memory, view->count, slab);
-    return PT_OK;
+/* The view's records, in device memory. NULL on failure. */
+static const void *fetch_records(pt_slab_cache *cache, const pt_view *view, pt_error *err) {
+    pt_device *device = cache->device;
+    const pt_backend *backend = device->backend;
+    const size_t record_bytes = view->items->record_bytes;
+    if (backend->on_host && pt_view_is_in_place(view)) return view->items->memory + view->first * record_bytes;
+    if (view->items == cache->on_device.items) {
+        if (!view->indices) return cache->on_device.records + view->first * record_bytes;
+        backend->gather(device, cache->uploaded.memory, cache->on_device.records, record_bytes,
+                        view->indices + view->first, view->count);
+        return cache->uploaded.memory;
+    }
+    if (cache->uploading && backend->wait(device, err)) return NULL;
+    if (pt_view_read(view, device->threads, cache->read.memory, err)) return NULL;
+    if (backend->on_host) return cache->read.memory;
+    cache->uploading = true;
+    backend->copy(device, cache->uploaded.memory, cache->read.memory, view->count * record_bytes);
+    return cache->uploaded.memory;
+}
+
+pt_status pt_slabs_prepare(pt_slab_cache *cache, const pt_measure *measure, const pt_view *view, void *slab,
+                           pt_error *err) {
+    const void *records = fetch_records(cache, view, err);
+    if (records) measure->prepare(measure, records, view->count, slab);
+    return err->status;
 }
 
 static pt_slab *load(pt_slab_cache *cache, const pt_measure *measure, const pt_view *view, pt_error *err) {
     pt_slab *slab = make_room(cache, measure->slab_bytes(measure, view->count), err);
-    if (!slab || fill(cache, measure, view, slab->buffer.memory, err)) return NULL;
+    if (!slab || pt_slabs_prepare(cache, measure, view, slab->buffer.memory, err)) return NULL;
     if (view->indices) {
         slab->indices = pt_alloc(view->count, sizeof *slab->indices, err);
         if (!slab->indices) return NULL;

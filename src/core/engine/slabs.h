@@ -1,7 +1,7 @@
 /* The slab cache: runs of items, read and prepared for a measure, kept on the device while the budget allows. */
 #pragma once
 
-#include "core/engine/view.h"
+#include "core/items/items.h"
 #include "kernels/backend.h"
 
 typedef struct {
@@ -14,7 +14,17 @@ typedef struct {
 
     pt_buffer read, uploaded; /* records on their way to becoming a slab; the engine reserves these */
     bool uploading;           /* `read` may still be in use by the device */
+
+    /* A set whose records all lie on the GPU, so that its slabs need no upload. See resident.h. */
+    struct {
+        const pt_items *items;
+        char *records;
+    } on_device;
 } pt_slab_cache;
+
+/* Prepares a slab in the caller's device memory, and not in the cache. */
+pt_status pt_slabs_prepare(pt_slab_cache *cache, const pt_measure *measure, const pt_view *view, void *slab,
+                           pt_error *err);
 
 /* The view's slab, in device memory. The one got just before stays valid too. NULL on failure. */
 const void *pt_slabs_get(pt_slab_cache *cache, const pt_measure *measure, const pt_view *view, pt_error *err);

@@ -3,7 +3,9 @@
 
 #include "batch/cli/out_file.h"
 #include "batch/cli/result.h"
+#include "batch/job/parse.h"
 #include "batch/readers/molecules/comparison.h"
+#include "batch/readers/molecules/formats/known.h"
 #include "batch/readers/molecules/formats/pdb_writer.h"
 #include "batch/run/running.h"
 #include "batch/store/checksum.h"
@@ -69,9 +71,9 @@ static pt_status open_job(centers_export *e, pt_error *err) {
 static pt_status check_unchanged(centers_export *e, pt_error *err) {
     pt_side *rows = &e->comparison.rows;
     pt_items items = pt_comparison_items(&e->comparison, rows);
-    items.threads = 1;
-    if (pt_comparison_prepare(&e->comparison, rows, items.threads, err) ||
-        pt_items_hash(&items, (pt_decoder){&rows->frames, pt_frames_decode}, err))
+    const int threads = 1;
+    if (pt_comparison_prepare(&e->comparison, rows, threads, err) ||
+        pt_items_hash(&items, threads, (pt_decoder){&rows->frames, pt_frames_decode}, err))
         return err->status;
     const char *hash = pt_datasets_text(&e->records, PT_ITEMS_HASH);
     bool same = hash && !strcmp(hash, pt_hex_of(pt_items_identity(&items)).text);
@@ -109,7 +111,7 @@ static pt_status choose_atoms(centers_export *e, const char *select, pt_error *e
     const pt_record_recipe recipe = {.atoms = e->atoms,
                                      .count = count,
                                      .anchor = rows->anchor,
-                                     .imaging = e->job.rmsd.whole ? PT_MENDED_AND_GATHERED : PT_MENDED};
+                                     .imaging = e->job.rmsd.whole ? PT_WHOLE_AND_GATHERED : PT_WHOLE};
     return pt_frames_prepare(&rows->frames, rows->scene.topology, recipe, 1, err);
 }
 
@@ -122,7 +124,7 @@ static void find_centroid(const pt_rmsd_spec *spec, pt_point *points, pt_point c
     for (int k = 0; k < 3; k++) centroid[k] = sums[k] / total;
 }
 
-/* Moves `count` points so that the fitted ones lie best on the target's, under the relabelling that the RMSD chose. */
+/* Moves `count` points so that the fitted ones lie best on the target's, under the permutation that the RMSD chose. */
 static void superpose(const pt_rmsd_spec *spec, pt_point *target, pt_point *points, int64_t count) {
     int32_t best = 0;
     if (spec->permutations && spec->refit) pt_rmsd_pair(spec, *target, *points, &best, NULL);

@@ -2,7 +2,7 @@
 #include "batch/cli/export/labels.h"
 
 #include "batch/cli/export/digits.h"
-#include "core/base/log.h"
+#include "batch/console/console.h"
 #include "core/base/memory.h"
 #include "core/base/utf8.h"
 

@@ -16,7 +16,7 @@ static const matrix_kind kinds[] = {
     {"train", "kernel entry", "training item", "training item"},
     {"test", "kernel entry", "test item", "training item"},
     {"rmsd", "RMSD (Å)", "frame", "frame"},
-    {"best_permutation", "best relabelling", "frame", "frame"},
+    {"best_permutation", "best permutation", "frame", "frame"},
 };
 
 static void draw_cells(cairo_t *figure, const pt_mosaic *m, double low, double high) {

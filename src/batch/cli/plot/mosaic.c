@@ -2,7 +2,7 @@
 #include "batch/cli/plot/mosaic.h"
 
 #include "batch/cli/plot/figure.h"
-#include "core/base/log.h"
+#include "batch/console/console.h"
 #include "core/base/memory.h"
 
 #include <stdlib.h>
@@ -39,7 +39,7 @@ pt_status pt_mosaic_of_stored(const pt_result_file *file, const pt_stored *store
     char *values = pt_alloc_buffer(block * row_bytes, err);
     if (!values) return PT_ENOMEM;
     mosaic_create(m, stored->rows, stored->columns, err);
-    pt_progress progress = pt_progress_start("reading", "rows", 0, (double)stored->rows);
+    pt_progress progress = pt_progress_start(&pt_console, "reading", "rows", 0, (double)stored->rows);
     for (int64_t first = 0; first < stored->rows && !err->status; first += block) {
         const int64_t count = pt_min(block, stored->rows - first);
         if (pt_result_file_read(file, stored, first, count, precision, values, err)) break;

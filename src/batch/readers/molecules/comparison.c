@@ -1,7 +1,8 @@
 /* What an rmsd job compares: its frames, the atoms of a record, and their weights. */
 #include "batch/readers/molecules/comparison.h"
 
-#include "core/base/log.h"
+#include "batch/console/console.h"
+#include "batch/readers/molecules/formats/known.h"
 #include "core/base/memory.h"
 
 #include <inttypes.h>
@@ -139,7 +140,7 @@ pt_status pt_comparison_open(pt_comparison *comparison, const pt_job_rmsd *job, 
     if (open_side(&c->rows, &job->frames, NULL, team, err) ||
         (has_reference && open_side(&c->reference, &job->reference, c->rows.scene.topology, team, err)))
         return err->status;
-    if (!choose_atoms(c, err) && !choose_weights(c, err) && !pt_comparison_relabel(c, err))
+    if (!choose_atoms(c, err) && !choose_weights(c, err) && !pt_comparison_permute(c, err))
         check_files(c, &c->rows, err);
     if (!err->status && has_reference && !pt_comparison_pair_reference(c, err)) check_files(c, &c->reference, err);
     return team ? pt_agree(team, err) : err->status;
@@ -185,7 +186,7 @@ pt_status pt_comparison_prepare(const pt_comparison *comparison, pt_side *side, 
     const pt_record_recipe recipe = {.atoms = side->atoms,
                                      .count = comparison->atoms,
                                      .anchor = side->anchor,
-                                     .imaging = comparison->job->whole ? PT_MENDED_AND_GATHERED : PT_AS_STORED,
+                                     .imaging = comparison->job->whole ? PT_WHOLE_AND_GATHERED : PT_AS_STORED,
                                      .fit_weights = comparison->fit_weights};
     return pt_frames_prepare(&side->frames, side->scene.topology, recipe, threads, err);
 }

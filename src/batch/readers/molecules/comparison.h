@@ -1,4 +1,4 @@
-/* What an rmsd job compares: its frames, the atoms of a record, their weights and their relabellings. */
+/* What an rmsd job compares: its frames, the atoms of a record, their weights and their permutations. */
 #pragma once
 
 #include "batch/readers/molecules/frames.h"
@@ -42,7 +42,7 @@ pt_status pt_comparison_prepare(const pt_comparison *comparison, pt_side *side, 
 /* ---- For pt_comparison_open() ---- */
 
 /* Sets the permutations from the job's cycles. */
-pt_status pt_comparison_relabel(pt_comparison *comparison, pt_error *err);
+pt_status pt_comparison_permute(pt_comparison *comparison, pt_error *err);
 
 /* For each atom of a record, whether any permutation moves it. The caller frees the list. */
 bool *pt_comparison_moved_atoms(const pt_comparison *comparison, pt_error *err);

@@ -1,7 +1,7 @@
-/* Turning frames into records: taking their atoms, mending them and checking them. */
+/* Turning frames into records: taking their atoms, making molecules whole and checking them. */
 #include "batch/readers/molecules/frames.h"
 
-#include "core/base/log.h"
+#include "batch/console/console.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
 
@@ -21,7 +21,7 @@ static const double least_move_angstrom = 1e-3; /* no box is this small, and no 
 /* A thread's own state. */
 typedef struct pt_frame_worker {
     pt_frame_reader *reader;
-    pt_point *mended;
+    pt_point *whole;
     pt_findings findings;
     pt_error failure;
 } worker;
@@ -50,24 +50,24 @@ pt_status pt_frames_prepare(pt_frames *frames, const pt_topology *topology, pt_r
     frames->threads = threads;
     frames->findings = (pt_findings){PT_NO_ROW, PT_NO_ROW};
     for (int i = 0; i < threads; i++) frames->workers[i].findings = frames->findings;
-    return pt_mending_plan(&frames->mending, topology, recipe.anchor, recipe.atoms, recipe.count, err);
+    return pt_unwrapping_plan(&frames->unwrapping, topology, recipe.anchor, recipe.atoms, recipe.count, err);
 }
 
 void pt_frames_finish(pt_frames *frames) {
     for (int i = 0; i < frames->threads; i++) {
         pt_frame_reader_close(&frames->workers[i].reader);
-        free(frames->workers[i].mended);
+        free(frames->workers[i].whole);
     }
     free(frames->workers);
-    pt_mending_free(&frames->mending);
+    pt_unwrapping_free(&frames->unwrapping);
     frames->workers = NULL, frames->threads = 0;
 }
 
-/* Whether mending moved the record's atoms by different amounts. */
-static bool looks_split(const pt_frames *frames, const pt_point *record, const pt_point *mended) {
+/* Whether unwrapping moved the record's atoms by different amounts. */
+static bool looks_split(const pt_frames *frames, const pt_point *record, const pt_point *whole) {
     pt_point first_move, move;
     for (int64_t i = 0; i < frames->recipe.count; i++) {
-        pt_point_subtract(mended[frames->mending.step_of[frames->recipe.atoms[i]]], record[i], move);
+        pt_point_subtract(whole[frames->unwrapping.step_of[frames->recipe.atoms[i]]], record[i], move);
         if (i == 0) memcpy(first_move, move, sizeof move);
         pt_point_subtract(move, first_move, move);
         if (pt_point_dot(move, move) > least_move_angstrom * least_move_angstrom) return true;
@@ -75,18 +75,18 @@ static bool looks_split(const pt_frames *frames, const pt_point *record, const p
     return false;
 }
 
-static pt_status mend_record(const pt_frames *frames, worker *self, int64_t row, const pt_frame *frame,
-                             pt_point *record, pt_error *err) {
+static pt_status unwrap_record(const pt_frames *frames, worker *self, int64_t row, const pt_frame *frame,
+                               pt_point *record, pt_error *err) {
     const pt_record_recipe *recipe = &frames->recipe;
     if (!frame->box.periodic) self->findings.without_box = pt_min(self->findings.without_box, row);
     if (!frame->box.periodic || (recipe->imaging == PT_AS_STORED && self->findings.split < row)) return PT_OK;
-    if (!self->mended) self->mended = pt_alloc_buffer(frames->mending.step_count * sizeof(pt_point), err);
-    if (!self->mended) return PT_ENOMEM;
-    pt_mend(&frames->mending, &frame->box, recipe->imaging != PT_MENDED, frame->positions, self->mended);
+    if (!self->whole) self->whole = pt_alloc_buffer(frames->unwrapping.step_count * sizeof(pt_point), err);
+    if (!self->whole) return PT_ENOMEM;
+    pt_unwrap(&frames->unwrapping, &frame->box, recipe->imaging != PT_WHOLE, frame->positions, self->whole);
     if (recipe->imaging != PT_AS_STORED)
         for (int64_t i = 0; i < recipe->count; i++)
-            memcpy(record[i], self->mended[frames->mending.step_of[recipe->atoms[i]]], sizeof(pt_point));
-    else if (looks_split(frames, (const pt_point *)record, (const pt_point *)self->mended))
+            memcpy(record[i], self->whole[frames->unwrapping.step_of[recipe->atoms[i]]], sizeof(pt_point));
+    else if (looks_split(frames, (const pt_point *)record, (const pt_point *)self->whole))
         self->findings.split = row;
     return PT_OK;
 }
@@ -148,7 +148,7 @@ static pt_status decode_row(const pt_frames *frames, worker *self, int64_t row, 
         return fail_in_frame(frames, row,
                              "every position is zero, so it was never written; leave it out with \"frames\"", err);
     for (int64_t i = 0; i < recipe->count; i++) memcpy(record[i], frame.positions[recipe->atoms[i]], sizeof(pt_point));
-    if (mend_record(frames, self, row, &frame, record, err) || check_numbers(frames, row, *record, err))
+    if (unwrap_record(frames, self, row, &frame, record, err) || check_numbers(frames, row, *record, err))
         return err->status;
     if (recipe->fit_weights && lies_in_a_line(recipe, (const pt_point *)record))
         return fail_in_frame(frames, row, "the atoms of \"fit\" lie in a line, which fixes no rotation; fit on others",
@@ -185,10 +185,10 @@ pt_status pt_frames_decode(void *self, int64_t first, int64_t count, void *recor
 
 void pt_frames_warn(const pt_frames *frames, const pt_team *team) {
     int64_t rows[] = {frames->findings.split, frames->findings.without_box};
-    pt_combine_all(team, rows, PT_COUNT_OF(rows), MPI_INT64_T, MPI_MIN);
+    pt_team_reduce(team, rows, PT_COUNT_OF(rows), PT_INT64, PT_MIN);
     if (rows[0] != PT_NO_ROW)
         pt_warn("%s: the selected atoms look split by the periodic box, first in frame %" PRId64
-                "; set \"whole\" to true to mend them",
+                "; set \"whole\" to true to make them whole",
                 name_of(frames, rows[0]).path, name_of(frames, rows[0]).number);
     if (frames->recipe.imaging != PT_AS_STORED && rows[1] != PT_NO_ROW)
         pt_warn("%s: frame %" PRId64 " has no periodic box, so \"whole\" leaves it, and any like it, as it is",

@@ -1,6 +1,7 @@
 /* What `pairtile info` says of a trajectory or a topology. */
 #include "batch/readers/describe.h"
 
+#include "batch/readers/molecules/formats/known.h"
 #include "batch/readers/molecules/trajectory.h"
 #include "core/base/sizes.h"
 

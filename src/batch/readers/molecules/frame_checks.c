@@ -1,8 +1,8 @@
 /* Checking that the files of a set of frames hold the atoms of the topology, in its order and in ångströms. */
 #include "batch/readers/molecules/frames.h"
 
+#include "batch/console/console.h"
 #include "batch/readers/molecules/pairs.h"
-#include "core/base/log.h"
 
 #include <inttypes.h>
 #include <limits.h>

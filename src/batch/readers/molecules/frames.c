@@ -1,7 +1,8 @@
 /* A set of frames: slices of trajectories, joined in order. */
 #include "batch/readers/molecules/frames.h"
 
-#include "core/base/log.h"
+#include "batch/console/console.h"
+#include "batch/readers/molecules/formats/known.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
 
@@ -12,11 +13,11 @@
 /* Gives every rank what the rank `scanner` has found. */
 static pt_status share_scan(pt_trajectory *trajectory, const pt_team *team, int scanner, pt_error *err) {
     pt_contents *contents = &trajectory->contents;
-    pt_broadcast(team, scanner, contents, sizeof *contents);
+    pt_team_broadcast(team, scanner, contents, sizeof *contents);
     if (!contents->places) return PT_OK;
     if (team->rank != scanner) contents->places = pt_alloc(contents->frames, sizeof *contents->places, err);
     if (!pt_agree(team, err))
-        pt_broadcast(team, scanner, contents->places, contents->frames * sizeof *contents->places);
+        pt_team_broadcast(team, scanner, contents->places, contents->frames * sizeof *contents->places);
     return err->status;
 }
 

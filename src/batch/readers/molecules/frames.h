@@ -2,7 +2,7 @@
 #pragma once
 
 #include "batch/job/job.h"
-#include "batch/readers/items.h"
+#include "batch/readers/loading.h"
 #include "batch/readers/molecules/trajectory.h"
 #include "batch/readers/molecules/whole.h"
 
@@ -14,8 +14,8 @@ typedef struct {
 
 typedef enum {
     PT_AS_STORED, /* but frames that look split are noted */
-    PT_MENDED,
-    PT_MENDED_AND_GATHERED
+    PT_WHOLE,
+    PT_WHOLE_AND_GATHERED
 } pt_imaging;
 
 /* Which atoms make a record, and what is done to them. The lists must outlive the frames. */
@@ -40,7 +40,7 @@ typedef struct {
 
     /* Set by pt_frames_prepare(). */
     pt_record_recipe recipe;
-    pt_mending mending;
+    pt_unwrapping unwrapping;
     int threads;
     struct pt_frame_worker *workers;
     pt_findings findings;

@@ -2,9 +2,9 @@
  * mutant is a fair thing to compare with, so most differences earn only a warning. */
 #include "batch/readers/molecules/pairs.h"
 
+#include "batch/console/console.h"
 #include "batch/readers/molecules/chemistry.h"
 #include "batch/readers/molecules/elements.h"
-#include "core/base/log.h"
 #include "core/base/memory.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* The reference's atoms, which pair up with the rows' in the order given. */
 #include "batch/readers/molecules/comparison.h"
 
+#include "batch/console/console.h"
 #include "batch/readers/molecules/pairs.h"
-#include "core/base/log.h"
 #include "core/base/memory.h"
 
 #include <inttypes.h>

@@ -1,10 +1,10 @@
 /* Choosing atoms. chemfiles evaluates a selection's text, on a frame that is built from our own topology. */
 #include "batch/readers/molecules/select.h"
 
+#include "batch/console/console.h"
 #include "batch/readers/molecules/chemistry.h"
 #include "batch/readers/molecules/elements.h"
 #include "batch/readers/molecules/formats/chemfiles.h"
-#include "core/base/log.h"
 #include "core/base/memory.h"
 
 #include <inttypes.h>

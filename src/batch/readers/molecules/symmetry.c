@@ -1,4 +1,4 @@
-/* The group of relabellings that a few of them generate. */
+/* The group of permutations that a few of them generate. */
 #include "batch/readers/molecules/symmetry.h"
 
 #include "core/base/memory.h"
@@ -28,7 +28,7 @@ static pt_status admit(pt_group *group, pt_error *err) {
         if (!memcmp(member(group, group->slots[slot] - 1), candidate, bytes)) return PT_OK;
     if (group->count == PT_MAX_PERMUTATIONS)
         return pt_fail(err, PT_EJOB,
-                       "the products of \"symmetry\" make more than %d relabellings, which is the limit; list fewer",
+                       "the products of \"symmetry\" make more than %d permutations, which is the limit; list fewer",
                        PT_MAX_PERMUTATIONS);
     group->slots[slot] = (int32_t)++group->count;
     return make_room(group, err);

@@ -1,4 +1,4 @@
-/* The group of relabellings that a few of them generate. */
+/* The group of permutations that a few of them generate. */
 #pragma once
 
 #include "core/base/error.h"

@@ -1,8 +1,6 @@
 /* What is known about a system's atoms. */
 #include "batch/readers/molecules/topology.h"
 
-#include "batch/readers/molecules/elements.h"
-#include "batch/readers/molecules/formats/format.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
 
@@ -17,6 +15,12 @@ void pt_label_set(char *label, size_t bytes, const char *text, size_t length) {
     length = pt_min(length, bytes - 1);
     memcpy(label, text, length);
     label[length] = '\0';
+}
+
+pt_status pt_check_atom_count(const char *path, int64_t atoms, pt_error *err) {
+    if (atoms <= PT_MAX_WIDTH) return PT_OK;
+    return pt_fail(err, PT_EDATA, "%s: has %" PRId64 " atoms, and the limit is %d; write only the atoms that you need",
+                   path, atoms, PT_MAX_WIDTH);
 }
 
 pt_atom *pt_topology_add_atom(pt_topology *topology, pt_error *err) {
@@ -48,36 +52,6 @@ int64_t pt_residue_end(const pt_topology *topology, int64_t first) {
 bool pt_atoms_share_residue(const pt_atom *a, const pt_atom *b) {
     return a->residue_number == b->residue_number && a->insertion == b->insertion && a->chain == b->chain &&
            !strcmp(a->residue, b->residue) && !strcmp(a->segment, b->segment);
-}
-
-/* A residue is a run of atoms, because its number comes again in other chains and wraps in large systems. */
-static void mark_residues(pt_topology *topology) {
-    for (int64_t i = 0; i < topology->count; i++) {
-        pt_atom *atom = &topology->atoms[i];
-        atom->starts_residue |=
-            i == 0 || atom->starts_chain || !topology->has_residues || !pt_atoms_share_residue(atom - 1, atom);
-        topology->residues += topology->has_residues && atom->starts_residue;
-    }
-}
-
-void pt_topology_complete(pt_topology *topology) {
-    mark_residues(topology);
-    pt_identify_atoms(topology);
-}
-
-pt_status pt_topology_read(const char *path, pt_topology *topology, pt_error *err) {
-    *topology = (pt_topology){.path = path, .has_residues = true};
-    const pt_molecular_format *format = pt_molecular_format_of(path);
-    if (pt_check_not_foreign(path, err)) return err->status;
-    if (!format || !format->read_topology)
-        return pt_fail(err, PT_EDATA,
-                       "%s: this is no topology; give a file that ends in .pdb, .gro, .tpr, .psf, .prmtop or .parm7",
-                       path);
-    if (format->read_topology(topology, err)) return err->status;
-    if (topology->count == 0)
-        return pt_fail(err, PT_EDATA, "%s: found no atoms; check that this is a %s file", path, format->name);
-    pt_topology_complete(topology);
-    return PT_OK;
 }
 
 void pt_topology_free(pt_topology *topology) {

@@ -26,16 +26,13 @@ typedef struct {
     size_t bond_count, atom_capacity, bond_capacity;
 } pt_topology;
 
-/* On failure too, free the topology. */
-pt_status pt_topology_read(const char *path, pt_topology *topology, pt_error *err);
 void pt_topology_free(pt_topology *topology);
+
+pt_status pt_check_atom_count(const char *path, int64_t atoms, pt_error *err);
 
 /* For the formats' readers. The new atom is blank, and lasts until the next is added. NULL on failure. */
 pt_atom *pt_topology_add_atom(pt_topology *topology, pt_error *err);
 pt_status pt_topology_add_bond(pt_topology *topology, int64_t a, int64_t b, pt_error *err);
-
-/* Once all the atoms are added: finds their residues, and what their names imply. */
-void pt_topology_complete(pt_topology *topology);
 
 /* By their labels, which the residues of other molecules may repeat. */
 bool pt_atoms_share_residue(const pt_atom *a, const pt_atom *b);

@@ -4,6 +4,7 @@
 #include "batch/readers/molecules/formats/bytes.h"
 #include "batch/readers/molecules/formats/chemfiles.h"
 #include "batch/readers/molecules/formats/coordinate_array.h"
+#include "batch/readers/molecules/formats/known.h"
 #include "batch/readers/molecules/formats/text.h"
 #include "batch/readers/molecules/formats/units.h"
 #include "core/base/memory.h"
@@ -49,7 +50,7 @@ void pt_trajectory_free(pt_trajectory *trajectory) {
 
 static pt_status fail_in_frame(const pt_trajectory *trajectory, int64_t index, const char *fault, pt_error *err) {
     return pt_fail(err, PT_EDATA,
-                   "%s: cannot read frame %" PRId64 " (%s); mend the file, or leave that frame out with \"frames\"",
+                   "%s: cannot read frame %" PRId64 " (%s); repair the file, or leave that frame out with \"frames\"",
                    trajectory->path, pt_contents_place(&trajectory->contents, index).number, fault);
 }
 

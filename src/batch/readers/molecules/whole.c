@@ -1,4 +1,4 @@
-/* Mending molecules that the periodic box has split. */
+/* Making whole the molecules that the periodic box has split. */
 #include "batch/readers/molecules/whole.h"
 
 #include "batch/readers/molecules/chemistry.h"
@@ -46,55 +46,55 @@ static void chain_in_file_order(bond_graph *graph, const pt_topology *topology) 
     }
 }
 
-static void reach(pt_mending *mending, int64_t atom, int64_t parent) {
-    if (mending->step_of[atom] >= 0) return;
-    mending->step_of[atom] = (int32_t)mending->step_count;
-    mending->steps[mending->step_count++] = (pt_mending_step){(int32_t)atom, (int32_t)parent};
+static void reach(pt_unwrapping *unwrapping, int64_t atom, int64_t parent) {
+    if (unwrapping->step_of[atom] >= 0) return;
+    unwrapping->step_of[atom] = (int32_t)unwrapping->step_count;
+    unwrapping->steps[unwrapping->step_count++] = (pt_unwrapping_step){(int32_t)atom, (int32_t)parent};
 }
 
 /* Breadth first; the steps are their own queue. */
-static void walk_from(pt_mending *mending, const bond_graph *graph, int64_t root) {
-    int64_t step = mending->step_count;
-    for (reach(mending, root, -1); step < mending->step_count; step++) {
-        const int64_t atom = mending->steps[step].atom;
+static void walk_from(pt_unwrapping *unwrapping, const bond_graph *graph, int64_t root) {
+    int64_t step = unwrapping->step_count;
+    for (reach(unwrapping, root, -1); step < unwrapping->step_count; step++) {
+        const int64_t atom = unwrapping->steps[step].atom;
         for (int64_t i = graph->starts[atom]; i < graph->starts[atom + 1]; i++)
-            reach(mending, graph->neighbors[i], step);
-        if (atom > 0 && graph->follows[atom]) reach(mending, atom - 1, step);
-        if (graph->follows[atom + 1]) reach(mending, atom + 1, step);
+            reach(unwrapping, graph->neighbors[i], step);
+        if (atom > 0 && graph->follows[atom]) reach(unwrapping, atom - 1, step);
+        if (graph->follows[atom + 1]) reach(unwrapping, atom + 1, step);
     }
 }
 
 /* The walk starts at the molecule's first atom, so that where the molecule lies does not depend on the selection. */
-static void add_molecule(pt_mending *mending, const bond_graph *graph, int64_t atom) {
-    if (mending->step_of[atom] >= 0) return;
-    const int64_t start = mending->step_count;
-    walk_from(mending, graph, atom);
-    while (mending->step_count > start) {
-        const int64_t member = mending->steps[--mending->step_count].atom;
-        mending->step_of[member] = -1;
+static void add_molecule(pt_unwrapping *unwrapping, const bond_graph *graph, int64_t atom) {
+    if (unwrapping->step_of[atom] >= 0) return;
+    const int64_t start = unwrapping->step_count;
+    walk_from(unwrapping, graph, atom);
+    while (unwrapping->step_count > start) {
+        const int64_t member = unwrapping->steps[--unwrapping->step_count].atom;
+        unwrapping->step_of[member] = -1;
         if (member < atom) atom = member;
     }
-    walk_from(mending, graph, atom);
+    walk_from(unwrapping, graph, atom);
 }
 
-pt_status pt_mending_plan(pt_mending *mending, const pt_topology *topology, int64_t anchor, const int64_t *wanted,
-                          int64_t wanted_count, pt_error *err) {
+pt_status pt_unwrapping_plan(pt_unwrapping *unwrapping, const pt_topology *topology, int64_t anchor,
+                             const int64_t *wanted, int64_t wanted_count, pt_error *err) {
     bond_graph graph = {.atoms = topology->count,
                         .starts = pt_alloc(topology->count + 1, sizeof *graph.starts, err),
                         .neighbors = pt_alloc(2 * topology->bond_count, sizeof *graph.neighbors, err),
                         .follows = pt_alloc(topology->count + 1, sizeof *graph.follows, err)};
-    *mending = (pt_mending){.steps = pt_alloc(topology->count, sizeof *mending->steps, err),
-                            .step_of = pt_alloc(topology->count, sizeof *mending->step_of, err)};
+    *unwrapping = (pt_unwrapping){.steps = pt_alloc(topology->count, sizeof *unwrapping->steps, err),
+                                  .step_of = pt_alloc(topology->count, sizeof *unwrapping->step_of, err)};
     bool bonded;
     if (err->status || pt_topology_is_bonded(topology, &bonded, err)) goto done;
-    mending->in_file_order = !bonded;
+    unwrapping->in_file_order = !bonded;
     if (!bonded)
         chain_in_file_order(&graph, topology);
     else
         list_neighbors(&graph, topology);
-    memset(mending->step_of, -1, topology->count * sizeof *mending->step_of);
-    add_molecule(mending, &graph, anchor);
-    for (int64_t i = 0; i < wanted_count; i++) add_molecule(mending, &graph, wanted[i]);
+    memset(unwrapping->step_of, -1, topology->count * sizeof *unwrapping->step_of);
+    add_molecule(unwrapping, &graph, anchor);
+    for (int64_t i = 0; i < wanted_count; i++) add_molecule(unwrapping, &graph, wanted[i]);
 done:
     free(graph.starts);
     free(graph.neighbors);
@@ -102,34 +102,35 @@ done:
     return err->status;
 }
 
-void pt_mending_free(pt_mending *mending) {
-    free(mending->steps);
-    free(mending->step_of);
-    *mending = (pt_mending){0};
+void pt_unwrapping_free(pt_unwrapping *unwrapping) {
+    free(unwrapping->steps);
+    free(unwrapping->step_of);
+    *unwrapping = (pt_unwrapping){0};
 }
 
-/* Mends the molecule that starts at step `first`, and returns the step after its last. */
-static int64_t mend_molecule(const pt_mending *mending, int64_t first, const pt_box *box, const pt_point *positions,
-                             pt_point *mended, pt_point center) {
+/* Unwraps the molecule that starts at step `first`, and returns the step after its last. */
+static int64_t unwrap_molecule(const pt_unwrapping *unwrapping, int64_t first, const pt_box *box,
+                               const pt_point *positions, pt_point *whole, pt_point center) {
     pt_point sum = {0};
     int64_t step = first;
     do {
-        memcpy(mended[step], positions[mending->steps[step].atom], sizeof(pt_point));
-        if (step > first) pt_box_bring_near(box, mended[mending->steps[step].parent], mended[step]);
-        for (int k = 0; k < 3; k++) sum[k] += mended[step][k];
-    } while (++step < mending->step_count && mending->steps[step].parent >= 0);
+        memcpy(whole[step], positions[unwrapping->steps[step].atom], sizeof(pt_point));
+        if (step > first) pt_box_bring_near(box, whole[unwrapping->steps[step].parent], whole[step]);
+        for (int k = 0; k < 3; k++) sum[k] += whole[step][k];
+    } while (++step < unwrapping->step_count && unwrapping->steps[step].parent >= 0);
     for (int k = 0; k < 3; k++) center[k] = sum[k] / (double)(step - first);
     return step;
 }
 
-void pt_mend(const pt_mending *mending, const pt_box *box, bool gather, const pt_point *positions, pt_point *mended) {
+void pt_unwrap(const pt_unwrapping *unwrapping, const pt_box *box, bool gather, const pt_point *positions,
+               pt_point *whole) {
     pt_point anchor, center;
-    int64_t step = mend_molecule(mending, 0, box, positions, mended, anchor);
-    while (step < mending->step_count) {
-        const int64_t end = mend_molecule(mending, step, box, positions, mended, center);
+    int64_t step = unwrap_molecule(unwrapping, 0, box, positions, whole, anchor);
+    while (step < unwrapping->step_count) {
+        const int64_t end = unwrap_molecule(unwrapping, step, box, positions, whole, center);
         pt_point image = {center[0], center[1], center[2]};
         if (gather) pt_box_bring_near(box, anchor, image);
         for (; step < end; step++)
-            for (int k = 0; k < 3; k++) mended[step][k] += image[k] - center[k];
+            for (int k = 0; k < 3; k++) whole[step][k] += image[k] - center[k];
     }
 }

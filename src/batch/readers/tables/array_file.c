@@ -1,7 +1,6 @@
 /* An array in a .npy or HDF5 file, read through a window of rows. */
 #include "batch/readers/tables/array_file.h"
 
-#include "batch/readers/tables/array_formats.h"
 #include "batch/readers/tables/format.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"

@@ -1,27 +1,7 @@
 /* An array in a .npy or HDF5 file, read by rows: a row is all that lies at one index of the first axis. */
 #pragma once
 
-#include "batch/job/job.h"
-#include "batch/readers/tables/elements.h"
-
-enum { PT_MAX_AXES = 32 };
-
-/* What the header says. It keeps no file open and never changes, so threads may share it. */
-typedef struct {
-    char *name; /* "FILE" or "FILE:/dataset", for messages */
-    pt_file_format format;
-    int axes;                   /* at least 1 */
-    int64_t shape[PT_MAX_AXES]; /* reversed if the source has `transpose` */
-    int64_t row_elements;       /* the product of all but the first */
-    pt_element element;
-    bool from_matlab;
-
-    char *path, *dataset;
-    uint64_t address;   /* tells an HDF5 file's datasets apart, whatever links lead to them */
-    bool column_major;  /* the first axis varies fastest in the file */
-    int64_t offset;     /* of the elements in `path`; −1 if only the HDF5 library can get at them */
-    int64_t chunk_rows; /* how many rows that library decodes at once */
-} pt_array_file;
+#include "batch/readers/tables/array_formats.h"
 
 /* An open file and a window of its rows. It serves one array and one thread, and starts as {0}. */
 typedef struct {

@@ -1,9 +1,29 @@
-/* What array_file.c needs from each of its formats. */
+/* An array file's header, and what each format does to read one. */
 #pragma once
 
-#include "batch/readers/tables/array_file.h"
+#include "batch/job/job.h"
+#include "batch/readers/tables/elements.h"
 
-#include <cjson/cJSON.h>
+struct cJSON;
+
+enum { PT_MAX_AXES = 32 };
+
+/* What the header says. It keeps no file open and never changes, so threads may share it. */
+typedef struct {
+    char *name; /* "FILE" or "FILE:/dataset", for messages */
+    pt_file_format format;
+    int axes;                   /* at least 1 */
+    int64_t shape[PT_MAX_AXES]; /* reversed if the source has `transpose` */
+    int64_t row_elements;       /* the product of all but the first */
+    pt_element element;
+    bool from_matlab;
+
+    char *path, *dataset;
+    uint64_t address;   /* tells an HDF5 file's datasets apart, whatever links lead to them */
+    bool column_major;  /* the first axis varies fastest in the file */
+    int64_t offset;     /* of the elements in `path`; −1 if only the HDF5 library can get at them */
+    int64_t chunk_rows; /* how many rows that library decodes at once */
+} pt_array_file;
 
 /* These fill in the file as it is stored: all but `format` and `row_elements`. */
 pt_status pt_npy_open(pt_array_file *file, const pt_shard *shard, pt_error *err);
@@ -17,4 +37,4 @@ void pt_hdf5_detach(int64_t handle);
 void pt_hdf5_free_strings(char **strings, int64_t count);
 
 /* Appends the path of every dataset in the file to a JSON array. */
-pt_status pt_hdf5_list(const char *path, cJSON *names, pt_error *err);
+pt_status pt_hdf5_list(const char *path, struct cJSON *names, pt_error *err);

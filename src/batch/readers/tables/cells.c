@@ -2,7 +2,6 @@
 #include "batch/readers/tables/cells.h"
 
 #include "batch/readers/tables/number.h"
-#include "batch/readers/tables/table.h"
 #include "core/base/memory.h"
 
 #include <csv.h>

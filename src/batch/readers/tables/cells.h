@@ -2,6 +2,9 @@
 #pragma once
 
 #include "batch/readers/tables/lines.h"
+#include "core/base/sizes.h"
+
+enum { PT_MAX_COLUMNS = 2 * PT_MAX_WIDTH }; /* in a file, picked or not */
 
 /* It starts as {0} and can be used again; free `text` at the end. */
 typedef struct {

@@ -137,12 +137,12 @@ static pt_status refuse_cell(const pt_cursor *cursor, int64_t row, int64_t colum
     if (pt_cell_number(cell, other, false, &(double){0}) || pt_cell_may_be_grouped(cell, other))
         return pt_fail(
             err, PT_EDATA,
-            "%s is \"%.40s\", but the decimal mark here is \"%c\"; mend it, or set \"decimal\", after which the "
+            "%s is \"%.40s\", but the decimal mark here is \"%c\"; correct it, or set \"decimal\", after which the "
             "other mark may separate thousands",
             place.text, cell, decimal);
     return pt_fail(
         err, PT_EDATA,
-        "%s is \"%.40s\", not a number; mend it, set \"delimiter\" or \"header\", or leave the column out with "
+        "%s is \"%.40s\", not a number; correct it, set \"delimiter\" or \"header\", or leave the column out with "
         "\"id\" or \"columns\"",
         place.text, cell);
 }

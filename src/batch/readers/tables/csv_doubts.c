@@ -80,14 +80,14 @@ static pt_status doubt_skipped_lines(const pt_sample *sample, int first_data, pt
         const long long line = row->line.position.number;
         if (line != table->header_line && could_title_be_item(row, first))
             return pt_table_warn(table, err,
-                                 ": line %lld looks like an item, but is skipped as a title; mend it or the lines "
+                                 ": line %lld looks like an item, but is skipped as a title; correct it or the lines "
                                  "below it, or start it with \"# \"",
                                  line);
         const bool confirmed = table->shard->header || table->named;
         if (line == table->header_line && !confirmed && could_header_be_item(row, first))
             return pt_table_warn(table, err,
                                  ": line %lld, with \"%.40s\", could be a faulty item, but is taken as the header; "
-                                 "mend it, or set \"header\" to true",
+                                 "correct it, or set \"header\" to true",
                                  line, row->cells.text[row->cells.filled - 1]);
     }
     return PT_OK;

@@ -5,6 +5,7 @@
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
 
+#include <cjson/cJSON.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

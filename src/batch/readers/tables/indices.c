@@ -1,9 +1,9 @@
 /* A source of indices, which count items from 0. */
 #include "batch/readers/tables/indices.h"
 
+#include "batch/console/console.h"
 #include "batch/readers/tables/csv_sample.h"
 #include "batch/readers/tables/list.h"
-#include "core/base/log.h"
 #include "core/base/memory.h"
 
 #include <math.h>
@@ -31,9 +31,9 @@ static pt_status check_indices(const pt_stack *stack, const double *numbers, int
     PT_EACH_TABLE (table, stack, 1) {
         if (table->header_line && !table->shard->header && !table->named &&
             pt_heading_could_be_value(table->names[pt_table_column(table, 0)]))
-            pt_warn(
-                "%s: line %lld could be a faulty index, but is taken as the header; mend it, or set \"header\" to true",
-                table->name, (long long)table->header_line);
+            pt_warn("%s: line %lld could be a faulty index, but is taken as the header; correct it, or set \"header\" "
+                    "to true",
+                    table->name, (long long)table->header_line);
         if (table->warning) pt_warn("%s", table->warning);
     }
     return PT_OK;

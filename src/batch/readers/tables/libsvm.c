@@ -49,7 +49,7 @@ static pt_status refuse_pair(const pt_table *table, const pt_line *line, const c
                        "%s: line %lld has \"%.*s\"; the limit is %d bins, so renumber or hash the indices", table->name,
                        (long long)line->position.number, quoted_length(pair), pair, PT_MAX_WIDTH);
     return pt_fail(err, PT_EDATA,
-                   "%s: line %lld has \"%.*s\" where LIBSVM's format has INDEX:VALUE; mend it, or give the file's "
+                   "%s: line %lld has \"%.*s\" where LIBSVM's format has INDEX:VALUE; correct it, or give the file's "
                    "\"format\"",
                    table->name, (long long)line->position.number, quoted_length(pair), pair);
 }

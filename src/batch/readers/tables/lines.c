@@ -1,9 +1,9 @@
 /* The lines of a text file, gzipped or not. */
 #include "batch/readers/tables/lines.h"
 
+#include "batch/console/console.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
-#include "core/base/stop.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -45,7 +45,7 @@ static int read_block(pt_lines *lines, size_t place, int wanted, pt_error *err) 
         pt_error_set(err, PT_EDATA, "%s: its gzip data are truncated or damaged; copy it again", lines->path);
     else if (lines->watcher.hear)
         lines->watcher.hear(lines->watcher.self, got, err);
-    else if ((lines->bytes_read += got) > LONG_READ_BYTES && pt_stop_requested())
+    else if ((lines->bytes_read += got) > LONG_READ_BYTES && pt_console.stop_requested)
         pt_error_set(err, PT_STOPPED, "stopped while reading %s; run the job again to resume it", lines->path);
     return got;
 }

@@ -1,7 +1,7 @@
 /* The width and the index base of a channel's sparse files. */
 #pragma once
 
-#include "batch/readers/tables/stack.h"
+#include "batch/readers/tables/table.h"
 
 /* Gives the surveyed sparse tables their base and width, and picks their columns. The first stack holds the training
  * items; any other can only add columns in which those are all zero. */

@@ -1,19 +1,7 @@
-/* A source's tables, one below the other. */
+/* Opening all of a source's tables, and making them agree. */
 #pragma once
 
 #include "batch/readers/tables/table.h"
-
-typedef struct {
-    pt_table *tables;
-    size_t count; /* 0: the source was not given */
-
-    /* Set by pt_stacks_settle(). */
-    int64_t rows, width;
-} pt_stack;
-
-#define PT_EACH_TABLE(table, stacks, stack_count)                                                                      \
-    for (const pt_stack *stack_ = (stacks); stack_ < (stacks) + (stack_count); stack_++)                               \
-        for (pt_table * (table) = stack_->tables; (table) && (table) < stack_->tables + stack_->count; (table)++)
 
 /* `memory_bytes` is the job's budget, or 0. On failure too, close the stack. */
 pt_status pt_stack_open(pt_stack *stack, const pt_source *source, pt_table_use use, int64_t memory_bytes,

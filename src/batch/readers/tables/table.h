@@ -8,10 +8,7 @@
 #include "batch/readers/tables/cells.h"
 #include "core/base/sizes.h"
 
-enum {
-    PT_MAX_COLUMNS = 2 * PT_MAX_WIDTH, /* in a file, picked or not */
-    PT_NO_COLUMN = -1
-};
+enum { PT_NO_COLUMN = -1 };
 
 /* A list is one value an item: labels or indices. */
 typedef enum { PT_AS_FEATURES, PT_AS_LIST } pt_table_use;
@@ -92,6 +89,19 @@ typedef struct {
     int doubtful_rows;   /* atop a list of words: only the number of items can show them to be a title and a header */
     int dropped_rows;    /* those of them that were; they still count among survey.rows */
 } pt_table;
+
+/* A source's tables, one below the other. */
+typedef struct {
+    pt_table *tables;
+    size_t count; /* 0: the source was not given */
+
+    /* Set by pt_stacks_settle(). */
+    int64_t rows, width;
+} pt_stack;
+
+#define PT_EACH_TABLE(table, stacks, stack_count)                                                                      \
+    for (const pt_stack *stack_ = (stacks); stack_ < (stacks) + (stack_count); stack_++)                               \
+        for (pt_table * (table) = stack_->tables; (table) && (table) < stack_->tables + stack_->count; (table)++)
 
 /* It starts as {.table = TABLE}, and serves either for rows or for cells. */
 typedef struct {

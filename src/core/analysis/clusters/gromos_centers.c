@@ -3,7 +3,8 @@
  * A pass has a price whatever its rows, too high to pay for each of thousands of small clusters. So one pass lists the
  * neighbours of the items with the highest counts, the contenders. Counts only fall, so the best contender, recounted
  * from its list, is the next centre for as long as it beats the best other item's old count. */
-#include "core/analysis/clusters/gromos.h"
+#include "core/analysis/clusters/gromos_centers.h"
+
 #include "core/analysis/exact/pairs.h"
 
 #include <stdlib.h>
@@ -46,13 +47,13 @@ static pt_status list_tile(void *self, const pt_tile *tile, pt_error *err) {
 }
 
 static pt_status list_neighbors(center_search *t, pt_error *err) {
-    const pt_context *context = t->gromos->clustering->context;
+    const pt_session *session = t->gromos->clustering->session;
     const pt_pass pass = pt_gromos_pass(t->gromos, t->items, t->count);
-    if (pt_engine_run(context->engine, &pass, &(pt_sink){.self = t, .reduce = list_tile}, err) ||
-        pt_pairs_share(&t->pairs, context->team, err))
+    if (pt_engine_run(session->engine, &pass, &(pt_sink){.self = t, .reduce = list_tile}, err) ||
+        pt_pairs_share(&t->pairs, session->team, err))
         return err->status;
     pt_pairs_to_rows(&t->pairs, t->count, &t->neighbors, err);
-    return pt_agree(context->team, err);
+    return pt_agree(session->team, err);
 }
 
 static pt_neighbor recount(const center_search *t, int64_t contender) {

@@ -1,49 +1,47 @@
 /* Bringing the few entries of a tile that matter to the host, and making them exact. */
 #include "core/analysis/exact/candidates.h"
 
-enum { CATCH_HITS = 1 << 18 };
-
 void pt_selector_free(pt_selector *selector) {
-    pt_device *device = selector->pairing.context->device;
-    pt_buffer_release(&selector->found, device);
-    pt_buffer_release(&selector->hits, device);
+    pt_device *device = selector->pairing.session->device;
+    pt_buffer_release(&selector->count, device);
+    pt_buffer_release(&selector->entries, device);
     pt_buffer_release(&selector->row_highs, device);
-    pt_buffer_release(&selector->host_hits, device);
+    pt_buffer_release(&selector->on_host, device);
 }
 
 /* Lists the band's entries in some of the tile's rows on the device, and returns how many there are. */
 static int64_t collect_rows(const pt_selector *selector, const pt_tile *tile, pt_band band, int64_t first, int64_t rows,
                             int64_t capacity, pt_error *err) {
-    pt_device *device = selector->pairing.context->device;
+    pt_device *device = selector->pairing.session->device;
     pt_distances part = pt_tile_distances(tile);
     part.values = (const char *)part.values + first * part.columns * pt_real_bytes(part.precision);
     part.rows = rows;
     if (band.row_highs) band.row_highs += first;
-    device->backend->select->collect(device, &part, &band, selector->hits.memory, capacity, selector->found.memory);
+    device->backend->select->collect(device, &part, &band, selector->entries.memory, capacity, selector->count.memory);
     int64_t found = 0;
-    device->backend->copy(device, &found, selector->found.memory, sizeof found);
+    device->backend->copy(device, &found, selector->count.memory, sizeof found);
     return device->backend->wait(device, err) ? 0 : found;
 }
 
 static void hand_over(const pt_selector *selector, const pt_tile *tile, int64_t first_row, int64_t count,
-                      pt_catcher catcher, pt_error *err) {
-    pt_device *device = selector->pairing.context->device;
-    pt_candidate *hits = selector->host_hits.memory;
-    device->backend->copy(device, hits, selector->hits.memory, count * sizeof *hits);
+                      pt_candidate_fn *take, void *self, pt_error *err) {
+    pt_device *device = selector->pairing.session->device;
+    pt_candidate *entries = selector->on_host.memory;
+    device->backend->copy(device, entries, selector->entries.memory, count * sizeof *entries);
     if (device->backend->wait(device, err)) return;
-    for (int64_t i = 0; i < count; i++) hits[i].row += (int32_t)first_row;
-    catcher.take(catcher.self, (pt_candidates){tile, hits, count}, err);
+    for (int64_t i = 0; i < count; i++) entries[i].row += (int32_t)first_row;
+    take(self, (pt_candidates){tile, entries, count}, err);
 }
 
-pt_status pt_select_candidates(pt_selector *selector, const pt_tile *tile, pt_band band, pt_catcher catcher,
-                               pt_error *err) {
-    pt_device *device = selector->pairing.context->device;
+pt_status pt_select_candidates(pt_selector *selector, const pt_tile *tile, pt_band band, pt_candidate_fn *take,
+                               void *self, pt_error *err) {
+    pt_device *device = selector->pairing.session->device;
     const pt_tile_place at = tile->place;
-    const int64_t capacity = pt_max(CATCH_HITS, at.columns); /* a single row always fits */
-    if (pt_buffer_reserve(&selector->found, device, sizeof(int64_t), err) ||
-        pt_buffer_reserve(&selector->hits, device, capacity * sizeof(pt_candidate), err) ||
-        pt_buffer_reserve(&selector->host_hits, device, capacity * sizeof(pt_candidate), err))
-        return err->status;
+    const int64_t capacity =
+        pt_max(PT_SELECTOR_BYTES / sizeof(pt_candidate), at.columns); /* a single row always fits */
+    PT_TRY(pt_buffer_reserve(&selector->count, device, sizeof(int64_t), err));
+    PT_TRY(pt_buffer_reserve(&selector->entries, device, capacity * sizeof(pt_candidate), err));
+    PT_TRY(pt_buffer_reserve(&selector->on_host, device, capacity * sizeof(pt_candidate), err));
     if (band.row_highs) {
         if (pt_buffer_reserve(&selector->row_highs, device, at.rows * sizeof(double), err)) return err->status;
         device->backend->copy(device, selector->row_highs.memory, band.row_highs, at.rows * sizeof(double));
@@ -54,7 +52,7 @@ pt_status pt_select_candidates(pt_selector *selector, const pt_tile *tile, pt_ba
         rows = pt_min(rows, at.rows - first);
         const int64_t found = collect_rows(selector, tile, band, first, rows, capacity, err);
         if (found <= capacity) {
-            if (found) hand_over(selector, tile, first, found, catcher, err);
+            if (found) hand_over(selector, tile, first, found, take, self, err);
             first += rows;
         }
         rows = pt_max(1, rows * capacity / (2 * found + 1));
@@ -65,16 +63,16 @@ pt_status pt_select_candidates(pt_selector *selector, const pt_tile *tile, pt_ba
 typedef struct {
     pt_candidates found;
     double from;
-} settling;
+} refining;
 
-static void settle_hit(void *self, pt_exact_thread *thread, int64_t i) {
-    const settling *s = self;
-    pt_candidate *hit = &s->found.hits[i];
-    if (hit->value >= s->from)
-        hit->value = pt_exact_distance(thread, pt_view_item(&s->found.tile->rows, hit->row),
-                                       pt_view_item(&s->found.tile->columns, hit->column));
+static void refine_entry(void *self, pt_exact_thread *thread, int64_t i) {
+    const refining *s = self;
+    pt_candidate *entry = &s->found.entries[i];
+    if (entry->value >= s->from)
+        entry->value = pt_exact_distance(thread, pt_view_item(&s->found.tile->rows, entry->row),
+                                         pt_view_item(&s->found.tile->columns, entry->column));
 }
 
 pt_status pt_candidates_refine(const pt_selector *selector, pt_candidates found, double from, pt_error *err) {
-    return pt_exact_for_each(&selector->pairing, 0, found.count, settle_hit, &(settling){found, from}, err);
+    return pt_exact_for_each(&selector->pairing, 0, found.count, refine_entry, &(refining){found, from}, err);
 }

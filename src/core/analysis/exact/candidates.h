@@ -4,16 +4,17 @@
 #include "core/analysis/exact/exact.h"
 #include "kernels/select.h"
 
-/* Start it with pt_selector_of(). Its buffers grow to a few MiB at most. */
+/* Start it with pt_selector_of(). */
 typedef struct {
     pt_pairing pairing;
-    pt_buffer found, hits, row_highs; /* on the device */
-    pt_buffer host_hits;
+    pt_buffer count, entries, row_highs; /* on the device */
+    pt_buffer on_host;
 } pt_selector;
 
-static inline pt_selector pt_selector_of(const pt_context *context, const pt_metric *metric, const pt_items *rows,
-                                         const pt_items *columns) {
-    return (pt_selector){.pairing = {context, metric, rows, columns}, .host_hits.pinned = true};
+enum { PT_SELECTOR_BYTES = 4 << 20 }; /* the most that it takes, on the host and again on the device */
+
+static inline pt_selector pt_selector_of(const pt_problem *problem, const pt_items *rows, const pt_items *columns) {
+    return (pt_selector){.pairing = {problem->session, &problem->metric, rows, columns}, .on_host.pinned = true};
 }
 
 void pt_selector_free(pt_selector *selector);
@@ -25,18 +26,16 @@ static inline pt_distances pt_tile_distances(const pt_tile *tile) {
 /* Some of a tile's entries, which whoever gets them may change. */
 typedef struct {
     const pt_tile *tile;
-    pt_candidate *hits;
+    pt_candidate *entries;
     int64_t count;
 } pt_candidates;
 
-typedef struct {
-    void *self;
-    pt_status (*take)(void *self, pt_candidates found, pt_error *err);
-} pt_catcher;
+typedef pt_status pt_candidate_fn(void *self, pt_candidates found, pt_error *err);
 
-/* Hands over every entry in the band once, in as many catches as that takes. Its `row_highs` are in host memory. */
-pt_status pt_select_candidates(pt_selector *selector, const pt_tile *tile, pt_band band, pt_catcher catcher,
-                               pt_error *err);
+/* Hands every entry in the band to `take` once, in as many calls as that needs. The band's `row_highs` are in host
+ * memory, and its `column_highs` on the device. */
+pt_status pt_select_candidates(pt_selector *selector, const pt_tile *tile, pt_band band, pt_candidate_fn *take,
+                               void *self, pt_error *err);
 
 /* Replaces each value of `from` or more by the exact distance. */
 pt_status pt_candidates_refine(const pt_selector *selector, pt_candidates found, double from, pt_error *err);

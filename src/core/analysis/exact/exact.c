@@ -1,9 +1,7 @@
 /* Exact distances between items, on all of a rank's threads. */
 #include "core/analysis/exact/exact.h"
 
-#include "core/base/log.h"
 #include "core/base/memory.h"
-#include "core/base/stop.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +34,7 @@ pt_status pt_exact_for_each(const pt_pairing *pairing, int64_t first, int64_t en
                             pt_error *err) {
     enum { CHUNKS = 512 };
     if (first == end) return err->status;
-#pragma omp parallel num_threads(pairing->context->device->threads) if (end - first > 1)
+#pragma omp parallel num_threads(pairing->session->device->threads) if (end - first > 1)
     {
         pt_exact_thread thread = {.pairing = pairing};
         thread.records = pt_alloc_buffer(2 * pairing->rows->record_bytes, &thread.failure);
@@ -60,16 +58,16 @@ typedef struct {
 
 static void step_unless_stopped(void *self, pt_exact_thread *thread, int64_t i) {
     const stoppable *s = self;
-    if (!pt_stop_check_unsaved(s->label, &thread->failure)) s->step(s->self, thread, i);
+    if (!pt_stop_check(thread->pairing->session->monitor, s->label, &thread->failure)) s->step(s->self, thread, i);
 }
 
 pt_status pt_exact_share_out(const pt_pairing *pairing, const char *label, int64_t count, pt_exact_step step,
                              void *self, pt_error *err) {
     enum { BLOCK = 4096 };
-    const pt_team *team = pairing->context->team;
+    const pt_team *team = pairing->session->team;
     const int64_t start = pt_share_start(count, team->rank, team->size);
     const int64_t end = pt_share_start(count, team->rank + 1, team->size);
-    pt_progress progress = pt_progress_start(label, "items", 0, (double)count);
+    pt_progress progress = pt_progress_start(pairing->session->monitor, label, "items", 0, (double)count);
     for (int64_t first = start; first < end && !err->status; first += BLOCK) {
         pt_progress_update(&progress, (double)count * (double)(first - start) / (double)(end - start));
         pt_exact_for_each(pairing, first, pt_min(first + BLOCK, end), step_unless_stopped,
@@ -77,4 +75,11 @@ pt_status pt_exact_share_out(const pt_pairing *pairing, const char *label, int64
     }
     if (!pt_agree(team, err)) pt_progress_finish(&progress, (double)count);
     return err->status;
+}
+
+void pt_warn_of_small_cutoff(const pt_problem *problem, double cutoff) {
+    const char *unit = problem->kind->unit;
+    pt_tell(problem->session->monitor, PT_WARNING, "every %s is alone within the \"cutoff\", which is %g%s%s; %s",
+            problem->kind->item, cutoff, unit ? " " : "", unit ? unit : "",
+            unit ? "one in nm must be multiplied by 10" : "raise it");
 }

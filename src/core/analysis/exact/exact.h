@@ -21,9 +21,15 @@ static inline double pt_exact_at_least(const pt_metric *metric, double value) {
     return d > 0 ? d : 0;
 }
 
+/* The greatest. */
+static inline double pt_exact_at_most(const pt_metric *metric, double value) {
+    const double d = (value + metric->absolute_error) * (1 + 2 * PT_BOUND_MARGIN) / (1 - metric->relative_error);
+    return metric->relative_error < 1 ? d : INFINITY;
+}
+
 /* The metric between two sets of items, which may be one set. */
 typedef struct {
-    const pt_context *context;
+    pt_session *session;
     const pt_metric *metric;
     const pt_items *rows, *columns;
 } pt_pairing;
@@ -50,3 +56,6 @@ pt_status pt_exact_for_each(const pt_pairing *pairing, int64_t first, int64_t en
  * up all of them. */
 pt_status pt_exact_share_out(const pt_pairing *pairing, const char *label, int64_t count, pt_exact_step step,
                              void *self, pt_error *err);
+
+/* Warns of a cutoff within which no two items lie, which is most often one in the wrong unit. */
+void pt_warn_of_small_cutoff(const pt_problem *problem, double cutoff);

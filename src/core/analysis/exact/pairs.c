@@ -24,18 +24,18 @@ typedef struct {
     const pt_selector *selector;
 } listing;
 
-static pt_status list_catch(void *self, pt_candidates found, pt_error *err) {
+static pt_status list_candidates(void *self, pt_candidates found, pt_error *err) {
     const listing *l = self;
     pt_pairs *pairs = l->pairs;
     if (pairs->overflowed ||
         pt_candidates_refine(l->selector, found, pt_fast_at_least(l->selector->pairing.metric, pairs->cutoff), err))
         return err->status;
     const pt_tile_place at = found.tile->place;
-    for (const pt_candidate *hit = found.hits; hit < found.hits + found.count; hit++) {
-        if (hit->value >= pairs->cutoff || (at.diagonal && hit->row >= hit->column)) continue;
+    for (const pt_candidate *entry = found.entries; entry < found.entries + found.count; entry++) {
+        if (entry->value >= pairs->cutoff || (at.diagonal && entry->row >= entry->column)) continue;
         if (!make_room(pairs, (int64_t)pairs->count + 1, err)) break;
         pairs->list[pairs->count++] =
-            (pt_pair){(int32_t)(at.row_first + hit->row), (int32_t)(at.column_first + hit->column)};
+            (pt_pair){(int32_t)(at.row_first + entry->row), (int32_t)(at.column_first + entry->column)};
     }
     return err->status;
 }
@@ -43,13 +43,13 @@ static pt_status list_catch(void *self, pt_candidates found, pt_error *err) {
 pt_status pt_pairs_add_tile(pt_pairs *pairs, pt_selector *selector, const pt_tile *tile, pt_error *err) {
     if (pairs->overflowed) return PT_OK;
     const pt_band band = {.low = 0, .high = pt_fast_at_most(selector->pairing.metric, pairs->cutoff)};
-    return pt_select_candidates(selector, tile, band, (pt_catcher){&(listing){pairs, selector}, list_catch}, err);
+    return pt_select_candidates(selector, tile, band, list_candidates, &(listing){pairs, selector}, err);
 }
 
 pt_status pt_pairs_share(pt_pairs *pairs, const pt_team *team, pt_error *err) {
     const int64_t mine = (int64_t)(pairs->count - pairs->shared);
     int64_t sums[] = {mine, pairs->overflowed};
-    pt_combine_all(team, sums, PT_COUNT_OF(sums), MPI_INT64_T, MPI_SUM);
+    pt_team_reduce(team, sums, PT_COUNT_OF(sums), PT_INT64, PT_SUM);
     pairs->overflowed = sums[1] > 0;
     const size_t total = pairs->shared + sums[0];
     const bool room = make_room(pairs, (int64_t)total, err);
@@ -59,9 +59,9 @@ pt_status pt_pairs_share(pt_pairs *pairs, const pt_team *team, pt_error *err) {
     const pt_pair *waiting = memmove(pairs->list + total - mine, pairs->list + pairs->shared, mine * sizeof(pt_pair));
     for (int rank = 0; rank < team->size; rank++) {
         int64_t count = mine;
-        pt_broadcast(team, rank, &count, sizeof count);
+        pt_team_broadcast(team, rank, &count, sizeof count);
         if (rank == team->rank) memmove(pairs->list + pairs->shared, waiting, mine * sizeof(pt_pair));
-        pt_broadcast(team, rank, pairs->list + pairs->shared, count * sizeof(pt_pair));
+        pt_team_broadcast(team, rank, pairs->list + pairs->shared, count * sizeof(pt_pair));
         pairs->shared += count;
     }
     pairs->count = total;

@@ -40,10 +40,10 @@ typedef struct {
 static pt_status count_unsure(void *self, pt_candidates found, pt_error *err) {
     const counting *c = self;
     if (pt_candidates_refine(c->selector, found, 0, err)) return err->status;
-    for (const pt_candidate *hit = found.hits; hit < found.hits + found.count; hit++) {
-        if (hit->value >= c->cutoff) continue;
-        c->sums[found.tile->place.column_first + hit->column]++;
-        if (found.tile->mirrored) c->sums[found.tile->place.row_first + hit->row]++;
+    for (const pt_candidate *entry = found.entries; entry < found.entries + found.count; entry++) {
+        if (entry->value >= c->cutoff) continue;
+        c->sums[found.tile->place.column_first + entry->column]++;
+        if (found.tile->mirrored) c->sums[found.tile->place.row_first + entry->row]++;
     }
     return PT_OK;
 }
@@ -53,8 +53,8 @@ pt_status pt_totals_count_within(pt_totals *totals, pt_selector *selector, const
     const pt_metric *metric = selector->pairing.metric;
     const pt_band unsure = {.low = pt_fast_at_least(metric, cutoff), .high = pt_fast_at_most(metric, cutoff)};
     pt_totals_add(totals, tile, (pt_term){.below = unsure.low});
-    return pt_select_candidates(selector, tile, unsure,
-                                (pt_catcher){&(counting){selector, cutoff, totals->on_host}, count_unsure}, err);
+    return pt_select_candidates(selector, tile, unsure, count_unsure, &(counting){selector, cutoff, totals->on_host},
+                                err);
 }
 
 pt_status pt_totals_flush(pt_totals *totals, const pt_team *team, double factor, double *by_item, pt_error *err) {
@@ -64,8 +64,8 @@ pt_status pt_totals_flush(pt_totals *totals, const pt_team *team, double factor,
     totals->device->backend->wait(totals->device, err);
     if (pt_agree(team, err)) return err->status;
     for (int64_t i = 0; i < count; i++) sums[i] += downloaded[i];
-    pt_combine_all(team, sums, count, MPI_DOUBLE, MPI_SUM);
-    pt_broadcast(team, 0, sums, count * sizeof(double));
+    pt_team_reduce(team, sums, count, PT_FLOAT64, PT_SUM);
+    pt_team_broadcast(team, 0, sums, count * sizeof(double));
     for (int64_t i = 0; i < count; i++) by_item[pt_view_item(&totals->columns, i)] += factor * sums[i];
     pt_totals_start(totals, totals->columns);
     return PT_OK;

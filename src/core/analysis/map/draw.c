@@ -4,11 +4,10 @@
  * current would cost landmarks × candidates distances. So each candidate keeps only an upper bound, from the landmarks
  * that it has met. It is drawn in proportion to that bound, and accepted with probability D² / bound, which gives the
  * same distribution. It meets more landmarks only until it is plainly rejected. */
-#include "core/analysis/map/landmarks.h"
-#include "core/base/log.h"
+#include "core/analysis/map/draw.h"
+
 #include "core/base/memory.h"
 #include "core/base/random.h"
-#include "core/base/stop.h"
 
 #include <float.h>
 #include <math.h>
@@ -20,15 +19,19 @@ enum { CANDIDATES_A_LANDMARK = 32, LEAST_CANDIDATES = 4096, PARALLEL_DISTANCES =
 typedef struct {
     const pt_items *items;
     const pt_metric *metric;
+    pt_monitor *monitor;
     int threads;
     int64_t count;
     const void **records;
     char *buffers; /* one a landmark and one to spare; touched only if the items are not in memory */
 } landmark_records;
 
-static pt_status landmark_records_create(landmark_records *r, const pt_problem *problem, int threads, int64_t capacity,
+static pt_status landmark_records_create(landmark_records *r, const pt_problem *problem, int64_t capacity,
                                          pt_error *err) {
-    *r = (landmark_records){.items = problem->items, .metric = &problem->metric, .threads = threads};
+    *r = (landmark_records){.items = problem->items,
+                            .metric = &problem->metric,
+                            .monitor = problem->session->monitor,
+                            .threads = problem->session->device->threads};
     r->records = pt_alloc(capacity, sizeof *r->records, err);
     r->buffers = pt_alloc_buffer((capacity + 1) * r->items->record_bytes, err);
     return r->records && r->buffers ? PT_OK : PT_ENOMEM;
@@ -96,11 +99,13 @@ static double tighten(sampler *p, const landmark_records *r, int64_t candidate, 
     return bound;
 }
 
-static pt_status check_stop(pt_error *err) { return pt_stop_check_unsaved("landmarks", err); }
+static pt_status check_stop(const landmark_records *r, pt_error *err) {
+    return pt_stop_check(r->monitor, "landmarks", err);
+}
 
 /* Each round takes the next item of every stratum, from a seeded start, so that enough rounds try all the items. */
 static void sampler_fill(sampler *p, const landmark_records *r, pt_random starts, int64_t round, pt_error *err) {
-    for (int64_t c = 0; c < p->count && !check_stop(err); c++) {
+    for (int64_t c = 0; c < p->count && !check_stop(r, err); c++) {
         const int64_t first = pt_share_start(r->items->count, c, p->count);
         const int64_t size = pt_share_start(r->items->count, c + 1, p->count) - first;
         p->items[c] = first + (pt_random_below(&starts, size) + round) % size;
@@ -112,7 +117,7 @@ static void sampler_fill(sampler *p, const landmark_records *r, pt_random starts
 /* Until the landmarks is full, or all that the sampler has left are copies of landmarks. */
 static void sampler_drain(sampler *p, landmark_records *r, pt_random *random, pt_landmarks *landmarks,
                           pt_progress *progress, pt_error *err) {
-    while (r->count < landmarks->count && p->sums[1] > 0 && !check_stop(err)) {
+    while (r->count < landmarks->count && p->sums[1] > 0 && !check_stop(r, err)) {
         const int64_t candidate = sampler_draw(p, random);
         const double bound = p->sums[p->count + candidate], threshold = pt_random_unit(random) * bound;
         if (tighten(p, r, candidate, bound, threshold, err) <= threshold) continue;
@@ -130,7 +135,8 @@ static void draw_the_rest(landmark_records *r, pt_random *random, pt_landmarks *
     p.met = pt_alloc(p.count, sizeof *p.met, err);
     p.sums = pt_alloc(2 * p.count, sizeof *p.sums, err);
     const pt_random starts = {pt_random_bits(random)};
-    pt_progress progress = pt_progress_start("landmarks", "landmarks", (double)r->count, (double)landmarks->count);
+    pt_progress progress =
+        pt_progress_start(r->monitor, "landmarks", "landmarks", (double)r->count, (double)landmarks->count);
     for (int64_t round = 0; round < pt_ceil_div(n, p.count) && r->count < landmarks->count && !err->status; round++) {
         sampler_fill(&p, r, starts, round, err);
         sampler_drain(&p, r, random, landmarks, &progress, err);
@@ -141,14 +147,14 @@ static void draw_the_rest(landmark_records *r, pt_random *random, pt_landmarks *
     free(p.sums);
 }
 
-pt_status pt_landmarks_draw(const pt_problem *problem, const pt_job_map *settings, int threads, pt_landmarks *landmarks,
+pt_status pt_landmarks_draw(const pt_problem *problem, const pt_map_options *settings, pt_landmarks *landmarks,
                             pt_error *err) {
     pt_random random = {(uint64_t)settings->seed};
-    for (size_t i = 0; i < settings->pin_count; i++) landmarks->items[i] = settings->pins[i].item;
+    for (int64_t i = 0; i < settings->pin_count; i++) landmarks->items[i] = settings->pins[i].item;
     if (!settings->pin_count) landmarks->items[0] = pt_random_below(&random, problem->items->count);
     landmark_records r;
-    if (!landmark_records_create(&r, problem, threads, landmarks->count, err)) {
-        while (r.count < pt_max(1, (int64_t)settings->pin_count) && !err->status)
+    if (!landmark_records_create(&r, problem, landmarks->count, err)) {
+        while (r.count < pt_max(1, settings->pin_count) && !err->status)
             landmark_records_add(&r, landmarks->items[r.count], err);
         draw_the_rest(&r, &random, landmarks, err);
         landmarks->count = r.count;
@@ -161,19 +167,19 @@ static void measure_pairs(const landmark_records *r, double *distances, pt_error
     const int64_t g = r->count;
 #pragma omp parallel for num_threads(r->threads) schedule(dynamic)
     for (int64_t a = 0; a < g; a++) {
-        if (check_stop(&(pt_error){0})) continue; /* a stop stays due, so the check below reports it */
+        if (check_stop(r, &(pt_error){0})) continue; /* a stop stays due, so the check below reports it */
         distances[a * g + a] = 0;
         for (int64_t b = a + 1; b < g; b++) {
             const double d = r->metric->exact(r->metric->self, r->records[a], r->records[b]);
             distances[a * g + b] = distances[b * g + a] = r->metric->squared ? sqrt(d) : d;
         }
     }
-    check_stop(err);
+    check_stop(r, err);
 }
 
-pt_status pt_landmarks_measure(const pt_problem *problem, int threads, pt_landmarks *landmarks, pt_error *err) {
+pt_status pt_landmarks_measure(const pt_problem *problem, pt_landmarks *landmarks, pt_error *err) {
     landmark_records r;
-    if (!landmark_records_create(&r, problem, threads, landmarks->count, err)) {
+    if (!landmark_records_create(&r, problem, landmarks->count, err)) {
         while (r.count < landmarks->count && !err->status) landmark_records_add(&r, landmarks->items[r.count], err);
         measure_pairs(&r, landmarks->distances, err);
     }

@@ -1,8 +1,8 @@
 /* Distances along the data rather than across it, for the `local` layout. */
-#include "core/analysis/map/layout.h"
+#include "core/analysis/map/geodesics.h"
+
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
-#include "core/base/stop.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -52,10 +52,10 @@ static void join_spanning_tree(const network *n, int64_t *nearest) {
 }
 
 /* Floyd and Warshall's algorithm. The row of `via` cannot change in its own round, so the others share it freely. */
-static void shorten_paths(double *paths, int64_t count, int threads, pt_error *err) {
-    for (int64_t via = 0; via < count && !pt_stop_check_unsaved("layout", err); via++) {
+static void shorten_paths(const pt_session *session, double *paths, int64_t count, pt_error *err) {
+    for (int64_t via = 0; via < count && !pt_stop_check(session->monitor, "layout", err); via++) {
         const double *onward = paths + via * count;
-#pragma omp parallel for num_threads(threads) if (count >= PARALLEL_VERTICES)
+#pragma omp parallel for num_threads(session->device->threads) if (count >= PARALLEL_VERTICES)
         for (int64_t a = 0; a < count; a++) {
             double *row = paths + a * count;
             const double to_via = row[via];
@@ -65,7 +65,8 @@ static void shorten_paths(double *paths, int64_t count, int threads, pt_error *e
     }
 }
 
-pt_status pt_layout_geodesics(const double *distances, int64_t count, int threads, double *paths, pt_error *err) {
+pt_status pt_layout_geodesics(const pt_session *session, const double *distances, int64_t count, double *paths,
+                              pt_error *err) {
     int64_t *nearest = pt_alloc(count, sizeof *nearest, err);
     if (!nearest) return PT_ENOMEM;
     const network n = {distances, paths, count};
@@ -73,7 +74,7 @@ pt_status pt_layout_geodesics(const double *distances, int64_t count, int thread
         for (int64_t b = 0; b < count; b++) paths[a * count + b] = a == b ? 0 : INFINITY;
     for (int64_t a = 0; a < count; a++) join_nearest(&n, a);
     join_spanning_tree(&n, nearest);
-    shorten_paths(paths, count, threads, err);
+    shorten_paths(session, paths, count, err);
     free(nearest);
     return err->status;
 }

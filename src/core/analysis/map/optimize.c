@@ -1,10 +1,9 @@
 /* Levenberg–Marquardt over the landmarks' pair factors. The device linearises and solves; the host sees only each
  * trial's cost, and steers the damping. */
+#include "core/analysis/map/optimize.h"
+
 #include "core/analysis/map/device_memory.h"
-#include "core/analysis/map/layout.h"
-#include "core/base/log.h"
 #include "core/base/memory.h"
-#include "core/base/stop.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,6 +13,7 @@ static const double FIRST_DAMPING = 1e-2, LEAST_DAMPING = 1e-6, MOST_DAMPING = 1
 static const double MOST_PRECISION = 1e12; /* for pairs that all but coincide */
 
 typedef struct {
+    pt_monitor *monitor;
     pt_device_memory memory;
     pt_graph graph;
     pt_point *xy, *trial;
@@ -78,20 +78,22 @@ static double step(optimizer *o, double cost, double *damping, pt_error *err) {
 
 static double minimize(optimizer *o, double tolerance, pt_error *err) {
     double cost = cost_at(o, o->xy, err), damping = FIRST_DAMPING;
-    pt_progress progress = pt_progress_start("layout", "steps", 0, MOST_STEPS);
+    pt_progress progress = pt_progress_start(o->monitor, "layout", "steps", 0, MOST_STEPS);
     for (int steps = 1; steps <= MOST_STEPS && !err->status; steps++) {
         const double before = cost;
         cost = step(o, cost, &damping, err);
         if (before - cost <= tolerance * cost) break;
-        pt_stop_check_unsaved("layout", err);
+        pt_stop_check(o->monitor, "layout", err);
         pt_progress_update(&progress, steps);
     }
     if (!err->status) pt_progress_finish(&progress, MOST_STEPS);
     return cost;
 }
 
-pt_status pt_layout_optimize(pt_device *device, const pt_layout_goal *goal, pt_point *xy, double *cost, pt_error *err) {
-    optimizer o = {.memory = {.device = device}};
+pt_status pt_layout_optimize(const pt_session *session, const pt_layout_goal *goal, pt_point *xy, double *cost,
+                             pt_error *err) {
+    pt_device *device = session->device;
+    optimizer o = {.monitor = session->monitor, .memory = {.device = device}};
     if (!set_up(&o, goal, xy, err)) {
         *cost = minimize(&o, goal->tolerance, err);
         device->backend->copy(device, xy, o.xy, goal->count * sizeof *xy);

@@ -1,10 +1,11 @@
 /* Where the landmarks start from: classical scaling, moved onto the pins. */
-#include "core/analysis/map/layout.h"
+#include "core/analysis/map/start.h"
+
 #include "core/base/memory.h"
 #include "core/base/random.h"
+#include "kernels/host/blas.h"
 #include "kernels/map_plane.h"
 
-#include <cblas.h>
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
@@ -42,12 +43,13 @@ static pt_status top_eigenpairs(double *matrix, int64_t count, double *values, d
     if (work && integers) {
         const double unused = 0, default_tolerance = 0;
         blasint found, support[4], info;
-        openblas_set_num_threads(1); /* its rounding changes with its thread count */
+        pt_blas_enter();
         dsyevr_("V", "I", "L", &n, matrix, &n, &unused, &unused, &first, &n, &default_tolerance, &found, values,
                 vectors, &n, support, work, &work_count, integers, &integer_count, &info, 1, 1, 1);
+        pt_blas_leave();
         if (info)
             pt_error_set(err, PT_EDATA, "the map's landmarks have no first layout (LAPACK's dsyevr gave %d); %s",
-                         (int)info, "try another \"map.seed\"");
+                         (int)info, "try another \"seed\"");
     }
     free(work);
     free(integers);

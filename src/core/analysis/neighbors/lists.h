@@ -1,7 +1,7 @@
 /* A shortlist for each row of a matrix, to which all ranks add. */
 #pragma once
 
-#include "core/measures/problem.h"
+#include "core/engine/checkpoint.h"
 #include "kernels/shortlist.h"
 
 typedef struct {
@@ -15,9 +15,11 @@ static inline pt_neighbor *pt_lists_row(const pt_lists *lists, int64_t row) {
 
 static inline size_t pt_lists_bytes(const pt_lists *lists) { return lists->rows * lists->length * sizeof(pt_neighbor); }
 
-/* The lists start as they were put in the record `path`, or else empty. The caller frees their entries. */
-pt_status pt_lists_create(pt_lists *lists, const pt_datasets *records, const char *path, pt_error *err);
-pt_status pt_lists_put(const pt_lists *lists, pt_datasets *records, const char *path, pt_error *err);
+/* The lists start empty. The caller frees their entries. */
+pt_status pt_lists_create(pt_lists *lists, pt_error *err);
+
+/* Returns whether they were restored. */
+bool pt_lists_bind(pt_lists *lists, pt_checkpoint *checkpoint);
 
 /* Collective. Every rank gets the nearest of all ranks' entries, of which no two ranks may hold the same. */
 void pt_lists_merge(pt_lists *lists, const pt_team *team);

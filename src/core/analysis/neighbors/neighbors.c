@@ -1,65 +1,75 @@
-/* The `neighbors` of each of a job's matrices. */
-#include "core/analysis/analysis.h"
-#include "core/analysis/neighbors/search.h"
+/* Neighbours: their options, and the choice of search. */
+#include "core/analysis/neighbors/neighbors.h"
 
+#include "core/analysis/neighbors/nearest.h"
+#include "core/analysis/neighbors/within.h"
+#include "core/base/memory.h"
+
+#include <float.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-static pt_search_path path_under(const char *root, const pt_search *search, const char *name) {
-    pt_search_path path;
-    snprintf(path.text, sizeof path.text, "%s/neighbors/%s/%s", root, search->matrix->name, name);
-    return path;
+static pt_status read_options(const pt_neighbor_options *given, pt_neighbor_options *o, pt_error *err) {
+    PT_TRY(pt_options_copy(o, sizeof *o, given, "pt_neighbor_options", err));
+    if (!o->k == (o->cutoff == 0)) return pt_fail(err, PT_EUSAGE, "give either \"k\" or \"cutoff\"");
+    return o->k ? pt_option_integer(&o->k, "k", 0, 1, PT_MAX_ITEMS, err)
+                : pt_option_real(&o->cutoff, "cutoff", 0, DBL_TRUE_MIN, DBL_MAX, err);
 }
 
-pt_search_path pt_search_result(const pt_search *search, const char *name) { return path_under("", search, name); }
-pt_search_path pt_search_state(const pt_search *search, const char *name) { return path_under(PT_STATE, search, name); }
-
-size_t pt_search_entry_bytes(const pt_search *search) {
-    return sizeof(int64_t) + pt_real_bytes(search->context->job->precision);
-}
-
-pt_status pt_search_record(const pt_search *search, pt_array shape, int64_t *index, void *distance, pt_error *err) {
-    const pt_context *context = search->context;
-    pt_array indices = shape, distances = shape;
-    indices.type = PT_INT64;
-    indices.data = index;
-    distances.type = context->job->precision == PT_FLOAT64 ? PT_FLOAT64 : PT_FLOAT32;
-    distances.data = distance;
-    pt_datasets_adopt(context->records, pt_search_result(search, "index").text, &indices, err);
-    pt_datasets_adopt(context->records, pt_search_result(search, "distance").text, &distances, err);
-    return err->status;
-}
-
-pt_status pt_neighbors_check(const pt_problem *problem, const pt_job *job, pt_error *err) {
-    for (const pt_matrix *matrix = problem->matrices; matrix < problem->matrices + problem->matrix_count; matrix++) {
-        const int64_t most = matrix->column_items->count - matrix->symmetric;
-        if (job->neighbors.k > most)
-            return pt_fail(err, PT_EJOB,
-                           "%s: \"neighbors.k\" is %lld, but a row of /%s has only %lld %sitems to choose from; %s",
-                           job->path, (long long)job->neighbors.k, matrix->name, (long long)most,
-                           matrix->symmetric ? "other " : "", most ? "lower it" : "leave \"neighbors\" out");
-    }
+pt_status pt_neighbors_plan(const pt_problem *problem, const pt_items *rows, const pt_items *columns,
+                            const pt_neighbor_options *options, pt_footprint *footprint, pt_error *err) {
+    PT_TRY(pt_problem_check_set(problem, rows, "rows", err));
+    PT_TRY(pt_problem_check_set(problem, columns, "columns", err));
+    pt_neighbor_options o;
+    PT_TRY(read_options(options, &o, err));
+    const int64_t choices = columns->count - (rows == columns);
+    if (o.k > choices)
+        return pt_fail(err, PT_EUSAGE, "\"k\" is %lld, but each %s has only %lld %s%ss to choose from; %s",
+                       (long long)o.k, problem->kind->item, (long long)choices, rows == columns ? "other " : "",
+                       problem->kind->item, choices ? "lower it" : "ask for no neighbors");
+    *footprint = (pt_footprint){{24 * (double)columns->count, 8 * (double)columns->count}, 0}; /* for counting */
+    if (o.k) PT_TRY(pt_nearest_plan(problem, rows->count, choices, o.k, footprint, err));
+    footprint->work.host_bytes += PT_SELECTOR_BYTES;
+    footprint->work.device_bytes += PT_SELECTOR_BYTES;
     return PT_OK;
 }
 
-static pt_status search_matrix(const pt_problem *problem, const pt_context *context, const pt_matrix *matrix,
-                               pt_error *err) {
-    pt_search search = {.context = context,
-                        .matrix = matrix,
-                        .selector = pt_selector_of(context, &problem->metric, matrix->row_items, matrix->column_items),
-                        .pass = pt_metric_pass(&problem->metric, pt_items_view(matrix->row_items),
-                                               pt_items_view(matrix->column_items), matrix->symmetric)};
-    if (pt_datasets_find(context->records, pt_search_result(&search, "distance").text)) return PT_OK;
-    char label[32];
-    snprintf(label, sizeof label, "%s neighbors", matrix->name);
-    search.pass.label = label;
-    pt_engine_choose_tile(context->engine, &search.pass, context->job->tile);
-    (context->job->neighbors.k ? pt_search_nearest : pt_search_within)(&search, err);
-    pt_selector_free(&search.selector);
-    return pt_agree(context->team, err);
+static pt_status search(pt_problem *problem, const pt_items *rows, const pt_items *columns,
+                        const pt_neighbor_options *options, pt_neighbors *result, pt_error *err) {
+    char label[48];
+    snprintf(label, sizeof label, "%s neighbors", rows->name);
+    pt_search s = {.problem = problem,
+                   .selector = pt_selector_of(problem, rows, columns),
+                   .pass = pt_metric_pass(problem, pt_items_view(rows), pt_items_view(columns), rows == columns),
+                   .result = result};
+    s.pass.label = label;
+    read_options(options, &s.options, err);
+    (s.options.k ? pt_search_nearest : pt_search_within)(&s, err);
+    pt_selector_free(&s.selector);
+    return pt_agree(problem->session->team, err);
 }
 
-pt_status pt_neighbors_run(const pt_problem *problem, const pt_context *context, pt_error *err) {
-    for (size_t m = 0; m < problem->matrix_count && !err->status; m++)
-        search_matrix(problem, context, &problem->matrices[m], err);
+pt_status pt_neighbors_find(pt_problem *problem, const pt_items *rows, const pt_items *columns,
+                            const pt_neighbor_options *options, pt_neighbors **neighbors, pt_error *err) {
+    PT_TRY(pt_problem_enter(problem, err));
+    PT_TRY(pt_result_clear(neighbors, "neighbors", err));
+    pt_footprint footprint;
+    PT_TRY(pt_neighbors_plan(problem, rows, columns, options, &footprint, err));
+    PT_TRY(pt_problem_prepare_metric(problem, err));
+    pt_session_take(problem->session, footprint.work, "the neighbor lists");
+    pt_neighbors *result = pt_alloc(1, sizeof *result, err);
+    if (pt_agree(problem->session->team, err) || search(problem, rows, columns, options, result, err))
+        pt_neighbors_free(result);
+    else
+        *neighbors = result;
+    pt_session_give(problem->session, footprint.work);
     return err->status;
+}
+
+void pt_neighbors_free(pt_neighbors *neighbors) {
+    if (!neighbors) return;
+    pt_array_free(&neighbors->index);
+    pt_array_free(&neighbors->distance);
+    pt_array_free(&neighbors->indptr);
+    free(neighbors);
 }

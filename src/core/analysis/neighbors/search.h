@@ -1,29 +1,18 @@
-/* The search for one matrix's neighbours, as its two kinds share it. */
+/* A search for neighbours, as its two kinds share it. */
 #pragma once
 
 #include "core/analysis/exact/candidates.h"
+#include "pairtile/neighbors.h"
 
 typedef struct {
-    const pt_context *context;
-    const pt_matrix *matrix;
+    const pt_problem *problem;
+    pt_neighbor_options options;
     pt_selector selector;
     pt_pass pass; /* all rows against all columns */
+    pt_neighbors *result;
 } pt_search;
 
-typedef struct {
-    char text[64];
-} pt_search_path;
-
-/* "/neighbors/MATRIX/NAME", and the same under PT_STATE. The text lives until the end of the calling expression. */
-pt_search_path pt_search_result(const pt_search *search, const char *name);
-pt_search_path pt_search_state(const pt_search *search, const char *name);
-
 /* The bytes of one neighbour in the result. */
-size_t pt_search_entry_bytes(const pt_search *search);
-
-/* Takes over the two arrays, which have `shape`'s axes and the job's precision, even when it fails. */
-pt_status pt_search_record(const pt_search *search, pt_array shape, int64_t *index, void *distance, pt_error *err);
-
-/* Collective. */
-pt_status pt_search_nearest(pt_search *search, pt_error *err);
-pt_status pt_search_within(pt_search *search, pt_error *err);
+static inline size_t pt_neighbor_bytes(const pt_problem *problem) {
+    return sizeof(int64_t) + pt_real_bytes(problem->precision);
+}

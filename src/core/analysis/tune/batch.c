@@ -25,20 +25,17 @@ static int64_t number_classes(const pt_array *labels, int64_t *order, int32_t *c
 }
 
 static bool has_fractions(const pt_array *labels) {
-    const double *reals = labels->data;
-    for (int64_t i = 0; labels->type == PT_FLOAT64 && i < pt_array_count(labels); i++)
-        if (reals[i] != floor(reals[i])) return true;
+    for (int64_t i = 0; labels->type != PT_STRING && i < pt_array_count(labels); i++)
+        if (pt_array_number(labels, i) != floor(pt_array_number(labels, i))) return true;
     return false;
 }
 
-pt_status pt_minibatch_create(pt_minibatch *batch, const pt_context *context, const pt_items *items, pt_error *err) {
-    const char *path = context->job->path;
-    const pt_array *labels = pt_datasets_find(context->records, "/labels/train");
-    if (!labels)
-        return pt_fail(err, PT_EJOB, "%s: \"tune\" learns from labels; add \"labels\": {\"train\": ...}", path);
-
-    *batch = (pt_minibatch){.context = context,
+pt_status pt_minibatch_create(pt_minibatch *batch, const pt_problem *problem, const pt_array *labels, int64_t seed,
+                              pt_error *err) {
+    const pt_items *items = problem->items;
+    *batch = (pt_minibatch){.problem = problem,
                             .items = items,
+                            .seed = seed,
                             .class_of_item = pt_alloc(items->count, sizeof(int32_t), err),
                             .members = pt_alloc(items->count, sizeof(int64_t), err),
                             .class_of_member = pt_alloc(items->count, sizeof(int32_t), err)};
@@ -46,13 +43,12 @@ pt_status pt_minibatch_create(pt_minibatch *batch, const pt_context *context, co
 
     const int64_t classes = number_classes(labels, batch->members, batch->class_of_item);
     if (classes < 2)
-        return pt_fail(err, PT_EDATA, "%s: \"tune\" needs 2 or more classes, and the training labels are all equal",
-                       path);
+        return pt_fail(err, PT_EDATA, "\"tune\" needs 2 or more classes, and the training labels are all equal");
     if (classes == items->count || (classes * classes > items->count && has_fractions(labels)))
         return pt_fail(err, PT_EDATA,
-                       "%s: \"tune\" needs classes, and the %lld training labels take %lld different values; group "
+                       "\"tune\" needs classes, and the %lld training labels take %lld different values; group "
                        "them into classes, or leave out \"tune\"",
-                       path, (long long)items->count, (long long)classes);
+                       (long long)items->count, (long long)classes);
     return PT_OK;
 }
 
@@ -93,7 +89,7 @@ static void classify_members(pt_minibatch *batch) {
 }
 
 void pt_minibatch_draw(pt_minibatch *batch, int64_t size, int64_t number) {
-    pt_random random = {(uint64_t)batch->context->job->kernel.tune.seed};
+    pt_random random = {(uint64_t)batch->seed};
     random.state = pt_random_bits(&random) + number;
     random.state = pt_random_bits(&random);
     batch->size = size;
@@ -113,23 +109,22 @@ static pt_status collect(void *self, const pt_tile *tile, pt_error *err) {
     const collector *c = self;
     const pt_tile_place place = tile->place;
     const size_t bytes = pt_real_bytes(tile->precision), row_bytes = place.columns * bytes;
-    const int64_t rows_a_copy = place.columns == c->matrix.columns ? place.rows : 1;
     char *corner = (char *)c->matrix.values + (place.row_first * c->matrix.columns + place.column_first) * bytes;
-    for (int64_t i = 0; i < place.rows; i += rows_a_copy)
-        c->device->backend->copy(c->device, corner + i * c->matrix.columns * bytes,
-                                 (const char *)tile->planes[PT_VALUES] + i * row_bytes, rows_a_copy * row_bytes);
+    c->device->backend->copy_rows(c->device, corner, c->matrix.columns * bytes, tile->planes[PT_VALUES], row_bytes,
+                                  row_bytes, place.rows);
     return PT_OK;
 }
 
 pt_status pt_minibatch_measure(const pt_minibatch *batch, const pt_measure *measure, pt_dense matrix, pt_error *err) {
-    const pt_context *context = batch->context;
+    const pt_session *session = batch->problem->session;
     pt_view members = pt_view_select(pt_items_view(batch->items), batch->members, batch->size);
     members.transient = true;
 
-    /* The job's tile, or more where that is cheap. The budgets have no say, so that they cannot change the last bits.
+    /* The problem's tile, or more where that is cheap. The budgets have no say, so that they cannot change the last
+     * bits.
      */
     const int64_t cheap_side = pt_min(EFFICIENT_SIDE, (int64_t)(SLAB_BYTES / measure->record_bytes));
-    const int64_t side = pt_min(batch->size, pt_max(context->tile, cheap_side));
+    const int64_t side = pt_min(batch->size, pt_max(batch->problem->tile, cheap_side));
     const pt_pass pass = {.rows = members,
                           .columns = members,
                           .symmetric = true,
@@ -137,8 +132,8 @@ pt_status pt_minibatch_measure(const pt_minibatch *batch, const pt_measure *meas
                           .tile_columns = side,
                           .measure = measure,
                           .local = true};
-    const pt_sink sink = {.self = &(collector){context->device, matrix}, .reduce = collect};
-    if (!pt_engine_run(context->engine, &pass, &sink, err) && side < batch->size)
-        context->device->backend->symmetrize(context->device, matrix.precision, matrix.values, batch->size);
+    const pt_sink sink = {.self = &(collector){session->device, matrix}, .reduce = collect};
+    if (!pt_engine_run(session->engine, &pass, &sink, err) && side < batch->size)
+        session->device->backend->symmetrize(session->device, matrix.precision, matrix.values, batch->size);
     return err->status;
 }

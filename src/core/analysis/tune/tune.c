@@ -3,18 +3,17 @@
  * Each channel's own score gives a prior q. From there Adam climbs A − λ Σ w ln(w / q) over w = softmax(θ), on a fresh
  * batch each step. The penalty matters: alignment A alone piles the weight on one or two channels, which costs
  * accuracy. A batch is too small to share, so rank 0 does the work, and the others only keep in step with it. */
-#include "core/analysis/analysis.h"
+#include "core/analysis/tune/tune.h"
+
 #include "core/analysis/tune/batch.h"
-#include "core/base/log.h"
 #include "core/base/memory.h"
-#include "core/base/units.h"
+#include "core/engine/checkpoint.h"
+#include "core/measures/kernel/choice.h"
+#include "core/measures/kernel/kernel.h"
 
-#include <math.h>
+#include <float.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-#define SCORE "/tune/score"
-#define STATE PT_STATE "/tune/"
 
 enum { LEAST_ITEMS = 4, SCORED_ITEMS = 1000 };
 static const double LEAST_PRIOR = 1e-3; /* as a share of the best channel's */
@@ -24,11 +23,12 @@ static const double LEAST_PRIOR = 1e-3; /* as a share of the best channel's */
 enum { THETA, FIRST_MOMENT, SECOND_MOMENT, ADAM_ROWS, GRADIENT = ADAM_ROWS, OWN_SCORE, LOG_PRIOR, WEIGHT, ROWS };
 
 typedef struct {
-    const pt_context *context;
-    const pt_job_tune *settings;
+    pt_kernel_problem *problem;
+    pt_session *session;
+    pt_tune_options settings;
     bool leads;
 
-    /* Channels that the job gives a weight of 0 stay out. These are the others. */
+    /* Channels that have a weight of 0 stay out. These are the others. */
     int64_t count;
     size_t *channels;
     pt_measure **measures;
@@ -38,7 +38,9 @@ typedef struct {
     pt_minibatch batch;
     pt_alignment alignment;
     pt_buffer adam;
-    int64_t steps_done, updates;
+    struct {
+        int64_t steps, updates;
+    } done;
     double *history; /* A at each step */
 } tuner;
 
@@ -48,72 +50,89 @@ static pt_dense device_row(const tuner *t, int which) {
     return pt_dense_vector((double *)t->adam.memory + which * t->count, t->count);
 }
 
-pt_status pt_tune_check(const pt_problem *problem, const pt_job *job, pt_error *err) {
-    if (problem->items->count >= LEAST_ITEMS) return PT_OK;
-    return pt_fail(err, PT_EDATA, "%s: \"tune\" needs %d or more training items, and there are %lld", job->path,
-                   LEAST_ITEMS, (long long)problem->items->count);
-}
-
 /* ---- Setting up ---- */
 
-static pt_status create(tuner *t, const pt_task *task, pt_problem *problem, pt_error *err) {
-    const pt_context *context = t->context;
-    const pt_job_kernel *job = &context->job->kernel;
-    t->channels = pt_alloc(job->channel_count, sizeof *t->channels, err);
-    t->measures = pt_alloc(job->channel_count, sizeof *t->measures, err);
-    t->rows = pt_alloc(ROWS * job->channel_count, sizeof *t->rows, err);
-    t->history = pt_alloc(t->settings->steps, sizeof *t->history, err);
-    if (t->leads && !err->status) pt_minibatch_create(&t->batch, context, problem->items, err);
-    if (pt_agree(context->team, err)) return err->status;
+static pt_status read_options(const pt_problem *problem, const pt_tune_options *given, pt_tune_options *o,
+                              pt_error *err) {
+    const pt_kernel_problem *kernel = pt_as_kernel_problem(problem);
+    if (!kernel || kernel->options.combine == PT_COMBINE_DISTANCE)
+        return pt_fail(err, PT_EUSAGE, "only a product or a sum of kernels can be tuned");
+    if (problem->items->count < LEAST_ITEMS)
+        return pt_fail(err, PT_EDATA, "to \"tune\" needs %d or more training items, and there are %lld", LEAST_ITEMS,
+                       (long long)problem->items->count);
+    PT_TRY(pt_options_copy(o, sizeof *o, given, "pt_tune_options", err));
+    PT_TRY(pt_option_integer(&o->steps, "steps", 100, 0, 1000000, err));
+    PT_TRY(pt_option_integer(&o->batch, "batch", 256, LEAST_ITEMS, PT_MAX_TILE, err));
+    PT_TRY(pt_option_real(&o->rate, "rate", 0.05, DBL_TRUE_MIN, DBL_MAX, err));
+    return pt_option_real(&o->penalty, "penalty", 0.2, 0, DBL_MAX, err);
+}
 
-    for (size_t c = 0; c < job->channel_count; c++) {
-        if (job->channels[c].weight == 0) continue;
+static pt_alignment alignment_of(const pt_kernel_problem *problem, int64_t most_items, int64_t channels) {
+    return (pt_alignment){.device = problem->base.session->device,
+                          .precision = problem->base.precision,
+                          .side = pt_min(most_items, problem->base.items->count),
+                          .channels = channels,
+                          .exponential = problem->options.combine != PT_COMBINE_SUM};
+}
+
+pt_status pt_tune_plan(const pt_problem *problem, const pt_tune_options *options, pt_footprint *footprint,
+                       pt_error *err) {
+    pt_tune_options o;
+    PT_TRY(read_options(problem, options, &o, err));
+    const pt_kernel_problem *kernel = pt_as_kernel_problem(problem);
+    int64_t channels = 0;
+    for (size_t c = 0; c < kernel->count; c++) channels += kernel->facts[c].weight > 0;
+    const pt_alignment scoring = alignment_of(kernel, SCORED_ITEMS, 1),
+                       climbing = alignment_of(kernel, o.batch, channels);
+    const double bytes = (double)pt_alignment_bytes(&climbing);
+    *footprint =
+        (pt_footprint){{8 * (double)problem->items->count, fmax(bytes, (double)pt_alignment_bytes(&scoring))}, 0};
+    char what[64];
+    snprintf(what, sizeof what, "to \"tune\", batches of %lld", (long long)climbing.side);
+    return pt_pool_check(pt_device_pool(problem->session), bytes, what, "lower \"batch\"", err);
+}
+
+static pt_status create(tuner *t, const pt_array *labels, pt_error *err) {
+    const size_t count = t->problem->count;
+    t->channels = pt_alloc(count, sizeof *t->channels, err);
+    t->measures = pt_alloc(count, sizeof *t->measures, err);
+    t->rows = pt_alloc(ROWS * count, sizeof *t->rows, err);
+    t->history = pt_alloc(t->settings.steps, sizeof *t->history, err);
+    if (t->leads && !err->status) pt_minibatch_create(&t->batch, &t->problem->base, labels, t->settings.seed, err);
+    PT_TRY(pt_agree(t->session->team, err));
+
+    for (size_t c = 0; c < count && !err->status; c++) {
+        if (t->problem->facts[c].weight == 0) continue;
+        pt_choice choice;
+        pt_choose_measure(t->problem, PT_FOR_TUNING, c, &choice, err);
         t->channels[t->count] = c;
-        task->measure_channel(problem, context, c, &t->measures[t->count++], err);
-        if (pt_agree(context->team, err)) break;
+        t->measures[t->count++] = choice.measure;
     }
     return err->status;
 }
 
 static void destroy(tuner *t) {
-    pt_engine_forget(t->context->engine);
+    pt_engine_forget(t->session->engine);
     for (int64_t c = 0; c < t->count; c++) pt_measure_destroy(t->measures[c]);
     pt_minibatch_free(&t->batch);
     pt_alignment_free(&t->alignment);
-    pt_buffer_release(&t->adam, t->context->device);
+    pt_buffer_release(&t->adam, t->session->device);
     free(t->channels);
     free(t->measures);
     free(t->rows);
     free(t->history);
 }
 
-static void shape_alignment(tuner *t, int64_t most_items, int64_t channels) {
-    const pt_job *job = t->context->job;
+static pt_status create_alignment(tuner *t, int64_t most_items, int64_t channels, pt_error *err) {
     pt_alignment_free(&t->alignment);
-    t->alignment = (pt_alignment){.device = t->context->device,
-                                  .precision = job->precision,
-                                  .side = pt_min(most_items, t->batch.items->count),
-                                  .channels = channels,
-                                  .exponential = job->kernel.combine != PT_COMBINE_SUM};
-}
-
-static pt_status check_budget(const tuner *t, pt_error *err) {
-    const pt_context *context = t->context;
-    const bool on_host = context->device->backend->on_host;
-    const size_t given = context->job->device_memory_bytes, need = pt_alignment_bytes(&t->alignment);
-    const size_t budget = on_host ? context->memory_bytes : given ? given : context->device->free_bytes;
-    if (need <= budget || need <= PT_SMALL_WORK_BYTES) return PT_OK;
-    return pt_fail(err, PT_ENOMEM,
-                   "%s: \"tune\" needs %s for batches of %lld, and has %s; lower \"batch\" or raise \"%s\"",
-                   context->job->path, pt_show_bytes((double)need).text, (long long)t->alignment.side,
-                   pt_show_bytes((double)budget).text, on_host ? "memory" : "device_memory");
+    t->alignment = alignment_of(t->problem, most_items, channels);
+    return pt_alignment_create(&t->alignment, err);
 }
 
 /* ---- The prior ---- */
 
 static pt_status score_channels(tuner *t, pt_error *err) {
-    shape_alignment(t, SCORED_ITEMS, 1);
-    if (pt_alignment_create(&t->alignment, err)) return err->status;
+    PT_TRY(create_alignment(t, SCORED_ITEMS, 1, err));
     pt_minibatch_draw(&t->batch, t->alignment.side, 0);
     for (int64_t c = 0; c < t->count; c++)
         if (pt_minibatch_measure(&t->batch, t->measures[c], pt_alignment_channel(&t->alignment, 0), err) ||
@@ -152,28 +171,28 @@ static void chain_through_softmax(const tuner *t) {
     const double *theta = row(t, THETA), *weights = row(t, WEIGHT), log_sum = log_sum_exp(theta, t->count);
     double *gradient = row(t, GRADIENT), mean = 0;
     for (int64_t c = 0; c < t->count; c++) {
-        gradient[c] -= t->settings->penalty * (theta[c] - log_sum - row(t, LOG_PRIOR)[c]);
+        gradient[c] -= t->settings.penalty * (theta[c] - log_sum - row(t, LOG_PRIOR)[c]);
         mean += weights[c] * gradient[c];
     }
     for (int64_t c = 0; c < t->count; c++) gradient[c] = weights[c] * (gradient[c] - mean);
 }
 
 static pt_status update(tuner *t, pt_error *err) {
-    pt_device *device = t->context->device;
+    pt_device *device = t->session->device;
     const pt_backend *backend = device->backend;
     const pt_adam adam = {.parameters = device_row(t, THETA),
                           .first = device_row(t, FIRST_MOMENT),
                           .second = device_row(t, SECOND_MOMENT),
-                          .rate = t->settings->rate,
+                          .rate = t->settings.rate,
                           .first_decay = 0.9,
                           .second_decay = 0.999,
                           .epsilon = 1e-8};
     backend->copy(device, t->adam.memory, t->rows, t->adam.bytes);
     backend->dense->adam_moments(device, &adam, device_row(t, GRADIENT));
-    backend->dense->adam_parameters(device, &adam, ++t->updates);
+    backend->dense->adam_parameters(device, &adam, ++t->done.updates);
     backend->copy(device, t->rows, t->adam.memory, t->adam.bytes);
     if (backend->wait(device, err) || isfinite(log_sum_exp(row(t, THETA), t->count))) return err->status;
-    return pt_fail(err, PT_EJOB, "%s: \"tune\" overflowed; lower its \"rate\" or \"penalty\"", t->context->job->path);
+    return pt_fail(err, PT_EUSAGE, "the steps of \"tune\" overflowed; lower \"rate\" or \"penalty\"");
 }
 
 /* A batch that has no alignment changes nothing, and repeats the one before it in the history. */
@@ -192,94 +211,99 @@ static pt_status take_step(tuner *t, int64_t step, pt_error *err) {
     return update(t, err);
 }
 
-static pt_status checkpoint(void *self, pt_error *err) {
-    const tuner *t = self;
-    const pt_context *context = t->context;
-    const int64_t counts[] = {t->steps_done, t->updates};
-    pt_datasets_put(context->records, STATE "counts", pt_vector_of(PT_INT64, 2, counts), err);
-    pt_datasets_put(context->records, STATE "adam", pt_matrix_of(PT_FLOAT64, ADAM_ROWS, t->count, t->rows), err);
-    pt_datasets_put(context->records, STATE "history", pt_vector_of(PT_FLOAT64, t->steps_done, t->history), err);
-    return pt_agree(context->team, err) ? err->status : context->save(context->saver, err);
-}
-
-static void restore(tuner *t) {
-    const pt_datasets *records = t->context->records;
-    const int64_t *counts = pt_datasets_data(records, STATE "counts", PT_INT64, 2);
-    if (!counts || counts[0] > t->settings->steps) return;
-    const double *adam = pt_datasets_data(records, STATE "adam", PT_FLOAT64, ADAM_ROWS * t->count);
-    const double *history = pt_datasets_data(records, STATE "history", PT_FLOAT64, counts[0]);
-    if (!adam || !history) return;
-    t->steps_done = counts[0];
-    t->updates = counts[1];
-    memcpy(t->rows, adam, ADAM_ROWS * t->count * sizeof *adam);
-    memcpy(t->history, history, t->steps_done * sizeof *history);
+static pt_status start_climbing(tuner *t, pt_error *err) {
+    PT_TRY(score_channels(t, err));
+    start_from_prior(t);
+    PT_TRY(create_alignment(t, t->settings.batch, t->count, err));
+    return pt_buffer_reserve(&t->adam, t->session->device, (GRADIENT + 1) * t->count * sizeof(double), err);
 }
 
 /* Collective. */
-static pt_status climb(tuner *t, pt_error *err) {
-    const pt_context *context = t->context;
-    if (t->leads && !score_channels(t, err)) {
-        start_from_prior(t);
-        shape_alignment(t, t->settings->batch, t->count);
-        if (!check_budget(t, err) && !pt_alignment_create(&t->alignment, err))
-            pt_buffer_reserve(&t->adam, context->device, (GRADIENT + 1) * t->count * sizeof(double), err);
+static pt_status climb(tuner *t, pt_checkpoint *checkpoint, pt_error *err) {
+    const int64_t steps = t->settings.steps;
+    PT_TRY_TOGETHER(t->session->team, t->leads ? start_climbing(t, err) : PT_OK);
+    pt_checkpoint_bind(checkpoint, "counts", PT_INT64, &t->done, 2);
+    pt_checkpoint_bind(checkpoint, "adam", PT_FLOAT64, t->rows, ADAM_ROWS * t->count);
+    pt_checkpoint_bind_list(checkpoint, "history", PT_FLOAT64, t->history, steps, &t->done.steps);
+    pt_progress progress =
+        pt_progress_start(t->session->monitor, "tune", "steps", (double)t->done.steps, (double)steps);
+    while (t->done.steps < steps) {
+        if (t->leads) take_step(t, t->done.steps, err);
+        pt_progress_update(&progress, (double)++t->done.steps);
+        PT_TRY(pt_engine_pause(t->session->engine, NULL, NULL, err));
     }
-    if (pt_agree(context->team, err)) return err->status;
-
-    restore(t);
-    pt_progress progress = pt_progress_start("tune", "steps", (double)t->steps_done, (double)t->settings->steps);
-    while (t->steps_done < t->settings->steps) {
-        if (t->leads) take_step(t, t->steps_done, err);
-        pt_progress_update(&progress, (double)++t->steps_done);
-        if (pt_engine_pause(context->engine, checkpoint, t, err)) return err->status;
-    }
-    pt_progress_finish(&progress, progress.total);
+    pt_progress_finish(&progress, (double)steps);
     set_weights(t);
+    pt_team_broadcast(t->session->team, 0, t->rows, ROWS * t->count * sizeof *t->rows);
+    pt_team_broadcast(t->session->team, 0, t->history, steps * sizeof *t->history);
     return PT_OK;
 }
 
 /* ---- The result ---- */
 
 static void report(const tuner *t) {
-    const pt_job_channel *channels = t->context->job->kernel.channels;
-    if (!t->informative) pt_warn("\"tune\" found no channel that agrees with the labels, so their weights are equal");
+    const pt_monitor *monitor = t->session->monitor;
+    if (!t->informative)
+        pt_tell(monitor, PT_WARNING,
+                "\"tune\" found no channel that agrees with the labels, so their weights are equal");
     for (int64_t c = 0; c < t->count; c++)
-        pt_note("tune: weight %.4f, own score %7.4f: %s", row(t, WEIGHT)[c], row(t, OWN_SCORE)[c],
-                channels[t->channels[c]].name);
-    if (t->steps_done)
-        pt_note("tune: alignment %.4f on the first batch and %.4f on the last", t->history[0],
-                t->history[t->steps_done - 1]);
+        pt_tell(monitor, PT_NOTE, "tune: weight %.4f, own score %7.4f: %s", row(t, WEIGHT)[c], row(t, OWN_SCORE)[c],
+                t->problem->facts[t->channels[c]].name);
+    if (t->done.steps)
+        pt_tell(monitor, PT_NOTE, "tune: alignment %.4f on the first batch and %.4f on the last", t->history[0],
+                t->history[t->done.steps - 1]);
 }
 
-/* A number for each of the job's channels, 0 for those that stayed out. */
-static void put_by_channel(const tuner *t, const char *path, const double *numbers, pt_error *err) {
-    const size_t count = t->context->job->kernel.channel_count;
-    double *all = pt_alloc(count, sizeof *all, err);
-    if (!all) return;
-    for (int64_t c = 0; c < t->count; c++) all[t->channels[c]] = numbers[c];
-    pt_array array = pt_vector_of(PT_FLOAT64, (int64_t)count, all);
-    pt_datasets_adopt(t->context->records, path, &array, err);
+/* A number for each of the problem's channels, 0 for those that stayed out. */
+static pt_array by_channel(const tuner *t, const double *numbers, pt_error *err) {
+    const pt_array all = pt_array_create(PT_FLOAT64, (int64_t)t->problem->count, 0, err);
+    for (int64_t c = 0; all.data && c < t->count; c++) ((double *)all.data)[t->channels[c]] = numbers[c];
+    return all;
 }
 
-/* Collective. */
-static pt_status publish(const tuner *t, pt_error *err) {
-    const pt_context *context = t->context;
-    pt_broadcast(context->team, 0, t->rows, ROWS * t->count * sizeof *t->rows);
-    pt_broadcast(context->team, 0, t->history, t->steps_done * sizeof *t->history);
+static pt_status tune(tuner *t, const pt_array *labels, pt_tuning *result, pt_error *err) {
+    PT_TRY(create(t, labels, err));
+    pt_checkpoint checkpoint;
+    pt_checkpoint_open(&checkpoint, t->session, "tune/");
+    climb(t, &checkpoint, err);
+    pt_checkpoint_close(&checkpoint);
+    if (err->status) return err->status;
     if (t->leads) report(t);
-    pt_datasets_remove(context->records, STATE);
-    put_by_channel(t, "/channels/weight", row(t, WEIGHT), err);
-    put_by_channel(t, SCORE, row(t, OWN_SCORE), err);
-    pt_datasets_put(context->records, "/tune/alignment", pt_vector_of(PT_FLOAT64, t->steps_done, t->history), err);
-    return pt_agree(context->team, err);
+    result->weight = by_channel(t, row(t, WEIGHT), err);
+    result->score = by_channel(t, row(t, OWN_SCORE), err);
+    result->alignment = pt_vector_of(PT_FLOAT64, t->done.steps, t->history);
+    t->history = NULL;
+    PT_TRY(pt_agree(t->session->team, err));
+    pt_kernel_set_weights(t->problem, result->weight.data);
+    return PT_OK;
 }
 
-pt_status pt_tune_run(const pt_task *task, pt_problem *problem, const pt_context *context, pt_error *err) {
-    const pt_job_tune *settings = &context->job->kernel.tune;
-    if (pt_datasets_find(context->records, SCORE)) return PT_OK;
-    pt_engine_forget(context->engine); /* the batches get the room of the slabs that the survey left */
-    tuner t = {.context = context, .settings = settings, .leads = context->team->rank == 0};
-    if (!create(&t, task, problem, err) && !climb(&t, err)) publish(&t, err);
+pt_status pt_tune(pt_problem *problem, const pt_array *labels, const pt_tune_options *options, pt_tuning **tuning,
+                  pt_error *err) {
+    PT_TRY(pt_problem_enter(problem, err));
+    PT_TRY(pt_result_clear(tuning, "tuning", err));
+    pt_footprint footprint;
+    PT_TRY(pt_tune_plan(problem, options, &footprint, err));
+    PT_TRY(pt_require_list(labels, "labels", problem->items->count, err));
+    pt_session *session = problem->session;
+    pt_engine_forget(session->engine); /* no slab that is there will be wanted again */
+    pt_session_take(session, footprint.work, "the batches of \"tune\"");
+    tuner t = {.problem = pt_as_kernel_problem(problem), .session = session, .leads = session->team->rank == 0};
+    read_options(problem, options, &t.settings, err);
+    pt_tuning *result = pt_alloc(1, sizeof *result, err);
+    if (pt_agree(session->team, err) || !result || tune(&t, labels, result, err))
+        pt_tuning_free(result);
+    else
+        *tuning = result;
     destroy(&t);
+    pt_session_give(session, footprint.work);
     return err->status;
+}
+
+void pt_tuning_free(pt_tuning *tuning) {
+    if (!tuning) return;
+    pt_array_free(&tuning->weight);
+    pt_array_free(&tuning->score);
+    pt_array_free(&tuning->alignment);
+    free(tuning);
 }

@@ -6,14 +6,12 @@
 #include "core/measures/kernel/adjust.h"
 
 #include "core/base/memory.h"
+#include "core/engine/checkpoint.h"
 #include "core/measures/kernel/row_sums.h"
 #include "kernels/dense.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-#define TRAIN_MEANS "/centering/train_means"
-#define TEST_MEANS "/centering/test_means"
 
 typedef struct {
     const pt_items *items; /* NULL if the job has no such set */
@@ -22,6 +20,7 @@ typedef struct {
 } item_set;
 
 struct pt_adjustment {
+    const pt_problem *problem;
     pt_device *device;
     item_set train, test;
     bool normalize, distance;
@@ -41,7 +40,7 @@ static double normalized_self_kernel(const item_set *set, int64_t item) { return
 static double offset(const item_set *set, int64_t item) { return set->offsets[item]; }
 
 static void gather(const pt_adjustment *a, const pt_view *view, item_number *number, double *numbers) {
-    const item_set *set = view->reader == pt_items_view(a->train.items).reader ? &a->train : &a->test;
+    const item_set *set = view->items == a->train.items ? &a->train : &a->test;
     for (int64_t i = 0; i < view->count; i++) numbers[i] = number(set, pt_view_item(view, i));
 }
 
@@ -91,30 +90,30 @@ pt_finish pt_adjustment_finish(pt_adjustment *adjustment) {
 static int64_t count_of(const item_set *set) { return set->items ? set->items->count : 0; }
 
 /* Below `least`, an item's kernel values have lost digits to underflow, which normalising would magnify. */
-static pt_status check_normalizable(const pt_job *job, const item_set *set, pt_error *err) {
-    const double least = job->precision == PT_FLOAT64 ? 1e-290 : 1e-30;
+static pt_status check_normalizable(pt_type precision, const item_set *set, pt_error *err) {
+    const double least = precision == PT_FLOAT64 ? 1e-290 : 1e-30;
     for (int64_t i = 0; i < count_of(set); i++) {
         const double d = set->diagonal[i];
         if (d == 0 || d >= least) continue;
-        return pt_fail(err, PT_EDATA,
-                       "%s: \"normalize\" divides by the root of K(x, x), which is %g for %s row %lld; %s", job->path,
+        return pt_fail(err, PT_EDATA, "\"normalize\" divides by the root of K(x, x), which is %g for %s row %lld; %s",
                        d, set->items->name, (long long)i,
                        d < 0 ? "use a \"coef0\" of 0 or more" : "scale the features up");
     }
     return PT_OK;
 }
 
-static pt_status create(const pt_context *context, const pt_self_kernels *items, pt_adjustment **adjustment,
-                        pt_error *err) {
+pt_status pt_adjustment_create(const pt_problem *problem, const double *self_kernels, bool normalize,
+                               pt_adjustment **adjustment, pt_error *err) {
     pt_adjustment *a = *adjustment = pt_alloc(1, sizeof *a, err);
     if (!a) return PT_ENOMEM;
-    *a = (pt_adjustment){.device = context->device,
-                         .train = {.items = items->train, .diagonal = items->train_diagonal},
-                         .test = {.items = items->test, .diagonal = items->test_diagonal},
-                         .normalize = context->job->kernel.normalize};
-    if (a->normalize && !check_normalizable(context->job, &a->train, err))
-        check_normalizable(context->job, &a->test, err);
-    return err->status;
+    *a = (pt_adjustment){.problem = problem,
+                         .device = problem->session->device,
+                         .train = {.items = problem->items, .diagonal = self_kernels},
+                         .test = {.items = problem->others, .diagonal = self_kernels + problem->items->count},
+                         .normalize = normalize};
+    if (!normalize) return PT_OK;
+    PT_TRY(check_normalizable(problem->precision, &a->train, err));
+    return check_normalizable(problem->precision, &a->test, err);
 }
 
 void pt_adjustment_destroy(pt_adjustment *adjustment) {
@@ -126,28 +125,17 @@ void pt_adjustment_destroy(pt_adjustment *adjustment) {
     free(adjustment);
 }
 
-static pt_status keep_if_made(pt_adjustment **adjustment, const pt_error *err) {
-    if (!err->status) return PT_OK;
-    pt_adjustment_destroy(*adjustment);
-    *adjustment = NULL;
-    return err->status;
-}
-
 static void offset_by_self_kernels(item_set *set, bool normalized, pt_error *err) {
     set->offsets = pt_alloc(count_of(set), sizeof(double), err);
     for (int64_t i = 0; set->offsets && i < count_of(set); i++)
         set->offsets[i] = (normalized ? normalized_self_kernel : self_kernel)(set, i);
 }
 
-pt_status pt_adjustment_for_distance(const pt_context *context, const pt_self_kernels *items,
-                                     pt_adjustment **adjustment, pt_error *err) {
-    if (!create(context, items, adjustment, err)) {
-        pt_adjustment *a = *adjustment;
-        a->distance = true;
-        offset_by_self_kernels(&a->train, a->normalize, err);
-        offset_by_self_kernels(&a->test, a->normalize, err);
-    }
-    return keep_if_made(adjustment, err);
+pt_status pt_adjustment_to_distance(pt_adjustment *adjustment, pt_error *err) {
+    adjustment->distance = true;
+    offset_by_self_kernels(&adjustment->train, adjustment->normalize, err);
+    offset_by_self_kernels(&adjustment->test, adjustment->normalize, err);
+    return err->status;
 }
 
 /* ---- Centring ---- */
@@ -160,48 +148,49 @@ static double largest_self_kernel(const item_set *set) {
 
 /* A positive semidefinite kernel has K(x, y)² ≤ K(x, x) K(y, y). A polynomial with a negative constant is not one, and
  * can be near 0 all along its diagonal. */
-static double root_bound(const pt_adjustment *a, const item_set *set, const pt_job_kernel *job) {
+static double root_bound(const pt_adjustment *a, const item_set *set, const pt_feature_spec *definition) {
     if (a->normalize) return 1;
     double bound = largest_self_kernel(set);
-    for (size_t c = 0; c < job->channel_count; c++) {
-        const pt_job_channel *channel = &job->channels[c];
-        if (channel->kernel == PT_POLYNOMIAL && channel->coef0 < 0 && channel->weight > 0)
+    for (size_t c = 0; c < definition->count; c++) {
+        const pt_channel *channel = &definition->channels[c];
+        if (channel->kernel == PT_POLYNOMIAL && channel->coef0 < 0 && channel->share > 0)
             bound = fmax(bound, pow(-channel->coef0, (double)channel->degree));
     }
     return sqrt(bound);
 }
 
-/* Collective. Each row's mean over the training items goes to the record `path`, unless it is there. */
-static pt_status find_means(pt_adjustment *a, const pt_context *context, const pt_measure *kernel, const item_set *set,
-                            const char *path, pt_error *err) {
+/* Collective. Each row's mean over the training items, unless they are known. */
+static pt_status find_means(pt_adjustment *a, const pt_feature_spec *definition, const item_set *set, pt_array *means,
+                            pt_error *err) {
+    if (means->data) return PT_OK;
+    pt_session *session = a->problem->session;
     const int64_t rows = count_of(set), columns = count_of(&a->train);
-    if (pt_datasets_data(context->records, path, PT_FLOAT64, rows)) return PT_OK;
-
-    /* The tile decides the sums' last bits, so it is the job's, and not the one that suits this machine. */
-    const int64_t side = pt_plan_batched_side(rows, columns, context->tile);
-    const pt_pass pass = {.label = "centring",
-                          .rows = pt_items_view(set->items),
-                          .columns = pt_items_view(a->train.items),
-                          .symmetric = set == &a->train,
-                          .tile_rows = side,
-                          .tile_columns = side,
-                          .measure = kernel,
-                          .finish = a->normalize ? pt_adjustment_finish(a) : (pt_finish){0}};
-    const double bound = root_bound(a, set, &context->job->kernel) * root_bound(a, &a->train, &context->job->kernel);
-    double *means = pt_alloc(rows, sizeof *means, err);
-    if (!pt_agree(context->team, err) && !pt_row_sums(context, PT_STATE "/centering/", pass, bound, means, err)) {
-        for (int64_t i = 0; i < rows; i++) means[i] /= (double)columns;
-        pt_datasets_put(context->records, path, pt_vector_of(PT_FLOAT64, rows, means), err);
-    }
-    free(means);
-    return pt_agree(context->team, err);
+    /* The tile decides the sums' last bits, so it is the problem's, and not the one that suits this machine. */
+    pt_pass pass =
+        pt_entries_pass(a->problem, pt_items_view(set->items), pt_items_view(a->train.items), set == &a->train);
+    pass.label = "centring";
+    pass.tile_rows = pass.tile_columns = pt_plan_batched_side(rows, columns, a->problem->tile);
+    const double bound = root_bound(a, set, definition) * root_bound(a, &a->train, definition);
+    *means = pt_array_create(PT_FLOAT64, rows, 0, err);
+    double *values = means->data;
+    if (!pt_agree(session->team, err) && !pt_row_sums(session, "centering/", pass, bound, values, err))
+        for (int64_t i = 0; i < rows; i++) values[i] /= (double)columns;
+    if (err->status) pt_array_free(means);
+    return err->status;
 }
 
-static pt_status take_over_means(const pt_adjustment *a, const pt_context *context, pt_error *err) {
-    const int64_t count = count_of(&a->train);
-    const double *means = pt_datasets_data(context->reused, TRAIN_MEANS, PT_FLOAT64, count);
-    if (!means) return pt_fail(err, PT_EDATA, "%s: /centering is damaged; run its job again", context->job->reuse);
-    return pt_datasets_put(context->records, TRAIN_MEANS, pt_vector_of(PT_FLOAT64, count, means), err);
+/* Collective. The training items' means are saved while the test items' are found. */
+static pt_status find_all_means(pt_adjustment *a, const pt_feature_spec *definition, pt_array *train_means,
+                                pt_array *test_means, pt_error *err) {
+    pt_checkpoint checkpoint;
+    pt_checkpoint_open(&checkpoint, a->problem->session, "centering/");
+    if (!train_means->data) *train_means = pt_checkpoint_take(&checkpoint, "train_means", PT_FLOAT64);
+    if (!find_means(a, definition, &a->train, train_means, err) && test_means) {
+        pt_checkpoint_bind(&checkpoint, "train_means", PT_FLOAT64, train_means->data, count_of(&a->train));
+        find_means(a, definition, &a->test, test_means, err);
+    }
+    pt_checkpoint_close(&checkpoint);
+    return err->status;
 }
 
 static void offset_by_means(item_set *set, const double *means, double grand_mean, pt_error *err) {
@@ -209,32 +198,15 @@ static void offset_by_means(item_set *set, const double *means, double grand_mea
     for (int64_t i = 0; set->offsets && i < count_of(set); i++) set->offsets[i] = grand_mean / 2 - means[i];
 }
 
-/* Collective. */
-static pt_status center(pt_adjustment *a, const pt_context *context, const pt_measure *kernel, pt_error *err) {
-    const bool with_test = count_of(&a->test) && pt_job_stores(context->job, "test");
-    if (find_means(a, context, kernel, &a->train, TRAIN_MEANS, err) ||
-        (with_test && find_means(a, context, kernel, &a->test, TEST_MEANS, err)))
-        return err->status;
-
-    const int64_t count = count_of(&a->train);
-    const double *means = pt_datasets_data(context->records, TRAIN_MEANS, PT_FLOAT64, count);
+pt_status pt_adjustment_center(pt_adjustment *adjustment, const pt_feature_spec *definition, pt_array *train_means,
+                               pt_array *test_means, pt_error *err) {
+    PT_TRY(find_all_means(adjustment, definition, train_means, test_means, err));
+    const int64_t count = count_of(&adjustment->train);
+    const double *means = train_means->data;
     long double sum = 0;
     for (int64_t i = 0; i < count; i++) sum += means[i];
     const double grand_mean = (double)(sum / count);
-    offset_by_means(&a->train, means, grand_mean, err);
-    if (with_test)
-        offset_by_means(&a->test, pt_datasets_data(context->records, TEST_MEANS, PT_FLOAT64, count_of(&a->test)),
-                        grand_mean, err);
-    return pt_agree(context->team, err);
+    offset_by_means(&adjustment->train, means, grand_mean, err);
+    if (test_means) offset_by_means(&adjustment->test, test_means->data, grand_mean, err);
+    return err->status;
 }
-
-pt_status pt_adjustment_for_matrices(const pt_context *context, const pt_self_kernels *items, const pt_measure *kernel,
-                                     pt_adjustment **adjustment, pt_error *err) {
-    const bool inherited = pt_is_centered(context->reused);
-    if (!create(context, items, adjustment, err) && inherited) take_over_means(*adjustment, context, err);
-    if (!pt_agree(context->team, err) && *adjustment && (inherited || context->job->kernel.center))
-        center(*adjustment, context, kernel, err);
-    return keep_if_made(adjustment, err);
-}
-
-bool pt_is_centered(const pt_datasets *records) { return records && pt_datasets_find(records, TRAIN_MEANS); }

@@ -16,7 +16,7 @@ static double entry_bound(const pt_goal *goal) {
     double bound = 0;
     for (size_t c = 0; c < goal->spec.count; c++) {
         const pt_channel *channel = &goal->spec.channels[c];
-        const pt_extremes *extremes = &goal->problem->extremes[goal->first + c];
+        const pt_extremes *extremes = &goal->problem->facts[goal->first + c].extremes;
         if (channel->share > 0)
             bound += channel->share *
                      (goal->spec.combine == PT_COMBINE_SUM ? kernel_bound : pt_channel_bound)(channel, extremes);
@@ -31,7 +31,7 @@ static double largest_sampled(const pt_goal *goal, int first, int end, const boo
     double own[PT_SAMPLE_ROOM] = {0}, largest = 0;
     for (int i = 0; i < sample->count; i++) {
         const void *record = pt_item_sample_record(sample, i);
-        own[i] = goal->problem->job->kernel.normalize ? sqrt(pt_features_pair(&goal->spec, record, record)) : 1;
+        own[i] = goal->problem->options.normalize ? sqrt(pt_features_pair(&goal->spec, record, record)) : 1;
     }
     for (int i = first; i < end; i++) {
         for (int j = 0; j < sample->count; j++) {
@@ -52,10 +52,10 @@ static double train_floor(const pt_goal *goal) {
     /* A training item with itself attains its channel's bound, if it is the longest. */
     for (size_t c = 0; c < goal->spec.count; c++) {
         const pt_channel *channel = &goal->spec.channels[c];
-        const pt_extremes *extremes = &goal->problem->extremes[goal->first + c];
+        const pt_extremes *extremes = &goal->problem->facts[goal->first + c].extremes;
         const int64_t longest =
             extremes->of[channel->kernel == PT_INTERSECTION ? PT_LARGEST_SUM : PT_LARGEST_SQUARE_SUM].item;
-        if (longest < goal->problem->features.train.count && channel->share > 0 && channel->coef0 >= 0)
+        if (longest < goal->problem->base.items->count && channel->share > 0 && channel->coef0 >= 0)
             floor = fmax(floor, channel->share * kernel_bound(channel, extremes));
     }
     return floor;
@@ -65,12 +65,11 @@ static double train_floor(const pt_goal *goal) {
 static double test_floor(const pt_goal *goal, pt_error *err) {
     const pt_item_sample *sample = &goal->problem->sample;
     if (goal->purpose != PT_FOR_MATRIX || sample->spaced == sample->train) return INFINITY;
-    const int64_t *chosen = goal->problem->features.test_columns.data;
-    const int64_t count = chosen ? goal->problem->features.test_columns.shape[0] : 0;
+    const int64_t *chosen = goal->problem->test_columns.indices, count = goal->problem->test_columns.count;
     const int added = (int)pt_min(count, PT_SAMPLE_EXTRA);
     pt_peak extras[PT_SAMPLE_EXTRA];
     for (int i = 0; i < added; i++) extras[i] = (pt_peak){.item = chosen[i * count / added]};
-    if (pt_item_sample_add(goal->problem, extras, added, err)) return INFINITY;
+    if (pt_item_sample_add(&goal->problem->sample, extras, added, err)) return INFINITY;
 
     bool columns[PT_SAMPLE_ROOM] = {0};
     for (int j = 0; j < sample->count; j++) {
@@ -84,7 +83,7 @@ static double typical_entry(const pt_goal *goal, pt_error *err) {
     if (goal->spec.combine == PT_COMBINE_DISTANCE) return pt_item_sample_mean(&goal->problem->sample, &goal->spec);
     const double test = test_floor(goal, err);
     if (goal->spec.combine == PT_COMBINE_PRODUCT) return -log(fmin(1, fmax(test, FLT_MIN)));
-    if (goal->problem->job->kernel.normalize) return fmin(1, test);
+    if (goal->problem->options.normalize) return fmin(1, test);
     const double bound = entry_bound(goal);
     return bound > 0 ? fmin(test, train_floor(goal)) / bound : 1;
 }
@@ -96,7 +95,7 @@ static double kernel_error(const pt_goal *goal, size_t c, pt_error_model model) 
     if (pt_kernel_has_distance(channel->kernel)) return model.absolute + 0.43 * model.root + 0.37 * model.relative;
     const bool polynomial = channel->kernel == PT_POLYNOMIAL;
     const double base =
-        pt_channel_bound(channel, &goal->problem->extremes[goal->first + c]) + polynomial * fabs(channel->coef0);
+        pt_channel_bound(channel, &goal->problem->facts[goal->first + c].extremes) + polynomial * fabs(channel->coef0);
     return (polynomial ? channel->degree : 1) * ((base > 0 ? model.absolute / base : 0) + model.relative);
 }
 
@@ -114,22 +113,25 @@ double pt_goal_error(const pt_goal *goal, size_t c, pt_error_model model) {
 double pt_goal_allowance(const pt_goal *goal) {
     const double steps =
         (4 + sqrt((double)goal->spec.count)) * (goal->spec.combine == PT_COMBINE_PRODUCT ? 1 + goal->typical : 1);
-    return goal->problem->job->kernel.tolerance - steps * pt_real_roundoff(goal->spec.work) -
+    return goal->problem->options.tolerance - steps * pt_real_roundoff(goal->spec.work) -
            pt_real_roundoff(goal->spec.values);
 }
 
 /* A wrong bound would give wrong neighbours and a wide one only costs time, so the margin is generous. */
 void pt_goal_bound_errors(const pt_goal *goal, const pt_trial *trials, pt_choice *choice) {
     const double rounding = (8 + (double)goal->spec.count) * pt_real_roundoff(goal->spec.values);
-    const bool normalized = goal->spec.combine == PT_COMBINE_SUM && goal->problem->job->kernel.normalize;
+    const bool normalized = goal->spec.combine == PT_COMBINE_SUM && goal->problem->options.normalize;
     choice->absolute_error = goal->spec.values == PT_FLOAT64 ? DBL_MIN : FLT_MIN;
     for (size_t c = 0; c < goal->spec.count; c++) {
         const pt_channel *channel = &goal->spec.channels[c];
         const pt_error_model model = trials[c].model;
-        const double margin = trials[c].channel.method >= PT_HALF_GEMM ? 1.25 : goal->spec.work == PT_FLOAT64 ? 64 : 4;
+        const double margin = pt_methods[trials[c].channel.method].model_is_bound ? 1.25
+                              : goal->spec.work == PT_FLOAT64                     ? 64
+                                                                                  : 4;
         if (channel->share == 0) continue;
         if (goal->spec.combine == PT_COMBINE_SUM) {
-            const double size = normalized ? 1 : channel->share * kernel_bound(channel, &goal->problem->extremes[c]);
+            const double size =
+                normalized ? 1 : channel->share * kernel_bound(channel, &goal->problem->facts[c].extremes);
             choice->absolute_error += size * (margin * kernel_error(goal, c, model) + 2 * rounding);
         } else { /* √t ≤ (t + typical) / (2 √typical) */
             const double middle = sqrt(fmax(goal->typical, fmax(model.absolute, DBL_MIN)));
@@ -143,20 +145,20 @@ void pt_goal_bound_errors(const pt_goal *goal, const pt_trial *trials, pt_choice
 static bool fits_float32(double bound) { return bound == 0 || (bound > 1e-30 && bound < FLT_MAX); }
 
 static pt_status check_range(const pt_goal *goal, pt_error *err) {
-    const pt_job *job = goal->problem->job;
+    const bool wide = goal->problem->base.precision == PT_FLOAT64;
     const double bound = entry_bound(goal);
-    if (job->kernel.combine == PT_COMBINE_PRODUCT ||
-        (job->precision == PT_FLOAT64 ? isfinite(bound) : fits_float32(bound)))
+    if (goal->problem->options.combine == PT_COMBINE_PRODUCT || (wide ? isfinite(bound) : fits_float32(bound)))
         return PT_OK;
-    return pt_fail(err, PT_EDATA, "%s: the largest entries are about %g, which is out of range; %srescale the features",
-                   job->path, bound, job->precision == PT_FLOAT64 ? "" : "set \"precision\" to \"float64\", or ");
+    return pt_fail(err, PT_EDATA, "the largest entries are about %g, which is out of range; %srescale the features",
+                   bound, wide ? "" : "set \"precision\" to \"float64\", or ");
 }
 
 /* A sum's distance is a difference of kernels, which cancels too far for float32 where those have no fixed scale. */
 static bool metric_needs_float64(const pt_goal *goal) {
-    bool needs = !fits_float32(entry_bound(goal)) ||
-                 (goal->spec.combine == PT_COMBINE_SUM && goal->problem->job->kernel.normalize);
-    for (size_t c = 0; c < goal->spec.count; c++) needs |= goal->spec.channels[c].kernel >= PT_LINEAR;
+    bool needs =
+        !fits_float32(entry_bound(goal)) || (goal->spec.combine == PT_COMBINE_SUM && goal->problem->options.normalize);
+    for (size_t c = 0; c < goal->spec.count; c++)
+        needs |= pt_kernel_is(goal->spec.channels[c].kernel, PT_OF_DOT_PRODUCT);
     return needs;
 }
 

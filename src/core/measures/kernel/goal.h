@@ -1,8 +1,18 @@
 /* What a measure must achieve, and what a method's error comes to in its entries. */
 #pragma once
 
-#include "core/measures/kernel/methods.h"
 #include "core/measures/kernel/trial.h"
+
+typedef enum {
+    PT_FOR_MATRIX, /* the entries: the choice is reported */
+    PT_FOR_METRIC, /* the distance, or for a sum its kernel, of which an exact one is at hand */
+    PT_FOR_TUNING  /* one channel alone */
+} pt_purpose;
+
+typedef struct {
+    pt_measure *measure;
+    double absolute_error, relative_error; /* PT_FOR_METRIC: bounds, with a margin, on an entry's error */
+} pt_choice;
 
 typedef struct {
     pt_kernel_problem *problem;

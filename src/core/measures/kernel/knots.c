@@ -1,6 +1,6 @@
 /* The knots of a short chi2 series. What the series leaves out of a row has the squared length Σ x R(x)² (see
  * kernels/expansion.h), so they are placed to make that least over the sample's values. */
-#include "core/measures/kernel/trial.h"
+#include "core/measures/kernel/knots.h"
 
 #include <math.h>
 

@@ -3,10 +3,12 @@
  * Where D is a squared Euclidean distance between expanded rows, its mean is twice the summed sample variances of the
  * expanded columns, which takes no pass over the pairs. That holds for rbf and hellinger, and for chi2 through the
  * series of kernels/expansion.h, taken far enough that what is left is rounding. The laplacian takes a pass. */
+#include "core/measures/kernel/means.h"
+
 #include "core/base/memory.h"
-#include "core/measures/kernel/problem.h"
 #include "core/measures/kernel/row_sums.h"
 #include "kernels/host/host.h"
+#include "kernels/methods.h"
 
 #include <float.h>
 #include <math.h>
@@ -151,7 +153,7 @@ static void sum_strip(const expansion *e, const pt_items *train, int threads, in
                       double *spreads, pt_error *err) {
     const size_t value_bytes = pt_real_bytes(e->precision);
     moments *strip = pt_alloc(columns * e->terms, sizeof *strip, err);
-    void *buffer = pt_alloc_buffer(BLOCK * columns * value_bytes, err);
+    void *buffer = pt_alloc_buffer(train->memory ? 0 : BLOCK * columns * value_bytes, err);
     double firsts[STRIP] = {0};
     for (int64_t row = 0; row < train->count && !err->status; row += BLOCK) {
         block_of_strip block = {.rows = pt_min(BLOCK, train->count - row), .columns = columns, .is_first = row == 0};
@@ -174,33 +176,33 @@ static void sum_strip(const expansion *e, const pt_items *train, int threads, in
 }
 
 /* Collective. The mean, in scaled units. The ranks share the columns. */
-static double mean_by_variances(const expansion *e, const pt_items *train, const pt_channel *channel,
-                                const pt_context *context, pt_error *err) {
-    const pt_team *team = context->team;
+static double mean_by_variances(const expansion *e, const pt_kernel_problem *problem, const pt_channel *channel,
+                                pt_error *err) {
+    const pt_team *team = problem->base.session->team;
     double *spreads = pt_alloc(channel->bins, sizeof *spreads, err), total = 0;
     const int64_t end = pt_share_start(channel->bins, team->rank + 1, team->size);
     for (int64_t left = pt_share_start(channel->bins, team->rank, team->size); left < end && !err->status;
          left += STRIP)
-        sum_strip(e, train, context->device->threads, channel->offset + left, pt_min(STRIP, end - left), spreads + left,
-                  err);
+        sum_strip(e, problem->base.items, problem->base.session->device->threads, channel->offset + left,
+                  pt_min(STRIP, end - left), spreads + left, err);
     if (!pt_agree(team, err)) {
-        pt_gather_shares(team, spreads, channel->bins, sizeof *spreads);
+        pt_team_gather_shares(team, spreads, channel->bins, sizeof *spreads);
         for (int64_t j = 0; j < channel->bins; j++) total += spreads[j];
     }
     free(spreads);
-    return 2 * total / (double)(train->count - 1);
+    return 2 * total / (double)(problem->base.items->count - 1);
 }
 
 /* The knots need a floor under the mean. A sample gives a guess; the series never overshoots, so if its result is below
  * the guess it is a true floor, for a second try. */
 static double chi2_mean(expansion *e, const pt_kernel_problem *problem, const pt_feature_spec *alone, double least,
-                        const pt_context *context, pt_error *err) {
+                        pt_error *err) {
     const pt_channel *channel = alone->channels;
     const double error = e->precision == PT_FLOAT64 ? 1e-14 : 1e-8;
     double floor = pt_item_sample_mean(&problem->sample, alone) * e->scale / 2, mean = 0;
     for (int attempt = 0; attempt < 2; attempt++, floor = mean) {
         place_knots(e, least * e->scale, floor / (double)channel->bins, error, err);
-        mean = mean_by_variances(e, &problem->features.train, channel, context, err);
+        mean = mean_by_variances(e, problem, channel, err);
         if (err->status || mean >= floor) break;
     }
     return mean;
@@ -221,51 +223,54 @@ static void score_from_first(const void *self, const void *record, double *score
 /* The sums are in units of the distance from the first item to the farthest. No pair is over twice that apart, and the
  * mean is at least 2/n of it, however large the values themselves are. */
 static double mean_by_pass(const pt_kernel_problem *problem, size_t c, pt_feature_spec alone, pt_channel *channel,
-                           const pt_context *context, pt_error *err) {
+                           pt_error *err) {
     enum { LONGEST_FLOAT32_ROW = 1 << 14 };
     const struct first_item first = {&alone, pt_item_sample_record(&problem->sample, 0)};
     pt_peak farthest;
-    if (pt_sweep(problem, context, PT_TRAIN_ITEMS, (pt_scorer){&first, 1, score_from_first}, &farthest, NULL, err))
+    if (pt_sweep(&problem->base, PT_TRAIN_ITEMS, (pt_scorer){&first, 1, score_from_first}, &farthest, NULL, err))
         return 0;
     const int exponent = ilogb(fmax(farthest.value, DBL_MIN)) + 2;
     channel->gamma = ldexp(1, -exponent);
 
-    const int64_t n = problem->features.train.count;
+    const int64_t n = problem->base.items->count;
     alone.work = alone.values = channel->bins > LONGEST_FLOAT32_ROW ? PT_FLOAT64 : alone.records;
-    pt_channel_set_method(channel, PT_DIRECT, alone.work, problem->train_extremes[c].of[PT_LARGEST_VALUE].value);
-    const pt_view train = pt_items_view(&problem->features.train);
-    const int64_t side = pt_plan_batched_side(n, n, context->tile);
+    pt_channel_set_method(channel, PT_DIRECT, alone.work, problem->facts[c].train_extremes.of[PT_LARGEST_VALUE].value);
+    const pt_view train = pt_items_view(problem->base.items);
+    const int64_t side = pt_plan_batched_side(n, n, problem->base.tile);
     pt_measure *measure = NULL;
     double *sums = pt_alloc(n, sizeof *sums, err), total = 0;
-    if (sums) context->device->backend->measure_features(context->device, &alone, &measure, err);
+    if (sums)
+        problem->base.session->device->backend->measure_features(problem->base.session->device, &alone, &measure, err);
     const pt_pass pass = {"mean distance", train, train, true, side, side, .measure = measure};
     char state[64];
-    snprintf(state, sizeof state, PT_STATE "/mean%zu/", c);
-    if (!pt_agree(context->team, err) && sums && !pt_row_sums(context, state, pass, 1, sums, err))
+    snprintf(state, sizeof state, "mean%zu/", c);
+    if (!pt_agree(problem->base.session->team, err) && sums &&
+        !pt_row_sums(problem->base.session, state, pass, 1, sums, err))
         for (int64_t i = 0; i < n; i++) total += sums[i];
-    pt_engine_forget(context->engine);
+    pt_engine_forget(problem->base.session->engine);
     pt_measure_destroy(measure);
     free(sums);
     return ldexp(total / (double)n / (double)(n - 1), exponent);
 }
 
-pt_status pt_mean_distance(pt_kernel_problem *problem, const pt_context *context, size_t c, double *mean,
-                           pt_error *err) {
-    const pt_peak *extremes = problem->train_extremes[c].of;
+pt_status pt_mean_distance(pt_kernel_problem *problem, size_t c, double *mean, pt_error *err) {
+    const pt_peak *extremes = problem->facts[c].train_extremes.of;
     pt_channel channel;
     const pt_feature_spec alone = pt_channel_alone(problem, c, PT_COMBINE_DISTANCE, &channel);
     channel.gamma = 1;
+    channel.offset += problem->facts[c].first_trained_bin;
+    channel.bins = problem->facts[c].trained_bins;
     if (channel.kernel == PT_LAPLACIAN) {
-        *mean = mean_by_pass(problem, c, alone, &channel, context, err);
+        *mean = mean_by_pass(problem, c, alone, &channel, err);
         return err->status;
     }
     int exponent;
     frexp(extremes[PT_LARGEST_VALUE].value, &exponent);
     expansion e = {.kernel = channel.kernel, .precision = alone.records, .scale = ldexp(1, -exponent), .terms = 1};
     if (channel.kernel == PT_CHI2)
-        *mean = chi2_mean(&e, problem, &alone, -extremes[PT_LEAST_POSITIVE].value, context, err);
+        *mean = chi2_mean(&e, problem, &alone, -extremes[PT_LEAST_POSITIVE].value, err);
     else
-        *mean = mean_by_variances(&e, &problem->features.train, &channel, context, err);
+        *mean = mean_by_variances(&e, problem, &channel, err);
     *mean = ldexp(*mean, pt_kernel_is_quadratic(channel.kernel) ? 2 * exponent : exponent);
     free(e.knots);
     return err->status;

@@ -1,6 +1,7 @@
-/* A kernel job's distance, for neighbours, clusters and maps. */
-#include "core/base/log.h"
-#include "core/measures/kernel/methods.h"
+/* A kernel problem's distance, for neighbours, clusters and maps. */
+#include "core/measures/kernel/metric.h"
+
+#include "core/measures/kernel/choice.h"
 
 #include <math.h>
 
@@ -8,7 +9,7 @@ static double exact_distance(const void *self, const void *a, const void *b) {
     const pt_kernel_problem *problem = self;
     const pt_feature_spec *spec = &problem->distance_definition;
     if (spec->combine != PT_COMBINE_SUM) return pt_features_pair(spec, a, b);
-    if (!problem->job->kernel.normalize) return pt_features_gap(spec, a, b);
+    if (!problem->options.normalize) return pt_features_gap(spec, a, b);
     /* 2 − 2 K_ab / (p q), with p and q the roots of K_aa and K_bb. An empty row normalises to 0, even against itself.
      */
     const double p = sqrt(fmax(0, pt_features_pair(spec, a, a))), q = sqrt(fmax(0, pt_features_pair(spec, b, b)));
@@ -22,28 +23,24 @@ static void warn_if_indefinite(const pt_kernel_problem *problem) {
     for (size_t c = 0; c < problem->definition.count; c++) {
         const pt_channel *channel = &problem->channels[c];
         if (channel->kernel == PT_POLYNOMIAL && channel->coef0 < 0 && channel->degree > 1 && channel->share > 0)
-            pt_warn("channel %s has a negative \"coef0\", so K_ii + K_jj - 2 K_ij can be negative; neighbors, clusters "
+            pt_tell(problem->base.session->monitor, PT_WARNING,
+                    "channel %s has a negative \"coef0\", so K_ii + K_jj - 2 K_ij can be negative; neighbors, clusters "
                     "and maps take such a distance as 0",
-                    problem->job->kernel.channels[c].name);
+                    problem->facts[c].name);
     }
 }
 
-pt_status pt_prepare_metric(pt_kernel_problem *problem, const pt_context *context, pt_error *err) {
+pt_status pt_kernel_metric(pt_kernel_problem *problem, pt_metric *metric, pt_error *err) {
     warn_if_indefinite(problem);
     pt_choice choice;
-    pt_choose_measure(problem, context, PT_FOR_METRIC, 0, &choice, err);
-    problem->distance = choice.measure;
-    pt_metric *metric = &problem->base.metric;
+    pt_choose_measure(problem, PT_FOR_METRIC, 0, &choice, err);
+    /* K_ij counts twice in K_ii + K_jj − 2 K_ij. */
+    const int uses = problem->definition.combine == PT_COMBINE_SUM ? 2 : 1;
     *metric = (pt_metric){.measure = choice.measure,
-                          .absolute_error = choice.absolute_error,
+                          .absolute_error = uses * choice.absolute_error,
                           .relative_error = choice.relative_error,
                           .exact = exact_distance,
                           .self = problem,
                           .squared = true};
-    if (err->status || problem->definition.combine != PT_COMBINE_SUM) return err->status;
-    metric->absolute_error *= 2; /* K_ij counts twice in K_ii + K_jj − 2 K_ij */
-    const pt_self_kernels selves = pt_find_self_kernels(problem, context, err);
-    if (!err->status && !pt_adjustment_for_distance(context, &selves, &problem->distance_adjustment, err))
-        metric->finish = pt_adjustment_finish(problem->distance_adjustment);
-    return pt_agree(context->team, err);
+    return err->status;
 }

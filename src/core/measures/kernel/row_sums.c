@@ -9,7 +9,6 @@
 #include "kernels/dense.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,8 +18,7 @@ enum { DIGITS = 3, UNIT_BITS = 8 };
 static const double BASE = 0x1p32, LARGEST_ENTRY = 0x1p31;
 
 typedef struct {
-    const pt_context *context;
-    char digits_path[128], exponent_path[128];
+    pt_session *session;
     int64_t rows;
     int32_t exponent;  /* the first digit's unit is 2 to this power */
     int64_t *digits;   /* [rows][DIGITS]; the ranks' add up to the sums so far */
@@ -34,8 +32,8 @@ static pt_status add(adder *a, int64_t first, int64_t count, const double *sums,
     for (int64_t i = 0; i < count; i++) {
         double rest = ldexp(sums[i], -a->exponent);
         if (!(fabs(rest) < LARGEST_ENTRY * (double)terms))
-            return pt_fail(err, PT_EDATA, "%s: a row of the matrix sums to %g, which is out of range; scale the inputs",
-                           a->context->job->path, sums[i]);
+            return pt_fail(err, PT_EDATA, "a row of the matrix sums to %g, which is out of range; scale the inputs",
+                           sums[i]);
         for (int d = 0; d < DIGITS; d++) {
             const int64_t digit = llrint(rest);
             a->digits[(first + i) * DIGITS + d] += digit;
@@ -53,7 +51,7 @@ static double value_of(const adder *a, int64_t row) {
 
 static pt_status reduce(void *self, const pt_tile *tile, pt_error *err) {
     adder *a = self;
-    pt_device *device = a->context->device;
+    pt_device *device = a->session->device;
     const pt_backend *backend = device->backend;
     const pt_tile_place place = tile->place;
     const int64_t count = place.rows + (tile->mirrored ? place.columns : 0);
@@ -71,43 +69,39 @@ static pt_status reduce(void *self, const pt_tile *tile, pt_error *err) {
     return add(a, place.column_first, count - place.rows, a->tile_sums + place.rows, place.rows, err);
 }
 
-static void merge(adder *a) { pt_combine_all(a->context->team, a->digits, a->rows * DIGITS, MPI_INT64_T, MPI_SUM); }
+static void merge(adder *a) { pt_team_reduce(a->session->team, a->digits, a->rows * DIGITS, PT_INT64, PT_SUM); }
+
+/* After the ranks have held the same digits, so that they count once. */
+static void leave_to_first_rank(adder *a) {
+    if (a->session->team->rank != 0) memset(a->digits, 0, a->rows * DIGITS * sizeof *a->digits);
+}
 
 static pt_status checkpoint(void *self, pt_error *err) {
     adder *a = self;
-    const pt_context *context = a->context;
     merge(a);
-    pt_datasets_put(context->records, a->digits_path, pt_matrix_of(PT_INT64, a->rows, DIGITS, a->digits), err);
-    pt_datasets_put(context->records, a->exponent_path, pt_vector_of(PT_INT32, 1, &a->exponent), err);
-    if (context->team->rank != 0) memset(a->digits, 0, a->rows * DIGITS * sizeof *a->digits);
+    leave_to_first_rank(a);
     return err->status;
 }
 
-static void restore(adder *a) {
-    const pt_datasets *records = a->context->records;
-    const int64_t *digits = pt_datasets_data(records, a->digits_path, PT_INT64, a->rows * DIGITS);
-    const int32_t *exponent = pt_datasets_data(records, a->exponent_path, PT_INT32, 1);
-    if (!digits || !exponent) return;
-    a->exponent = *exponent;
-    if (a->context->team->rank == 0) memcpy(a->digits, digits, a->rows * DIGITS * sizeof *digits);
-}
-
-pt_status pt_row_sums(const pt_context *context, const char *state, pt_pass pass, double bound, double *sums,
+pt_status pt_row_sums(pt_session *session, const char *prefix, pt_pass pass, double bound, double *sums,
                       pt_error *err) {
-    adder a = {.context = context, .rows = pass.rows.count};
-    snprintf(a.digits_path, sizeof a.digits_path, "%ssums", state);
-    snprintf(a.exponent_path, sizeof a.exponent_path, "%sexponent", state);
+    adder a = {.session = session, .rows = pass.rows.count};
     frexp(bound, &a.exponent);
     a.exponent -= UNIT_BITS;
     a.digits = pt_alloc(a.rows * DIGITS, sizeof *a.digits, err);
-    if (a.digits) restore(&a);
+    pt_checkpoint saved;
+    pt_checkpoint_open(&saved, session, prefix);
+    pt_checkpoint_bind(&saved, "sums", PT_INT64, a.digits, a.rows * DIGITS);
+    pt_checkpoint_bind(&saved, "exponent", PT_INT32, &a.exponent, 1);
 
     const pt_sink sink = {.self = &a, .reduce = reduce, .checkpoint = checkpoint};
-    if (!pt_agree(context->team, err) && a.digits && !pt_run_resumably(context, state, pass, &sink, err)) {
-        merge(&a);
+    if (!pt_agree(session->team, err) && a.digits) {
+        leave_to_first_rank(&a);
+        if (!pt_engine_run_resumably(&saved, &pass, &sink, err)) merge(&a);
         for (int64_t i = 0; i < a.rows; i++) sums[i] = value_of(&a, i);
     }
-    pt_buffer_release(&a.device, context->device);
+    pt_checkpoint_close(&saved);
+    pt_buffer_release(&a.device, session->device);
     free(a.tile_sums);
     free(a.digits);
     return err->status;

@@ -1,6 +1,7 @@
 /* One look at every item, shared among the ranks and their threads. */
+#include "core/measures/kernel/sweep.h"
+
 #include "core/base/memory.h"
-#include "core/measures/kernel/problem.h"
 #include "kernels/host/host.h"
 
 #include <math.h>
@@ -38,23 +39,23 @@ static void sweep_set(const sweep *s, const pt_items *items, int64_t base, int64
 static void merge_peaks(const sweep *s, const pt_team *team, pt_peak *peaks) {
     const int64_t width = s->scorer.count;
     for (int64_t k = 0; k < width; k++) peaks[k].value = s->peak_values[k];
-    pt_combine_all(team, s->peak_values, width, MPI_DOUBLE, MPI_MAX);
+    pt_team_reduce(team, s->peak_values, width, PT_FLOAT64, PT_MAX);
     for (int64_t k = 0; k < width; k++)
         if (peaks[k].value < s->peak_values[k]) s->peak_items[k] = INT64_MAX;
-    pt_combine_all(team, s->peak_items, width, MPI_INT64_T, MPI_MIN);
+    pt_team_reduce(team, s->peak_items, width, PT_INT64, PT_MIN);
     for (int64_t k = 0; k < width; k++) peaks[k] = (pt_peak){s->peak_values[k], s->peak_items[k]};
 }
 
-pt_status pt_sweep(const pt_kernel_problem *problem, const pt_context *context, pt_sets sets, pt_scorer scorer,
-                   pt_peak *peaks, double *scores, pt_error *err) {
-    const pt_team *team = context->team;
-    const pt_items *train = &problem->features.train, *test = &problem->features.test;
+pt_status pt_sweep(const pt_problem *problem, pt_sets sets, pt_scorer scorer, pt_peak *peaks, double *scores,
+                   pt_error *err) {
+    const pt_team *team = problem->session->team;
+    const pt_items *train = problem->items, *test = problem->others ? problem->others : &(pt_items){0};
     const int64_t start = sets == PT_TEST_ITEMS ? train->count : 0;
     const int64_t items = train->count + (sets == PT_TRAIN_ITEMS ? 0 : test->count) - start;
-    sweep s = {.scorer = scorer, .threads = context->device->threads, .scores = scores};
+    sweep s = {.scorer = scorer, .threads = problem->session->device->threads, .scores = scores};
     s.block = pt_max(1, BLOCK_BYTES / pt_max((int64_t)train->record_bytes, scorer.count * (int64_t)sizeof(double)));
     s.block = pt_min(s.block, items);
-    s.buffer = pt_alloc_buffer(s.block * train->record_bytes, err);
+    s.buffer = pt_alloc_buffer(train->memory && !test->read ? 0 : s.block * train->record_bytes, err);
     s.block_scores = pt_alloc_buffer(s.block * scorer.count * sizeof(double), err);
     s.peak_values = pt_alloc(scorer.count, sizeof(double), err);
     s.peak_items = pt_alloc(scorer.count, sizeof(int64_t), err);
@@ -67,7 +68,7 @@ pt_status pt_sweep(const pt_kernel_problem *problem, const pt_context *context, 
     }
     if (!pt_agree(team, err)) {
         if (peaks) merge_peaks(&s, team, peaks);
-        if (scores) pt_gather_shares(team, scores, items, scorer.count * sizeof *scores);
+        if (scores) pt_team_gather_shares(team, scores, items, scorer.count * sizeof *scores);
     }
     free(s.buffer);
     free(s.block_scores);
@@ -103,30 +104,19 @@ PT_VECTORIZED static void score_extremes(const void *self, const void *record, d
     }
 }
 
-pt_status pt_find_extremes(pt_kernel_problem *problem, const pt_context *context, pt_error *err) {
-    const pt_scorer scorer = {&problem->definition, (int64_t)problem->definition.count * PT_EXTREMES, score_extremes};
-    pt_peak *train = (pt_peak *)problem->train_extremes, *all = (pt_peak *)problem->extremes;
-    if (pt_sweep(problem, context, PT_TRAIN_ITEMS, scorer, train, NULL, err) ||
-        pt_sweep(problem, context, PT_TEST_ITEMS, scorer, all, NULL, err))
-        return err->status;
+pt_status pt_find_extremes(const pt_problem *problem, const pt_feature_spec *definition, pt_extremes *train_extremes,
+                           pt_extremes *extremes, pt_error *err) {
+    const pt_scorer scorer = {definition, (int64_t)definition->count * PT_EXTREMES, score_extremes};
+    pt_peak *train = (pt_peak *)train_extremes, *all = (pt_peak *)extremes;
+    PT_TRY(pt_sweep(problem, PT_TRAIN_ITEMS, scorer, train, NULL, err));
+    PT_TRY(pt_sweep(problem, PT_TEST_ITEMS, scorer, all, NULL, err));
     for (int64_t k = 0; k < scorer.count; k++) /* the peaks of no items are −∞ */
         if (train[k].value >= all[k].value) all[k] = train[k];
     return PT_OK;
 }
 
-static void score_self_kernel(const void *definition, const void *record, double *score) {
-    *score = pt_features_pair(definition, record, record);
-}
-
-pt_self_kernels pt_find_self_kernels(pt_kernel_problem *problem, const pt_context *context, pt_error *err) {
-    const int64_t train = problem->features.train.count;
-    if (!problem->self_kernels) {
-        problem->self_kernels = pt_alloc(train + problem->features.test.count, sizeof(double), err);
-        if (!pt_agree(context->team, err))
-            pt_sweep(problem, context, PT_ALL_ITEMS, (pt_scorer){&problem->definition, 1, score_self_kernel}, NULL,
-                     problem->self_kernels, err);
-    }
-    if (err->status) return (pt_self_kernels){0};
-    return (pt_self_kernels){problem->base.items, problem->base.others, problem->self_kernels,
-                             problem->self_kernels + train};
+double pt_channel_bound(const pt_channel *channel, const pt_extremes *extremes) {
+    const double sum = extremes->of[PT_LARGEST_SUM].value, square_sum = extremes->of[PT_LARGEST_SQUARE_SUM].value;
+    const double own = pt_kernel_is_quadratic(channel->kernel) ? square_sum : sum;
+    return channel->gamma * own * (channel->kernel == PT_RBF ? 4 : pt_kernel_has_distance(channel->kernel) ? 2 : 1);
 }

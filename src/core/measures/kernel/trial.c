@@ -1,11 +1,8 @@
-/* Trying one method on one channel.
- *
- * The models' terms for the series' tail and for rounding to float16 or integers are bounds, from lengths measured on
- * every item. Those for rounding in sums are several standard deviations, and the sample is there for data that beats
- * them. */
+/* Trying one method on one channel. */
 #include "core/measures/kernel/trial.h"
 
 #include "core/base/memory.h"
+#include "core/measures/kernel/knots.h"
 #include "kernels/expansion.h"
 #include "kernels/host/host.h"
 
@@ -93,51 +90,18 @@ static void longest_in_sample(const pt_item_sample *sample, pt_scorer scorer, pt
     }
 }
 
-/* With a and b two expanded rows, each within δ of what is stored, |a − b|² moves by at most 4δ √D + 4δ², and a·b by
- * 2δ |a| + δ². The tail adds at most four times its longest square. Tensor cores cut their sums short every 16 terms,
- * and do not round them, so that error grows with the width itself and not with its root. */
-static pt_error_model product_model(const pt_trial *trial) {
-    const pt_channel *channel = &trial->channel;
-    const double to_t = channel->gamma * channel->unscale, u = pt_real_roundoff(trial->work);
-    const double width = (double)channel->bins * channel->rank, row = to_t * trial->worst[ROW].value;
-    const double subnormals = sqrt(to_t * width) * 0x1p-25; /* float16's steps stop shrinking at 2⁻²⁴ */
-    double delta = sqrt(to_t * trial->worst[LOST].value) + subnormals, roundings = 1.5 * width / 16;
-    if (channel->method == PT_SPLIT_GEMM) {
-        delta = 2 * u * sqrt(row) + subnormals;
-        roundings = fmin(width, PT_SPLIT_BINS) / 16 + width / 4096;
-    } else if (channel->method == PT_GEMM) {
-        delta = u * sqrt(row);
-        roundings = 1.2 * sqrt(fmin(width, PT_GEMM_BINS)) + width / 8192;
-    }
-    const double summing = u * (8 + roundings);
-    if (!pt_kernel_has_distance(channel->kernel))
-        return (pt_error_model){.absolute = summing * row + 2 * delta * sqrt(row) + delta * delta};
-    return (pt_error_model){.absolute = 2 * summing * row + 4 * delta * delta + 4 * to_t * trial->worst[TAIL].value,
-                            .root = 4 * delta};
+static pt_error_model model_of(const pt_trial *trial, const pt_extremes *extremes) {
+    const pt_data_extent extent = {.bound = pt_channel_bound(&trial->channel, extremes),
+                                   .least_positive = -extremes->of[PT_LEAST_POSITIVE].value,
+                                   .row = trial->worst[ROW].value,
+                                   .lost = trial->worst[LOST].value,
+                                   .tail = trial->worst[TAIL].value};
+    return pt_methods[trial->channel.method].model(&trial->channel, trial->work, &extent);
 }
 
-/* Rounding moves a minimum by half a unit at most, and a difference by one. The sum is exact. */
-static pt_error_model fixed_point_model(const pt_channel *channel) {
-    const double units = (double)channel->bins * (channel->kernel == PT_INTERSECTION ? 0.5 : 1);
-    return (pt_error_model){.absolute = units * channel->unscale * channel->gamma,
-                            .relative = 2 * pt_real_roundoff(PT_FLOAT32)};
-}
-
-/* The harmonic form cancels, so its error is a share of the rows' sums, however small D is. */
-static pt_error_model term_model(const pt_trial *trial, const pt_extremes *extremes) {
-    const pt_channel *channel = &trial->channel;
-    const double summing = pt_real_roundoff(trial->work) * (14 + (double)channel->bins / 1024);
-    const double raising = 4 * (double)channel->bins * channel->least * channel->unscale * channel->gamma;
-    if (channel->method == PT_HARMONIC)
-        return (pt_error_model){.absolute = raising + summing * pt_channel_bound(channel, extremes)};
-    const bool intact =
-        channel->op == PT_OP_MIN && -extremes->of[PT_LEAST_POSITIVE].value * channel->scale >= channel->least;
-    return (pt_error_model){.absolute = intact ? 0 : raising, .relative = summing};
-}
-
-pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, const pt_context *context, size_t c,
-                         pt_method method, int rank, bool estimate, pt_error *err) {
-    const pt_extremes *extremes = &problem->extremes[c];
+pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, size_t c, pt_method method, int rank,
+                         bool estimate, pt_error *err) {
+    const pt_extremes *extremes = &problem->facts[c].extremes;
     const pt_type records = problem->definition.records;
     pt_trial_free(trial);
     *trial = (pt_trial){.channel = problem->channels[c], .work = trial->work};
@@ -145,24 +109,24 @@ pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, const pt_c
     const bool fixed = method == PT_FIXED_POINT;
     pt_channel_set_method(channel, method, trial->work, extremes->of[fixed ? PT_LARGEST_SUM : PT_LARGEST_VALUE].value);
     if (channel->op != PT_OP_DOT) {
-        trial->model = fixed ? fixed_point_model(channel) : term_model(trial, extremes);
+        trial->model = model_of(trial, extremes);
         return PT_OK;
     }
-    pt_item_sample_add(problem, extremes->of, PT_EXTREMES, err);
+    pt_item_sample_add(&problem->sample, extremes->of, PT_EXTREMES, err);
     if (method == PT_SERIES && !err->status) {
         channel->rank = rank;
         pt_choose_knots(channel, &problem->sample, records);
     }
     if (pt_kernel_has_distance(channel->kernel) && !err->status) find_centre(channel, &problem->sample, records, err);
-    if (pt_agree(context->team, err)) return err->status;
+    if (pt_agree(problem->base.session->team, err)) return err->status;
 
     const pt_scorer scorer = {&(expander){channel, records}, LENGTHS, score_lengths};
     if (estimate)
         longest_in_sample(&problem->sample, scorer, trial->worst);
-    else if (pt_sweep(problem, context, PT_ALL_ITEMS, scorer, trial->worst, NULL, err))
+    else if (pt_sweep(&problem->base, PT_ALL_ITEMS, scorer, trial->worst, NULL, err))
         return err->status;
     trial->worst_count = LENGTHS;
-    trial->model = product_model(trial);
+    trial->model = model_of(trial, extremes);
     return PT_OK;
 }
 
@@ -183,16 +147,16 @@ static void compare(pt_trial *trial, const pt_item_sample *sample, const pt_feat
     }
     /* The models of the methods with one float16 part are bounds, which data may come near without casting doubt on
      * them. */
-    const double widening = fmin(1e100, fmax(1, share_of_model * (trial->channel.method >= PT_HALF_GEMM ? 1 : 2)));
+    const double widening =
+        fmin(1e100, fmax(1, share_of_model * (pt_methods[trial->channel.method].model_is_bound ? 1 : 2)));
     trial->model = (pt_error_model){model.absolute * widening, model.root * widening, model.relative * widening};
     trial->seen = seen;
 }
 
-pt_status pt_trial_check(pt_trial *trial, pt_kernel_problem *problem, const pt_context *context, size_t c,
-                         pt_error *err) {
+pt_status pt_trial_check(pt_trial *trial, pt_kernel_problem *problem, size_t c, pt_error *err) {
     pt_peak extremes[PT_EXTREMES + LENGTHS];
     for (int k = 0; k < PT_EXTREMES + trial->worst_count; k++)
-        extremes[k] = k < PT_EXTREMES ? problem->extremes[c].of[k] : trial->worst[k - PT_EXTREMES];
+        extremes[k] = k < PT_EXTREMES ? problem->facts[c].extremes.of[k] : trial->worst[k - PT_EXTREMES];
     pt_channel channel;
     pt_feature_spec alone = pt_channel_alone(problem, c, PT_COMBINE_DISTANCE, &channel);
     channel = trial->channel;
@@ -201,19 +165,21 @@ pt_status pt_trial_check(pt_trial *trial, pt_kernel_problem *problem, const pt_c
     alone.values = trial->work;
 
     pt_measure *measure = NULL;
-    if (!pt_item_sample_add(problem, extremes, PT_EXTREMES + trial->worst_count, err))
-        context->device->backend->measure_features(context->device, &alone, &measure, err);
+    if (!pt_item_sample_add(&problem->sample, extremes, PT_EXTREMES + trial->worst_count, err))
+        problem->base.session->device->backend->measure_features(problem->base.session->device, &alone, &measure, err);
     const pt_item_sample *sample = &problem->sample;
-    const pt_view view = {.reader = &sample->reader, .count = sample->count, .transient = true};
+    const pt_items items = {.count = sample->count, .record_bytes = sample->record_bytes, .memory = sample->records};
+    const pt_view view = {.items = &items, .count = sample->count, .transient = true};
     const int64_t side =
-        pt_min(sample->count, context->tile < 16 && sample->record_bytes < PT_MIB ? 16 : context->tile);
+        pt_min(sample->count, problem->base.tile < 16 && sample->record_bytes < PT_MIB ? 16 : problem->base.tile);
     /* Not as a symmetric pass, so that an item against itself is computed like any other pair. */
     const pt_pass pass = {.rows = view, .columns = view, .tile_rows = side, .tile_columns = side, .measure = measure};
     double got[PT_SAMPLE_ROOM * PT_SAMPLE_ROOM];
-    if (!pt_agree(context->team, err) && !pt_engine_gather(context->engine, &pass, got, err))
+    if (!pt_agree(problem->base.session->team, err) &&
+        !pt_engine_gather(problem->base.session->engine, &pass, got, err))
         compare(trial, sample, &alone, got,
                 problem->definition.combine != PT_COMBINE_DISTANCE && pt_kernel_has_distance(channel.kernel),
-                context->device->threads);
+                problem->base.session->device->threads);
     pt_measure_destroy(measure);
     return err->status;
 }

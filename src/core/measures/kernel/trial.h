@@ -2,11 +2,7 @@
 #pragma once
 
 #include "core/measures/kernel/problem.h"
-
-/* With t = γS, the method's t is within absolute + root × √t + relative × |t| of the truth. */
-typedef struct {
-    double absolute, root, relative;
-} pt_error_model;
+#include "kernels/methods.h"
 
 typedef struct {
     pt_channel channel; /* with the method set; the trial owns its centre */
@@ -19,15 +15,11 @@ typedef struct {
 
 /* Collective. Sets channel `c` up for the method (at this rank, for the series), and finds its model. With `estimate`
  * the model rests on the sample alone, which is quick, and never worse than the true one. */
-pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, const pt_context *context, size_t c,
-                         pt_method method, int rank, bool estimate, pt_error *err);
+pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, size_t c, pt_method method, int rank,
+                         bool estimate, pt_error *err);
 
 /* Collective. Computes the sample and the extreme items on the device, and compares every pair with float64. Where the
  * model proves to have less than a twofold margin, it is widened to that. */
-pt_status pt_trial_check(pt_trial *trial, pt_kernel_problem *problem, const pt_context *context, size_t c,
-                         pt_error *err);
+pt_status pt_trial_check(pt_trial *trial, pt_kernel_problem *problem, size_t c, pt_error *err);
 
 void pt_trial_free(pt_trial *trial);
-
-/* knots.c: chooses the series' knots for a channel whose method and rank are set, from the sample's values. */
-void pt_choose_knots(pt_channel *channel, const pt_item_sample *sample, pt_type records);

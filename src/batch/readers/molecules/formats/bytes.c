@@ -12,6 +12,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+pt_status pt_fail_as_changed(const char *path, pt_error *err) {
+    return pt_fail(err, PT_EDATA, "%s: the file changed while it was read; run the job again", path);
+}
+
+pt_status pt_fail_to_open(const char *path, pt_error *err) {
+    return pt_fail(err, PT_ENOINPUT, "%s: cannot open this file: %s", path, strerror(errno));
+}
+
 static pt_status fail_to_read(const char *path, pt_error *err) {
     return pt_fail(err, PT_EIO, "%s: cannot read this file: %s", path, strerror(errno));
 }
@@ -36,19 +44,6 @@ pt_status pt_bytes_map(pt_bytes *bytes, const char *path, pt_error *err) {
 
 void pt_bytes_unmap(pt_bytes *bytes) {
     if (bytes->data) munmap((void *)bytes->data, bytes->size);
-}
-
-pt_status pt_bytes_walk(const char *path, pt_status (*walk)(pt_bytes *, pt_contents *, pt_error *),
-                        pt_contents *contents, pt_error *err) {
-    pt_bytes bytes;
-    if (pt_bytes_map(&bytes, path, err) || !bytes.data) return err->status;
-    if (bytes.size >= 2 && !memcmp(bytes.data, "\x1f\x8b", 2))
-        pt_error_set(err, PT_EDATA, "%s: only text formats may be gzipped; unpack this file first", path);
-    else
-        walk(&bytes, contents, err);
-    contents->cut |= bytes.overrun;
-    pt_bytes_unmap(&bytes);
-    return err->status;
 }
 
 const unsigned char *pt_bytes_take(pt_bytes *bytes, uint64_t count) {

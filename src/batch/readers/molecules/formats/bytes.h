@@ -1,7 +1,10 @@
 /* A cursor over the bytes of a binary file. */
 #pragma once
 
-#include "batch/readers/molecules/formats/format.h"
+#include "core/base/error.h"
+
+pt_status pt_fail_to_open(const char *path, pt_error *err); /* from errno */
+pt_status pt_fail_as_changed(const char *path, pt_error *err);
 
 typedef struct pt_bytes {
     const char *path;
@@ -14,10 +17,6 @@ typedef struct pt_bytes {
 /* Maps all of a file. On failure too, unmap it. */
 pt_status pt_bytes_map(pt_bytes *bytes, const char *path, pt_error *err);
 void pt_bytes_unmap(pt_bytes *bytes);
-
-/* Maps the file and has `walk` fill the contents. */
-pt_status pt_bytes_walk(const char *path, pt_status (*walk)(pt_bytes *, pt_contents *, pt_error *),
-                        pt_contents *contents, pt_error *err);
 
 /* Steps over `count` bytes and returns them, or NULL if they are not all there. */
 const unsigned char *pt_bytes_take(pt_bytes *bytes, uint64_t count);

@@ -2,6 +2,7 @@
 #include "batch/readers/molecules/formats/coordinate_array.h"
 
 #include "batch/readers/molecules/formats/atom_ids.h"
+#include "batch/readers/molecules/formats/format.h"
 #include "core/base/memory.h"
 
 #include <inttypes.h>

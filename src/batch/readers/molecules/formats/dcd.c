@@ -1,6 +1,8 @@
 /* DCD files. The count of frames in the header is often wrong, so the file's size gives it. chemfiles is not used: it
  * takes some cells for angles that are none, and then fails on the frame. */
 #include "batch/readers/molecules/formats/bytes.h"
+#include "batch/readers/molecules/formats/dcd_cell.h"
+#include "batch/readers/molecules/formats/format.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
 

@@ -3,8 +3,8 @@
  *
  * CHARMM has written the matrix since version 22, but most programs that write angles claim version 24. So the numbers
  * decide wherever they can. */
+#include "batch/readers/molecules/formats/dcd_cell.h"
 #include "batch/readers/molecules/formats/chemfiles.h"
-#include "batch/readers/molecules/formats/dcd.h"
 
 #include <math.h>
 

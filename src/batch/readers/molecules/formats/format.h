@@ -3,7 +3,7 @@
 #pragma once
 
 #include "batch/readers/molecules/box.h"
-#include "batch/readers/molecules/formats/dcd.h"
+#include "batch/readers/molecules/formats/bytes.h"
 #include "batch/readers/molecules/formats/netcdf_header.h"
 #include "batch/readers/molecules/topology.h"
 #include "batch/readers/tables/lines.h"
@@ -15,6 +15,14 @@ typedef struct {
     double time_ps; /* NaN if the file does not say */
     uint64_t names; /* a hash of its atoms' names, in a text file */
 } pt_frame_place;
+
+/* Where the frames of a DCD file lie, and how they are written. */
+typedef struct {
+    bool little_endian, has_cell, has_fourth_axis;
+    int marker_bytes;
+    uint64_t version; /* of CHARMM; 0 for X-PLOR */
+    uint64_t fixed_atoms, free_list_start, frames_start;
+} pt_dcd_layout;
 
 /* What a trajectory holds. Start it as {0}. */
 typedef struct {
@@ -38,7 +46,6 @@ typedef struct {
     } layout;
 } pt_contents;
 
-struct pt_binary_file;
 struct pt_text_frame;
 
 typedef struct pt_molecular_format {
@@ -47,7 +54,7 @@ typedef struct pt_molecular_format {
 
     /* A binary trajectory. Without `read`, chemfiles reads its frames. */
     pt_status (*scan)(const char *path, pt_contents *contents, pt_error *err);
-    pt_status (*read)(struct pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
+    pt_status (*read)(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
                       pt_box *box, pt_error *err);
 
     /* A text trajectory. `decode` returns NULL or what is wrong. `label` adds a frame's atoms, and may read on in
@@ -70,9 +77,6 @@ typedef struct {
 /* What follows a path's last dot, before any ".gz". */
 pt_suffix pt_suffix_of(const char *path);
 
-/* By the suffix, in any letter case and before any ":/dataset". NULL if there is none of that suffix. */
-const pt_molecular_format *pt_molecular_format_of(const char *path);
-
 /* Refuses a file with the suffix of a molecular format that is not read, and says how to convert it. */
 pt_status pt_check_not_foreign(const char *path, pt_error *err);
 
@@ -80,15 +84,14 @@ static inline bool pt_format_has_frames(const pt_molecular_format *format) {
     return format->scan || format->next_frame;
 }
 
-/* Refuses a file without a whole frame. On failure too, free the places. */
-pt_status pt_contents_scan(const char *path, const pt_molecular_format *format, pt_contents *contents, pt_error *err);
 pt_frame_place pt_contents_place(const pt_contents *contents, int64_t frame);
 
 /* For the scanners: adds the file's next frame, which must have as many atoms as the others, and numbers it. */
 pt_status pt_contents_add(pt_contents *contents, const char *path, int64_t atoms, pt_frame_place place, pt_error *err);
-pt_status pt_check_atom_count(const char *path, int64_t atoms, pt_error *err);
-pt_status pt_fail_to_open(const char *path, pt_error *err); /* from errno */
-pt_status pt_fail_as_changed(const char *path, pt_error *err);
+
+/* Maps the file and has `walk` fill the contents. */
+pt_status pt_bytes_walk(const char *path, pt_status (*walk)(pt_bytes *, pt_contents *, pt_error *),
+                        pt_contents *contents, pt_error *err);
 
 pt_status pt_dcd_scan(const char *path, pt_contents *contents, pt_error *err);
 pt_status pt_xtc_scan(const char *path, pt_contents *contents, pt_error *err);
@@ -97,9 +100,9 @@ pt_status pt_netcdf_scan(const char *path, pt_contents *contents, pt_error *err)
 pt_status pt_tpr_scan(const char *path, pt_contents *contents, pt_error *err);
 pt_status pt_coordinate_array_scan(const char *path, pt_contents *contents, pt_error *err);
 
-pt_status pt_dcd_read(struct pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
+pt_status pt_dcd_read(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
                       pt_box *box, pt_error *err);
-pt_status pt_netcdf_read(struct pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
+pt_status pt_netcdf_read(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
                          pt_box *box, pt_error *err);
 
 pt_status pt_pdb_next_frame(pt_lines *lines, struct pt_text_frame *frame, pt_error *err);
@@ -114,7 +117,6 @@ pt_status pt_pdb_label(pt_topology *topology, const struct pt_text_frame *frame,
 pt_status pt_gro_label(pt_topology *topology, const struct pt_text_frame *frame, pt_lines *rest, pt_error *err);
 pt_status pt_xyz_label(pt_topology *topology, const struct pt_text_frame *frame, pt_lines *rest, pt_error *err);
 
-pt_status pt_text_read_topology(pt_topology *topology, pt_error *err);
 pt_status pt_psf_read_topology(pt_topology *topology, pt_error *err);
 pt_status pt_prmtop_read_topology(pt_topology *topology, pt_error *err);
 pt_status pt_tpr_read_topology(pt_topology *topology, pt_error *err);

@@ -1,6 +1,7 @@
 /* GRO files. chemfiles joins residues whose numbers come again, and misreads positions unless they have 3 decimals.
  * A frame's text is its atoms' lines, cut to one length. */
 #include "batch/readers/molecules/formats/counted.h"
+#include "batch/readers/molecules/formats/format.h"
 #include "batch/readers/molecules/formats/residue_numbers.h"
 #include "core/base/sizes.h"
 

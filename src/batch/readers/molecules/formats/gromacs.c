@@ -1,6 +1,7 @@
 /* Finding the whole frames of GROMACS's XTC and TRR files, and their times, from the frames' headers. */
 #include "batch/readers/molecules/formats/bytes.h"
 
+#include "batch/readers/molecules/formats/format.h"
 #include "core/base/sizes.h"
 
 #include <inttypes.h>

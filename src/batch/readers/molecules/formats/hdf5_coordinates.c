@@ -1,6 +1,7 @@
 /* What an HDF5 file says of its coordinates: which dataset holds them, and in what unit. */
 #include "batch/readers/molecules/chemistry.h"
 #include "batch/readers/molecules/formats/coordinate_array.h"
+#include "batch/readers/molecules/formats/format.h"
 #include "batch/readers/molecules/formats/units.h"
 #include "core/base/memory.h"
 

@@ -4,6 +4,7 @@
 #include "batch/readers/molecules/formats/atom_ids.h"
 #include "batch/readers/molecules/formats/bytes.h"
 #include "batch/readers/molecules/formats/chemfiles.h"
+#include "batch/readers/molecules/formats/format.h"
 #include "batch/readers/molecules/formats/units.h"
 
 #include <math.h>

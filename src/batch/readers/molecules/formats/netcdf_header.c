@@ -2,6 +2,7 @@
 #include "batch/readers/molecules/formats/netcdf_header.h"
 
 #include "batch/readers/molecules/formats/bytes.h"
+#include "batch/readers/molecules/topology.h"
 #include "core/base/sizes.h"
 
 #include <string.h>

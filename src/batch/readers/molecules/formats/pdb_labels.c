@@ -1,5 +1,6 @@
 /* The labels and bonds of a PDB file's atoms. chemfiles cuts residue names such as TIP3 to three letters. */
 #include "batch/readers/molecules/chemistry.h"
+#include "batch/readers/molecules/formats/format.h"
 #include "batch/readers/molecules/formats/pdb.h"
 #include "batch/readers/molecules/formats/residue_numbers.h"
 #include "core/base/memory.h"

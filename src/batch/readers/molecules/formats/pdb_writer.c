@@ -1,5 +1,6 @@
 /* Writing structures as the models of a PDB file. chemfiles would cut TIP3 to TIP, and set CA where calcium stands. */
 #include "batch/readers/molecules/formats/pdb_writer.h"
+#include "batch/readers/molecules/formats/format.h"
 
 #include <ctype.h>
 #include <inttypes.h>

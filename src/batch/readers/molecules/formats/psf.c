@@ -1,5 +1,6 @@
 /* The atoms and bonds of a PSF file, in any of its widths. chemfiles crashes on one that has no bond section, and
  * cannot read one that is gzipped. */
+#include "batch/readers/molecules/formats/format.h"
 #include "batch/readers/molecules/formats/residue_numbers.h"
 
 #include <ctype.h>

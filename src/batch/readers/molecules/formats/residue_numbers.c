@@ -1,5 +1,6 @@
 /* Residue numbers, in the ways that programs write those that outgrow their columns. */
 #include "batch/readers/molecules/formats/residue_numbers.h"
+#include "batch/readers/molecules/formats/format.h"
 
 #include <stdlib.h>
 #include <string.h>

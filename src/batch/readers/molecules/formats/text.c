@@ -72,8 +72,7 @@ pt_status pt_text_frame_read(pt_lines *lines, const pt_molecular_format *format,
     return err->status ? err->status : format->next_frame(lines, frame, err);
 }
 
-pt_status pt_text_read_topology(pt_topology *topology, pt_error *err) {
-    const pt_molecular_format *format = pt_molecular_format_of(topology->path);
+pt_status pt_text_read_topology(const pt_molecular_format *format, pt_topology *topology, pt_error *err) {
     pt_lines lines;
     pt_text_frame frame = {0};
     if (!pt_lines_open(&lines, topology->path, false, err) && !format->next_frame(&lines, &frame, err)) {

@@ -23,6 +23,7 @@ typedef struct pt_text_frame {
 } pt_text_frame;
 
 pt_status pt_text_scan(const char *path, const pt_molecular_format *format, pt_contents *contents, pt_error *err);
+pt_status pt_text_read_topology(const pt_molecular_format *format, pt_topology *topology, pt_error *err);
 
 /* Reads the frame that starts at `offset`. */
 pt_status pt_text_frame_read(pt_lines *lines, const pt_molecular_format *format, int64_t offset, pt_text_frame *frame,

@@ -1,4 +1,5 @@
 /* GROMACS's run input files: a topology and one frame, both from chemfiles. */
+#include "batch/readers/molecules/formats/bytes.h"
 #include "batch/readers/molecules/formats/chemfiles.h"
 #include "batch/readers/molecules/formats/format.h"
 #include "batch/readers/molecules/formats/tpr_molecules.h"

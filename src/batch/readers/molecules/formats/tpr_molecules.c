@@ -6,6 +6,7 @@
 #include "batch/readers/molecules/formats/tpr_molecules.h"
 
 #include "batch/readers/molecules/formats/bytes.h"
+#include "batch/readers/molecules/formats/format.h"
 #include "core/base/sizes.h"
 
 static int64_t word(pt_bytes *bytes) { return (int64_t)pt_bytes_unsigned(bytes, 4); }

@@ -1,0 +1,28 @@
+/* The RMSD between frames. */
+#ifndef PAIRTILE_RMSD_H
+#define PAIRTILE_RMSD_H
+
+#include "pairtile/problem.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The fields are those of pt_variable_options in pairtile.h. */
+typedef struct {
+    size_t size;
+    pt_type precision; /* of the results; PT_FLOAT64 */
+    const double *weights, *fit_weights;
+    bool no_fit, no_refit;
+    const int32_t *permutations;
+    int64_t permutation_count;
+} pt_rmsd_options;
+
+PT_API pt_status pt_rmsd_problem_create(const pt_items *items, const pt_items *others, const pt_rmsd_options *options,
+                                        pt_problem **problem, pt_error *err);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,104 @@
+/* The ways to compute a feature channel, and their errors.
+ *
+ * The models' terms for the series' tail and for rounding to float16 or integers are bounds, from lengths measured on
+ * every item. Those for rounding in sums are several standard deviations, and a trial on a sample is there for data
+ * that beats them. */
+#include "kernels/methods.h"
+
+#include <math.h>
+
+/* With a and b two expanded rows, each within δ of what is stored, |a − b|² moves by at most 4δ √D + 4δ², and a·b by
+ * 2δ |a| + δ². The tail adds at most four times its longest square. Tensor cores cut their sums short every 16 terms,
+ * and do not round them, so that error grows with the width itself and not with its root. */
+static pt_error_model product_model(const pt_channel *channel, pt_type work, const pt_data_extent *extent) {
+    const double to_t = channel->gamma * channel->unscale, u = pt_real_roundoff(work);
+    const double width = (double)channel->bins * channel->rank, row = to_t * extent->row;
+    const double subnormals = sqrt(to_t * width) * 0x1p-25; /* float16's steps stop shrinking at 2⁻²⁴ */
+    double delta = sqrt(to_t * extent->lost) + subnormals, roundings = 1.5 * width / 16;
+    if (channel->method == PT_SPLIT_GEMM) {
+        delta = 2 * u * sqrt(row) + subnormals;
+        roundings = fmin(width, PT_SPLIT_BINS) / 16 + width / 4096;
+    } else if (channel->method == PT_GEMM) {
+        delta = u * sqrt(row);
+        roundings = 1.2 * sqrt(fmin(width, PT_GEMM_BINS)) + width / 8192;
+    }
+    const double summing = u * (8 + roundings);
+    if (!pt_kernel_has_distance(channel->kernel))
+        return (pt_error_model){.absolute = summing * row + 2 * delta * sqrt(row) + delta * delta};
+    return (pt_error_model){.absolute = 2 * summing * row + 4 * delta * delta + 4 * to_t * extent->tail,
+                            .root = 4 * delta};
+}
+
+/* Rounding moves a minimum by half a unit at most, and a difference by one. The sum is exact. */
+static pt_error_model fixed_point_model(const pt_channel *channel, pt_type work, const pt_data_extent *extent) {
+    (void)work, (void)extent;
+    const double units = (double)channel->bins * (channel->kernel == PT_INTERSECTION ? 0.5 : 1);
+    return (pt_error_model){.absolute = units * channel->unscale * channel->gamma,
+                            .relative = 2 * pt_real_roundoff(PT_FLOAT32)};
+}
+
+/* The harmonic form cancels, so its error is a share of the rows' sums, however small D is. */
+static pt_error_model term_model(const pt_channel *channel, pt_type work, const pt_data_extent *extent) {
+    const double summing = pt_real_roundoff(work) * (14 + (double)channel->bins / 1024);
+    const double raising = 4 * (double)channel->bins * channel->least * channel->unscale * channel->gamma;
+    if (channel->method == PT_HARMONIC) return (pt_error_model){.absolute = raising + summing * extent->bound};
+    const bool intact = channel->op == PT_OP_MIN && extent->least_positive * channel->scale >= channel->least;
+    return (pt_error_model){.absolute = intact ? 0 : raising, .relative = summing};
+}
+
+enum { PRODUCTS = 1 << PT_RBF | 1 << PT_HELLINGER | PT_OF_DOT_PRODUCT };
+
+// clang-format off
+const pt_method_descriptor pt_methods[] = {
+    [PT_DIRECT] = {"direct", ~(unsigned)PT_OF_DOT_PRODUCT, .most_rank = 1, .model = term_model},
+    [PT_FIXED_POINT] = {"fixed point", 1 << PT_INTERSECTION | 1 << PT_LAPLACIAN, PT_OP_INTEGER, .most_rank = 1,
+                        .is_narrow = true, .model = fixed_point_model},
+    [PT_HARMONIC] = {"harmonic", 1 << PT_CHI2, PT_OP_HARMONIC, .most_rank = 1, .model = term_model},
+    [PT_GEMM] = {"gemm", PRODUCTS, PT_OP_DOT, .most_rank = 1, .model = product_model},
+    [PT_SPLIT_GEMM] = {"split gemm", PRODUCTS, PT_OP_DOT, .most_rank = 1, .uses_float16 = true, .is_narrow = true,
+                       .model = product_model},
+    [PT_HALF_GEMM] = {"half gemm", PRODUCTS, PT_OP_DOT, .most_rank = 1, .uses_float16 = true, .is_narrow = true,
+                      .least_tolerance = 1e-4, .model_is_bound = true, .model = product_model},
+    [PT_SERIES] = {"series", 1 << PT_CHI2, PT_OP_DOT, .most_rank = PT_MAX_RANK, .uses_float16 = true, .is_narrow = true,
+                   .least_tolerance = 1e-4, .model_is_bound = true, .model = product_model},
+};
+// clang-format on
+
+const pt_method pt_methods_by_speed[] = {PT_SERIES,   PT_HALF_GEMM,   PT_SPLIT_GEMM, PT_GEMM,
+                                         PT_HARMONIC, PT_FIXED_POINT, PT_DIRECT};
+
+static pt_op op_of(pt_kernel kernel, pt_method method) {
+    static const pt_op direct[] = {
+        [PT_CHI2] = PT_OP_CHI2,      [PT_RBF] = PT_OP_SQUARE,       [PT_LAPLACIAN] = PT_OP_ABSOLUTE,
+        [PT_HELLINGER] = PT_OP_ROOT, [PT_INTERSECTION] = PT_OP_MIN, [PT_LINEAR] = PT_OP_DOT,
+        [PT_POLYNOMIAL] = PT_OP_DOT};
+    return method == PT_DIRECT ? direct[kernel] : pt_methods[method].op;
+}
+
+static double cross_of(pt_kernel kernel, pt_op op) {
+    if (op == PT_OP_HARMONIC) return -4;
+    if (op == PT_OP_INTEGER && kernel == PT_INTERSECTION) return -0.5;
+    return op == PT_OP_DOT && pt_kernel_has_distance(kernel) ? -2 : 1;
+}
+
+void pt_channel_set_method(pt_channel *channel, pt_method method, pt_type work, double largest) {
+    const bool quadratic = pt_kernel_is_quadratic(channel->kernel), wide = work == PT_FLOAT64;
+    /* The largest value is brought to just under 2^top, and the least is 2^bottom. The harmonic form multiplies four
+     * sums of reciprocals; a float16 factor, which is a value or about its root, must stay under 2^15 once centred. */
+    int top = wide ? 100 : 40, bottom = wide ? -900 : -100;
+    if (method == PT_HARMONIC) top = wide ? 100 : 30, bottom = -top;
+    if (pt_methods[method].uses_float16) top = quadratic ? 13 : 26;
+    /* Two rows' sums must fit 32 bits together, even if rounding adds a half to each of 2²⁴ bins. */
+    if (method == PT_FIXED_POINT) top = 31, largest *= 1 + 0x1p-6;
+    int exponent;
+    frexp(largest, &exponent);
+
+    channel->method = method;
+    channel->op = op_of(channel->kernel, method);
+    channel->scale = ldexp(1, top - exponent);
+    channel->unscale = ldexp(1, (exponent - top) * (quadratic ? 2 : 1));
+    channel->least = ldexp(1, bottom);
+    channel->cross = cross_of(channel->kernel, channel->op);
+    channel->rank = 1;
+    channel->centre = NULL;
+}

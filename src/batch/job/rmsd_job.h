@@ -1,0 +1,38 @@
+/* What an rmsd job says. */
+#pragma once
+
+#include "batch/job/values.h"
+
+/* Exactly one form is set, or none if the key was not given. */
+typedef struct {
+    const char *text;
+    pt_integers indices;
+    const char *file, *group;
+} pt_selection;
+
+typedef struct {
+    pt_strings trajectories; /* none: not given */
+    const char *topology;    /* or NULL */
+    pt_slice frames;
+    pt_selection select, fit; /* for one that is not given, no form is set */
+} pt_job_frames;
+
+/* A relabelling, as cycles of topology indices. */
+typedef struct {
+    pt_integers *cycles;
+    size_t count;
+} pt_cycles;
+
+typedef enum { PT_JOB_FIT_MEASURED, PT_JOB_FIT_NONE, PT_JOB_FIT_SELECTION } pt_job_fit;
+typedef enum { PT_WEIGHTS_NONE, PT_WEIGHTS_MASS, PT_WEIGHTS_LIST } pt_weights;
+
+typedef struct {
+    pt_job_frames frames, reference;
+    double timestep_ps; /* 0 unless given */
+    pt_job_fit fit;
+    pt_weights weights;
+    pt_reals weight_list;
+    pt_cycles *symmetry;
+    size_t symmetry_count;
+    bool whole, refit, gradients;
+} pt_job_rmsd;

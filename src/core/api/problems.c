@@ -1,0 +1,57 @@
+/* Problems on a caller's items. */
+#include "core/api/arrays.h"
+#include "core/measures/kernel/kernel.h"
+#include "core/measures/rmsd.h"
+
+#include <stdlib.h>
+
+static pt_status enter(const pt_array_items *items, const pt_array_items *others, bool of_frames, pt_problem **problem,
+                       pt_error *err) {
+    PT_TRY(pt_session_enter(items ? items->session : NULL, "items", err));
+    PT_TRY(pt_result_clear(problem, "problem", err));
+    if (!items || items->are_frames != of_frames)
+        return pt_fail(err, PT_EUSAGE, "\"items\" must be %s", of_frames ? "frames x atoms x 3" : "items x features");
+    if (!others) return PT_OK;
+    if (others == items || others->session != items->session || others->precision != items->precision)
+        return pt_fail(err, PT_EUSAGE, "\"others\" must be another set, of the same session and precision");
+    if (others->are_frames != of_frames || others->width != items->width)
+        return pt_fail(err, PT_EUSAGE, "\"others\" have %lld %s, but the items have %lld",
+                       (long long)others->array.shape[1], others->are_frames ? "atoms" : "features",
+                       (long long)items->array.shape[1]);
+    return PT_OK;
+}
+
+static pt_status survey(pt_kernel_problem *problem, pt_error *err) {
+    const pt_items *const sets[] = {problem->base.items, problem->base.others};
+    for (const pt_channel *channel = problem->channels; channel < problem->channels + problem->count; channel++)
+        for (size_t s = 0; s < PT_COUNT_OF(sets) && sets[s] && !pt_kernel_takes_negatives(channel->kernel); s++)
+            PT_TRY(pt_array_items_check_signs((const pt_array_items *)sets[s], channel->offset, channel->bins,
+                                              pt_kernel_name(channel->kernel), err));
+    return pt_kernel_survey(problem, err);
+}
+
+pt_status pt_kernel_problem_create(const pt_items *items, const pt_items *others, const pt_kernel_options *options,
+                                   pt_problem **problem, pt_error *err) {
+    const pt_array_items *own = (const pt_array_items *)items;
+    PT_TRY(enter(own, (const pt_array_items *)others, false, problem, err));
+    pt_kernel_problem *created;
+    PT_TRY(pt_kernel_problem_new(own->session, items, others, own->precision, options, &created, err));
+    if (survey(created, err))
+        pt_problem_destroy(&created->base);
+    else
+        *problem = &created->base;
+    return err->status;
+}
+
+pt_status pt_rmsd_problem_create(const pt_items *items, const pt_items *others, const pt_rmsd_options *options,
+                                 pt_problem **problem, pt_error *err) {
+    const pt_array_items *own = (const pt_array_items *)items;
+    PT_TRY(enter(own, (const pt_array_items *)others, true, problem, err));
+    pt_rmsd_options o;
+    PT_TRY(pt_options_copy(&o, sizeof o, options, "pt_rmsd_options", err));
+    pt_rmsd_spec spec;
+    void *arrays = pt_rmsd_spec_create(own->width / 3, &o, &spec, err);
+    if (arrays) pt_rmsd_problem_new(own->session, items, others, &spec, problem, err);
+    free(arrays);
+    return err->status;
+}

@@ -1,0 +1,7 @@
+/* Each channel's automatic gamma. */
+#pragma once
+
+#include "core/measures/kernel/problem.h"
+
+/* Collective, once the extremes are known. Refuses values out of range, and finds the gammas that are needed. */
+pt_status pt_settle_gammas(pt_kernel_problem *problem, pt_error *err);
