@@ -117,20 +117,58 @@ def check_map(result: h5py.File, frames: Path) -> str:
     return f"Spearman correlation {correlation:.3f} with the RMSD, over {len(rows)} rows"
 
 
-WORK: dict[str, tuple[dict[str, Any], Callable[[h5py.File, Path], str]]] = {
-    "neighbors": ({"k": NEAREST}, check_neighbors),
-    "clusters": ({"method": "gromos", "cutoff": CUTOFF_ANGSTROM}, check_clusters),
-    "map": ({}, check_map),
-}
+def check_kcenters(result: h5py.File, frames: Path) -> str:
+    labels, centers = result["clusters/label"][()], result["clusters/center"][()]
+    rows = sample(len(labels))
+    np.testing.assert_array_equal(labels[rows], exact_rows(frames, rows)[:, centers].argmin(axis=1))
+    return f"{len(rows)} frames are with their nearest centre by float64"
 
 
-def million_frames(folder: Path, peers: bool) -> Iterator[Row]:
+Check = Callable[[h5py.File, Path], str]
+
+
+def on_a_million(folder: Path, work: dict[str, tuple[dict[str, Any], Check]]) -> Iterator[Row]:
     """No peer can do these."""
     frames, count = folder / "frames.npy", 1_000_000
     make_frames(frames, count)
-    for work, (settings, check) in WORK.items():
-        job = {"task": "rmsd", "trajectories": frames.name, "backend": "cuda", "store": [], work: settings}
-        run = run_job(write_job(folder, job))
+    for name, (keys, check) in work.items():
+        run = run_job(
+            write_job(folder, {"task": "rmsd", "trajectories": frames.name, "backend": "cuda", "store": []} | keys)
+        )
         with h5py.File(folder / "result.h5") as result:
             note = f"{check(result, frames)}; {run.peak_bytes / 1e9:.1f} GB of host memory; {run.stages}"
-        yield Row(f"{count:,} frames × {ATOMS} atoms, {work}", "pairtile, whole run", run.seconds, "s", note=note)
+        yield Row(f"{count:,} frames × {ATOMS} atoms, {name}", "pairtile, whole run", run.seconds, "s", note=note)
+
+
+def million_frames(folder: Path, peers: bool) -> Iterator[Row]:
+    gromos = {"clusters": {"method": "gromos", "cutoff": CUTOFF_ANGSTROM}}
+    nearest = {"neighbors": {"k": NEAREST}}
+    return on_a_million(folder, {"neighbors": (nearest, check_neighbors), "GROMOS": (gromos, check_clusters)})
+
+
+def million_kcenters(folder: Path, peers: bool) -> Iterator[Row]:
+    kcenters = {"clusters": {"method": "kcenters", "k": 1000}}
+    return on_a_million(folder, {"map": ({"map": {}}, check_map), "1000 k-centers": (kcenters, check_kcenters)})
+
+
+def hard_frames(folder: Path, peers: bool) -> Iterator[Row]:
+    """Frames whose RMSD is lost in the rounding of the usual formula, or has no one best rotation."""
+    count, random = 3000, np.random.default_rng(0)
+    make_frames(folder / "frames.npy", count)
+    usual = np.load(folder / "frames.npy")
+    turns = Rotation.random(count, random).as_matrix()
+    line = np.arange(ATOMS)[:, None] * [1.5, 0, 0] + random.normal(0, 0.3, (count, ATOMS, 1)) * [1, 0, 0]
+    kinds = {
+        "usual": usual,
+        "all copies": usual[:1].repeat(count, axis=0),
+        "one rigid body": usual[0].astype(float) @ turns,
+        "one rigid body, in float32": (usual[0] @ turns).astype("f"),
+        "linear": (line @ turns).astype("f"),
+    }
+    job = {"task": "rmsd", "trajectories": "frames.npy", "store": [], "neighbors": {"k": NEAREST}}
+    seconds = {}
+    for kind, frames in kinds.items():
+        np.save(folder / "frames.npy", frames)
+        seconds[kind] = min(run_job(write_job(folder, job)).seconds for _ in range(2))
+        note = f"{seconds[kind] / seconds['usual']:.1f} times the usual"
+        yield Row(f"neighbours of {count} frames, {kind}", "pairtile, whole run", seconds[kind], "s", note=note)

@@ -1,11 +1,13 @@
 /* Times a kernel job's arithmetic alone: its test × train matrix as one tile, by the methods that the job would choose,
  * from records already on the device, so expansion is included. Usage: bench_kernel JOB.json. Prints one JSON line. */
+#include "batch/console/console.h"
+#include "batch/job/parse.h"
+#include "batch/run/task.h"
 #include "core/base/clock.h"
-#include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/random.h"
 #include "core/engine/binding.h"
-#include "core/measures/kernel/problem.h"
+#include "core/measures/kernel/kernel.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -25,11 +27,6 @@ static void *allocate(pt_device *device, size_t bytes) {
     void *memory = device->backend->allocate(device, bytes, &error);
     check();
     return memory;
-}
-
-static pt_status save_nothing(void *saver, pt_error *err) {
-    (void)saver;
-    return err->status;
 }
 
 /* The best time of a few, after one to warm up. Leaves the tile in `values`. */
@@ -79,45 +76,43 @@ static double largest_error(const pt_feature_spec *definition, const pt_items *c
     return worst / largest;
 }
 
+/* The steps of a run, up to its first tile. */
+static pt_status prepare_job(pt_running *run, const char *path, pt_error *err) {
+    char *text;
+    size_t bytes;
+    PT_TRY(pt_job_read(path, &text, &bytes, err));
+    PT_TRY(pt_job_parse(path, text, bytes, NULL, &run->job, err));
+    pt_binding binding = {run->job.backend,
+                          .threads = run->job.threads ? (int)run->job.threads : pt_bind_threads(run->team)};
+    PT_TRY(pt_bind_device(&binding, &run->session, 0, err));
+    PT_TRY(pt_kernel_task.open(run, err));
+    if (!run->problem->others) return pt_fail(err, PT_EJOB, "%s: give the channels test items", path);
+    PT_TRY(pt_kernel_task.load(run, &(pt_space){SIZE_MAX / 2, NULL, binding.threads}, &run->datasets, err));
+    PT_TRY(pt_kernel_task.survey(run, err));
+    return pt_kernel_task.prepare(run, err);
+}
+
 int main(int argc, char **argv) {
     if (argc != 2) pt_error_set(&error, PT_EUSAGE, "usage: bench_kernel JOB.json");
     check();
-    MPI_Init(&argc, &argv);
     pt_log_set_level(PT_LOG_WARNINGS);
-    const pt_team team = pt_team_create(MPI_COMM_SELF);
-    char *text;
-    size_t bytes;
-    pt_job job = {0};
-    if (!pt_job_read(argv[1], &text, &bytes, &error))
-        pt_job_parse(argv[1], text, bytes, &(pt_run_options){0}, &job, &error);
-    check();
-
-    pt_datasets records = {0};
-    pt_context context = {.job = &job, .team = &team, .tile = 2048, .records = &records, .save = save_nothing};
-    pt_space space = {.memory_bytes = SIZE_MAX, .threads = job.threads ? (int)job.threads : pt_bind_threads(&team)};
-    pt_problem *problem = NULL;
-    pt_binding binding;
-    pt_bind_device_start(&binding, &team, job.backend, space.threads);
-    if (pt_bind_device_finish(&binding, &context.device, &error) ||
-        pt_engine_create(&team, context.device, 1024 * PT_MIB, 1024 * PT_MIB, &context.engine, &error) ||
-        pt_kernel_task.open(&job, &team, &problem, &error) || pt_kernel_task.load(problem, &space, &records, &error) ||
-        pt_kernel_task.survey(problem, &context, &error) || pt_kernel_task.prepare(problem, &context, &error) ||
-        (!problem->others && pt_fail(&error, PT_EJOB, "%s: give the channels test items", argv[1]))) {
+    pt_running run = {.team = &pt_serial_team, .session = pt_session_of(&pt_serial_team, &pt_console, 1024 * PT_MIB)};
+    if (prepare_job(&run, argv[1], &error)) {
         check();
         return error.status;
     }
 
+    const pt_problem *problem = run.problem;
     const pt_items *const sides[] = {problem->others, problem->items};
-    const pt_kernel_problem *kernel = (const pt_kernel_problem *)problem;
+    const pt_kernel_problem *kernel = pt_as_kernel_problem(problem);
     const double pairs = (double)sides[0]->count * (double)sides[1]->count;
-    void *values = pt_alloc((size_t)pairs, pt_real_bytes(job.precision), &error);
+    void *values = pt_alloc((size_t)pairs, pt_real_bytes(problem->precision), &error);
     check();
-    const double seconds = time_tile(kernel->kernel, sides, values);
-    const double bins = (double)sides[0]->record_bytes / (double)pt_real_bytes(job.precision);
+    const double seconds = time_tile(problem->measure, sides, values);
+    const double bins = (double)sides[0]->record_bytes / (double)pt_real_bytes(problem->precision);
     printf("{\"device\": \"%s\", \"method\": \"%s\", \"seconds\": %g, \"terms_per_s\": %g, \"error\": %g}\n",
-           context.device->name, *(char **)pt_datasets_find(&records, "/channels/method")->data, seconds,
-           pairs * bins / seconds, largest_error(&kernel->definition, sides, values));
+           run.session.device->name, kernel->facts->method, seconds, pairs * bins / seconds,
+           largest_error(&kernel->definition, sides, values));
     free(values);
-    MPI_Finalize();
     return 0;
 }

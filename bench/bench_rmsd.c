@@ -1,10 +1,11 @@
 /* Times the RMSD arithmetic alone, on one tile whose slabs are ready, and prints one line of JSON.
  * Usage: bench_rmsd BACKEND FRAMES ATOMS [THREADS [ROWS [plain|unfitted|apart|symmetry]]]
- * The tile is ROWS × FRAMES, square by default. `apart` fits on every other atom; `symmetry` tries 8 relabellings. */
+ * The tile is ROWS × FRAMES, square by default. `apart` fits on every other atom; `symmetry` tries 8 permutations. */
 #include "bench/chain.h"
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
+#include "kernels/backends.h"
 #include "kernels/rmsd.h"
 
 #include <inttypes.h>
@@ -28,7 +29,7 @@ typedef struct {
 static pt_status describe(bench *b, pt_error *err) {
     b->records = pt_alloc((b->rows + b->columns) * b->atoms, 3 * sizeof(double), err);
     b->weights = pt_alloc(2 * b->atoms, sizeof(double), err);
-    b->permutations = pt_alloc(CHAIN_RELABELLINGS * b->atoms, sizeof(int32_t), err);
+    b->permutations = pt_alloc(CHAIN_PERMUTATIONS * b->atoms, sizeof(int32_t), err);
     if (!b->records || !b->weights || !b->permutations) return PT_ENOMEM;
     make_chains(b->records, b->rows + b->columns, b->atoms);
     for (int64_t i = 0; i < b->atoms; i++) b->weights[i] = 1, b->weights[b->atoms + i] = i % 2;
@@ -38,9 +39,9 @@ static pt_status describe(bench *b, pt_error *err) {
     } else if (!strcmp(b->mode, "apart")) {
         b->spec.fit_weights = b->weights + b->atoms;
     } else if (!strcmp(b->mode, "symmetry")) {
-        make_relabellings(b->permutations, b->atoms);
+        make_permutations(b->permutations, b->atoms);
         b->spec.permutations = b->permutations;
-        b->spec.permutation_count = CHAIN_RELABELLINGS;
+        b->spec.permutation_count = CHAIN_PERMUTATIONS;
     } else if (strcmp(b->mode, "plain") != 0) {
         return pt_fail(err, PT_EUSAGE, "there is no mode \"%s\"; use plain, unfitted, apart or symmetry", b->mode);
     }

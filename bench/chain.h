@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { CHAIN_RELABELLINGS = 8, CHAIN_LEAST_ATOMS = 6 };
+enum { CHAIN_PERMUTATIONS = 8, CHAIN_LEAST_ATOMS = 6 };
 
 /* frames × atoms × 3 */
 static inline void make_chains(double *xyz, int64_t frames, int64_t atoms) {
@@ -26,8 +26,8 @@ static inline void make_chains(double *xyz, int64_t frames, int64_t atoms) {
     }
 }
 
-/* CHAIN_RELABELLINGS × atoms: every way to swap atoms 0 and 1, 2 and 3, 4 and 5. */
-static inline void make_relabellings(int32_t *permutations, int64_t atoms) {
-    for (int p = 0; p < CHAIN_RELABELLINGS; p++)
+/* CHAIN_PERMUTATIONS × atoms: every way to swap atoms 0 and 1, 2 and 3, 4 and 5. */
+static inline void make_permutations(int32_t *permutations, int64_t atoms) {
+    for (int p = 0; p < CHAIN_PERMUTATIONS; p++)
         for (int32_t i = 0; i < atoms; i++) *permutations++ = i < CHAIN_LEAST_ATOMS ? i ^ (p >> i / 2 & 1) : i;
 }

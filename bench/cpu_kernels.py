@@ -1,5 +1,6 @@
 """Whole kernel runs on the CPU: one thread beside scikit-learn and SciPy, many threads and ranks, and a tiny job."""
 
+import json
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -90,11 +91,9 @@ def tiny_job(folder: Path, peers: bool) -> Iterator[Row]:
         yield Row(work, "a bare MPI_Init", bare, "s")
 
 
-def memory(folder: Path, peers: bool) -> Iterator[Row]:
-    """Through GNU time, as a child of this script would start with the script's own peak."""
-    report = folder / "kilobytes"
-    for items, bins in ((20000, 2000), (46341, 64)):
-        job = job_on(folder, histograms(items, bins, 0), memory="256M")
-        run_job(job, launcher=["time", "--format=%M", f"--output={report}"])
-        megabytes = int(report.read_text()) * 1024 / 1e6
-        yield Row('Peak memory with "memory": "256M"', f"{items:,} items × {bins} bins", megabytes, "MB")
+def small_call(folder: Path, peers: bool) -> Iterator[Row]:
+    seconds = json.loads(subprocess.check_output([program("bench_core")]))
+    note = f"the first in a process takes {1000 * seconds['first_s']:.1f} ms"
+    yield Row(
+        "a session and chi2, 100 items × 100 bins", "pairtile, C API", 1000 * seconds["median_s"], "ms", note=note
+    )

@@ -17,7 +17,7 @@ from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
 PEER_ROWS, CHECKED_ROWS = 200, 4  # a peer's time for all rows is scaled up from the first
-MODES = {"unfitted": "no fit", "apart": "fit on half the atoms", "symmetry": "8 relabellings"}
+MODES = {"unfitted": "no fit", "apart": "fit on half the atoms", "symmetry": "8 permutations"}
 
 Frames = NDArray[np.float32]
 

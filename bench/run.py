@@ -10,14 +10,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import analysis
 import chart
 import cpu_kernels
 import fashion
 import gpu_kernels
+import memory
 import rmsd
 from measuring import Row
-
-import analysis
 
 # Each group gets an empty folder, and whether to run the peers. The flag says that it needs a GPU.
 GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
@@ -27,12 +27,16 @@ GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "fashion": (fashion.matrices, True),
     "fashion-neighbors": (fashion.neighbors, True),
     "million": (analysis.million_frames, True),
+    "kcenters": (analysis.million_kcenters, True),
     "one-thread": (cpu_kernels.one_thread, False),
     "one-thread-rmsd": (rmsd.on_one_thread, False),
     "all-cores": (cpu_kernels.all_cores, False),
     "ranks": (cpu_kernels.ranks, False),
     "tiny": (cpu_kernels.tiny_job, False),
-    "memory": (cpu_kernels.memory, False),
+    "small-call": (cpu_kernels.small_call, False),
+    "memory": (memory.on_cpu, False),
+    "gpu-memory": (memory.on_gpu, True),
+    "hard-frames": (analysis.hard_frames, False),
 }
 
 

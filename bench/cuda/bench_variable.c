@@ -4,6 +4,7 @@
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "kernels/rmsd.h"
+#include "pairtile.h"
 
 #include <cuda_runtime_api.h>
 #include <inttypes.h>
@@ -32,10 +33,10 @@ static pt_status create(bench *b, pt_error *err) {
     b->records = pt_alloc(2 * width, sizeof(double), err);
     b->planes = pt_alloc(2 * width, sizeof(double), err);
     b->weights = pt_alloc(b->atoms, sizeof(double), err);
-    b->permutations = pt_alloc(CHAIN_RELABELLINGS * b->atoms, sizeof(int32_t), err);
+    b->permutations = pt_alloc(CHAIN_PERMUTATIONS * b->atoms, sizeof(int32_t), err);
     if (!b->records || !b->planes || !b->weights || !b->permutations) return PT_ENOMEM;
     make_chains(b->records, 2, b->atoms);
-    make_relabellings(b->permutations, b->atoms);
+    make_permutations(b->permutations, b->atoms);
     for (int64_t i = 0; i < b->atoms; i++) b->weights[i] = 1;
     for (int64_t k = 0; k < 2 * width; k++)
         b->planes[k / width * width + k % 3 * b->atoms + k % width / 3] = b->records[k];
@@ -43,7 +44,7 @@ static pt_status create(bench *b, pt_error *err) {
                                          .atoms = b->atoms,
                                          .reference = b->planes + width,
                                          .permutations = b->permutations,
-                                         .permutation_count = CHAIN_RELABELLINGS};
+                                         .permutation_count = CHAIN_PERMUTATIONS};
     return pt_variable_create(&options, &b->variable, err);
 }
 
@@ -74,10 +75,10 @@ static void report(const bench *b, pt_error *err) {
     double rmsd;
     if (err->status || check(cudaMemcpy(&rmsd, b->on_gpu + 6 * b->atoms, sizeof rmsd, cudaMemcpyDeviceToHost), err))
         return;
-    const pt_rmsd_spec spec = {b->atoms, b->weights, b->weights, b->permutations, CHAIN_RELABELLINGS, .refit = true};
+    const pt_rmsd_spec spec = {b->atoms, b->weights, b->weights, b->permutations, CHAIN_PERMUTATIONS, .refit = true};
     printf("{\"atoms\": %" PRId64
            ", \"permutations\": %d, \"queued_us\": %.3g, \"waited_us\": %.3g, \"error\": %.2g}\n",
-           b->atoms, CHAIN_RELABELLINGS, queued_us, waited_us,
+           b->atoms, CHAIN_PERMUTATIONS, queued_us, waited_us,
            fabs(rmsd - pt_rmsd_pair(&spec, b->records, b->records + 3 * b->atoms, NULL, NULL)));
 }
 
