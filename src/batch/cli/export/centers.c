@@ -1,8 +1,6 @@
 /* pairtile export FILE centers: the clusters' centres, each fitted onto the first, as the models of a PDB file. */
-#include "batch/cli/export/centers.h"
-
+#include "batch/cli/export/kinds.h"
 #include "batch/cli/out_file.h"
-#include "batch/cli/result.h"
 #include "batch/job/parse.h"
 #include "batch/readers/molecules/comparison.h"
 #include "batch/readers/molecules/formats/known.h"
@@ -32,11 +30,9 @@ typedef struct {
     pt_point *first, *current;
 } centers_export;
 
-static pt_status read_result(centers_export *e, pt_error *err) {
-    pt_result_file file;
-    if (!pt_open_complete_result(e->path, &file, err) && !pt_result_file_datasets(&file, "/@", &e->records, err))
-        pt_result_file_datasets(&file, "/clusters/center", &e->records, err);
-    pt_result_file_close(&file);
+static pt_status read_result(centers_export *e, const pt_result_file *file, pt_error *err) {
+    PT_TRY(pt_result_file_datasets(file, "/@", &e->records, err));
+    PT_TRY(pt_result_file_datasets(file, "/clusters/center", &e->records, err));
     const pt_array *centers = pt_datasets_find(&e->records, "/clusters/center");
     if (!centers || centers->type != PT_INT64)
         return pt_fail(err, PT_EUSAGE, "%s has no clusters; run its job with \"clusters\"", e->path);
@@ -161,13 +157,15 @@ static void write_models(centers_export *e, FILE *out, pt_error *err) {
     fputs("END\n", out);
 }
 
-pt_status pt_export_centers(const char *result_path, const char *out_path, const char *select, pt_error *err) {
+pt_status pt_export_centers(const pt_export_request *request, pt_error *err) {
+    const char *result_path = request->file->path, *out_path = request->out;
+    const char *select = pt_option_value(request->arguments, "--select");
     centers_export e = {.path = result_path};
     pt_out_file out = {0};
     const pt_molecular_format *format = pt_molecular_format_of(out_path);
     if (format && (strcmp(format->name, "PDB") != 0 || !strcasecmp(strrchr(out_path, '.'), ".gz")))
         return pt_fail(err, PT_EUSAGE, "%s: centers are written as a plain PDB file; end its name in .pdb", out_path);
-    if (read_result(&e, err) || open_job(&e, err)) goto done;
+    if (read_result(&e, request->file, err) || open_job(&e, err)) goto done;
     for (size_t i = 0; i < e.job.inputs.count; i++) pt_out_file_spare(out_path, e.job.inputs.values[i], err);
     if (!err->status && !pt_out_file_open(&out, out_path, result_path, err) && !check_unchanged(&e, err) &&
         !choose_atoms(&e, select, err))
