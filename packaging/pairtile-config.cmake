@@ -1,7 +1,10 @@
-# find_package(pairtile) gives the target pairtile::pairtile. It brings MPI along if the C or the C++ one is found, and
-# otherwise declares only the functions that need none.
-if(NOT TARGET pairtile::pairtile)
-  include(${CMAKE_CURRENT_LIST_DIR}/pairtile-targets.cmake)
+# find_package(pairtile) gives the target pairtile::pairtile_core, and pairtile::pairtile if the batch program was built.
+# The latter brings MPI along if the C or the C++ one is found, and otherwise declares only the functions that need none.
+if(TARGET pairtile::pairtile_core)
+  return()
+endif()
+include(${CMAKE_CURRENT_LIST_DIR}/pairtile-targets.cmake)
+if(TARGET pairtile::pairtile)
   find_package(MPI QUIET)
   if(TARGET MPI::MPI_CXX)
     target_link_libraries(pairtile::pairtile INTERFACE MPI::MPI_CXX)
