@@ -59,10 +59,11 @@ struct pt_backend {
                                   pt_error *err);
     pt_status (*measure_rmsd)(pt_device *device, const struct pt_rmsd_spec *spec, pt_measure **measure, pt_error *err);
 
-    const struct pt_dense_ops *dense;       /* dense.h */
-    const struct pt_select_ops *select;     /* select.h */
-    const struct pt_map_ops *map;           /* map.h */
-    const struct pt_variable_ops *variable; /* variable.h */
+    const struct pt_dense_ops *dense;        /* dense.h */
+    const struct pt_select_ops *select;      /* select.h */
+    const struct pt_outsider_ops *outsiders; /* outsiders.h */
+    const struct pt_map_ops *map;            /* map.h */
+    const struct pt_variable_ops *variable;  /* variable.h */
 };
 
 /* Memory that is allocated when first needed and only ever grows. Start it as {0}, or as {.pinned = true}. */

@@ -181,6 +181,7 @@ const pt_backend pt_cuda_backend = {
     .measure_rmsd = pt_cuda_measure_rmsd,
     .dense = &pt_cuda_dense,
     .select = &pt_cuda_select,
+    .outsiders = &pt_cuda_outsiders,
     .map = &pt_cuda_map,
     .variable = &pt_cuda_variable,
 };

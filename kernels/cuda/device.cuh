@@ -38,6 +38,7 @@ extern const struct pt_dense_ops pt_cuda_dense;
 
 extern const struct pt_map_ops pt_cuda_map;
 extern const struct pt_select_ops pt_cuda_select;
+extern const struct pt_outsider_ops pt_cuda_outsiders;
 
 /* Calls a generic lambda with a zero of the precision's type. */
 template <typename Function>

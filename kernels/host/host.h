@@ -6,6 +6,7 @@
 extern const pt_backend pt_reference_backend, pt_cpu_backend;
 extern const struct pt_map_ops pt_host_map;
 extern const struct pt_select_ops pt_host_select;
+extern const struct pt_outsider_ops pt_host_outsiders;
 
 /* Their devices keep nothing else, and their work cannot fail: whatever needs memory is given scratch. */
 void pt_host_transpose(pt_device *device, pt_type precision, const void *in, int64_t rows, int64_t columns, void *out);

@@ -15,6 +15,10 @@ typedef struct {
     pt_cluster_method method;
     double cutoff;
     int64_t k;
+    int64_t min_cluster_size, min_samples /* 0 unless given */, max_cluster_size /* the same */;
+    pt_cluster_selection cluster_selection_method;
+    double cluster_selection_epsilon;
+    bool allow_single_cluster;
 } pt_job_clusters;
 
 typedef struct {

@@ -15,12 +15,26 @@ const pt_key_table pt_neighbor_table = {
     .schema = PT_JSON({"oneOf": [{"required": ["k"]}, {"required": ["cutoff"]}]})};
 
 #define OWNER pt_job_clusters
+#define HDBSCAN .only = {"method", WORDS("hdbscan")}
 static const pt_field cluster_fields[] = {
-    {KEY("method", choice, method), .choices = WORDS("gromos", "kcenters"), .required = true, .help = "The algorithm."},
+    {KEY("method", choice, method), .choices = WORDS("gromos", "kcenters", "hdbscan"), .required = true,
+     .help = "The algorithm."},
     {KEY("cutoff", real, cutoff), POSITIVE, .required = true, .only = {"method", WORDS("gromos")},
      .help = "Members are nearer than this to their centre; in Å for an RMSD."},
     {KEY("k", integer, k), .min = 1, .max = PT_MAX_ITEMS, .required = true, .only = {"method", WORDS("kcenters")},
      .help = "The number of clusters."},
+    {KEY("min_cluster_size", integer, min_cluster_size), .min = 2, .max = PT_MAX_ITEMS, .preset = "5", HDBSCAN,
+     .help = "A group of fewer items is no cluster."},
+    {KEY("min_samples", integer, min_samples), .min = 1, .max = PT_MAX_ITEMS, .absent = "`min_cluster_size`", HDBSCAN,
+     .help = "An item's core distance takes in this many items, itself included. With 1 the tree is single linkage."},
+    {KEY("cluster_selection_method", choice, cluster_selection_method), .choices = WORDS("eom", "leaf"),
+     .preset = "\"eom\"", HDBSCAN, .help = "Takes the clusters that persist most, or the finest ones."},
+    {KEY("cluster_selection_epsilon", real, cluster_selection_epsilon), .max = INFINITY, .preset = "0", HDBSCAN,
+     .help = "Clusters that part below this distance stay together; in Å for an RMSD."},
+    {KEY("max_cluster_size", integer, max_cluster_size), .min = 1, .max = PT_MAX_ITEMS, .absent = "no limit", HDBSCAN,
+     .help = "With `eom`, a larger cluster gives way to its parts."},
+    {KEY("allow_single_cluster", boolean, allow_single_cluster), .preset = "false", HDBSCAN,
+     .help = "The root of the tree may be the one cluster."},
 };
 #undef OWNER
 

@@ -5,7 +5,16 @@
 #include "batch/run/explain.h"
 
 static pt_cluster_options cluster_options(const pt_job_clusters *keys) {
-    return (pt_cluster_options){sizeof(pt_cluster_options), keys->method, keys->cutoff, keys->k};
+    return (pt_cluster_options){.size = sizeof(pt_cluster_options),
+                                .method = keys->method,
+                                .cutoff = keys->cutoff,
+                                .k = keys->k,
+                                .min_cluster_size = keys->min_cluster_size,
+                                .min_samples = keys->min_samples,
+                                .max_cluster_size = keys->max_cluster_size,
+                                .cluster_selection_method = keys->cluster_selection_method,
+                                .cluster_selection_epsilon = keys->cluster_selection_epsilon,
+                                .allow_single_cluster = keys->allow_single_cluster};
 }
 
 static pt_status plan_clusters(const pt_running *run, pt_footprint *footprint, pt_error *err) {
@@ -32,6 +41,10 @@ static pt_status run_clusters(pt_running *run, pt_error *err) {
     pt_datasets_adopt(datasets, "/clusters/center", &found->center, err);
     pt_datasets_adopt(datasets, "/clusters/size", &found->size, err);
     pt_datasets_adopt(datasets, "/clusters/medoid", &found->medoid, err);
+    if (found->linkage.data) {
+        pt_datasets_adopt(datasets, "/clusters/probability", &found->probability, err);
+        pt_datasets_adopt(datasets, "/clusters/linkage", &found->linkage, err);
+    }
     pt_clusters_free(found);
     return pt_agree(run->team, err);
 }

@@ -5,10 +5,10 @@
 #include "core/engine/checkpoint.h"
 #include "pairtile/clusters.h"
 
-enum { PT_UNLABELLED = -1 };
+enum { PT_UNLABELLED = PT_NOISE };
 
 typedef struct {
-    const pt_problem *problem;
+    pt_problem *problem;
     pt_session *session;
     const pt_metric *metric;
     pt_cluster_options options;
@@ -20,4 +20,5 @@ typedef struct {
     int64_t *labels;  /* [items] */
     int64_t *centers; /* [count], with room for one an item */
     int64_t count;
+    double *probabilities, *linkage; /* as in pt_clusters; NULL if the method gives none */
 } pt_clustering;

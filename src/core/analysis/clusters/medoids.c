@@ -40,6 +40,7 @@ static void sort_members(medoid_search *s, int64_t *medoids) {
     s->starts[c->count] = s->count;
     for (int64_t item = c->items.count - 1; item >= 0; item--) {
         const int64_t cluster = c->labels[item];
+        if (cluster == PT_NOISE) continue;
         medoids[cluster] = item;
         if (s->sizes[cluster] > 2) s->members[--s->starts[cluster]] = item;
     }
