@@ -231,6 +231,7 @@ def test_a_second_array_in_an_npy_file_gets_a_warning(tmp_path):
         ("%%MatrixMarket matrix coordinate real general\n%\n2 2 2\n1 1 0.5\n2 2 4\n", "sparse Matrix Market"),
         ("# Created by Octave 9.1\n# name: S\n# type: sparse matrix\n# nnz: 2\n1 1 0.5\n2 2 4\n", "Octave"),
         ("water\n\n\n  3  2  0  0  0  0  0  0  0  0999 V2000\n    0.0000    0.0000    0.0000 O   0\n", "SDF or MOL"),
+        ("water\n\n\n  3  2  0  0  0  0\n    0.0000    0.0000    0.0000 O   0\nM  END\n$$$$\n", "SDF or MOL"),
         ("@<TRIPOS>MOLECULE\nwater\n3 2\n", "MOL2"),
         (b"X\n\0\0\0\3", "write.csv"),
         (b"CDF\1\0\0\0\0", "nccopy"),
@@ -238,3 +239,21 @@ def test_a_second_array_in_an_npy_file_gets_a_warning(tmp_path):
 )
 def test_other_formats_are_refused_by_name(tmp_path, contents, words):
     assert words in refused(tmp_path, job_of(linear(write(tmp_path, "x.gz", contents))), BAD_DATA)
+
+
+@pytest.mark.parametrize("name", ["a.h5", "a.h5:/coordinates", "a.dcd", "a.xtc", "a.trr", "a.nc"])
+def test_a_trajectory_is_no_table_of_features(tmp_path, name):
+    mdtraj = pytest.importorskip("mdtraj")
+    frames = np.arange(24, dtype=np.float32).reshape(2, 4, 3)
+    if name.startswith("a.h5"):
+        save(tmp_path, {"/": {"conventions": "Pande"}, "coordinates": frames, "time": [0, 1]}, "a.h5")
+    else:
+        with mdtraj.open(str(tmp_path / name), "w") as file:
+            file.write(frames)
+    assert 'give it to an "rmsd" job' in refused(tmp_path, job_of(linear(name)), BAD_DATA)
+
+
+def test_info_reads_a_netcdf_4_table(tmp_path):
+    save(tmp_path, {"rows": X}, "x.nc")
+    facts = json.loads(pairtile("info", tmp_path / "x.nc", "--json").stdout)
+    assert (facts["format"], facts["rows"], facts["columns"]) == ("hdf5", 4, 3)

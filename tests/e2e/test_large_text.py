@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import TIMEOUT_S, command, pairtile, read_result, wait_until, write_job
+from support import TIMEOUT_S, command, pairtile, read_result, refused, wait_until, write_job
 from table_jobs import BAD_DATA, job_of, linear
 
 STOPPED = 75
@@ -76,3 +76,11 @@ def test_a_line_of_4_gb_is_refused_within_the_budget(tmp_path, name, key):
     assert done.returncode == BAD_DATA and "line 1 is longer than 64 MiB" in done.stderr
     if b"libasan" not in Path(command()[0]).read_bytes():
         assert int(done.stderr.split()[-1]) < 128 << 10
+
+
+@pytest.mark.parametrize("suffix", ["pdb", "gro", "xyz", "psf", "prmtop", "ndx"])
+def test_a_molecular_file_with_a_line_of_4_gb_is_refused(tmp_path, suffix):
+    name = write_repeated(tmp_path / f"x.{suffix}.gz", b"1 " * (1 << 21), 1024)
+    keys = {"select": {"file": name, "group": "all"}} if suffix == "ndx" else {"topology": name}
+    job = {"task": "rmsd", "trajectories": np.eye(3)[None]} | keys
+    assert "line 1 is longer than 16 MiB; check that the file" in refused(tmp_path, job, BAD_DATA)

@@ -67,6 +67,33 @@ def test_input_that_changes_while_it_is_read(tmp_path, name, save, change):
     assert not (tmp_path / "result.h5").exists()
 
 
+@pytest.mark.parametrize("task", ["kernel", "rmsd"])
+@pytest.mark.parametrize("way", ["link", "virtual", "raw"])
+def test_file_behind_an_hdf5_input_that_changes(tmp_path, task, way):
+    old, new = (rows if task == "kernel" else rows.reshape(1000, 1000, 3) for rows in (OLD, NEW))
+    behind = tmp_path / "behind.h5"
+    with h5py.File(behind, "w") as file:
+        offset = file.create_dataset("rows", data=old).id.get_offset()
+    with h5py.File(tmp_path / "front.h5", "w") as file:
+        if way == "link":
+            file["rows"] = h5py.ExternalLink("behind.h5", "rows")
+        elif way == "virtual":
+            layout = h5py.VirtualLayout(old.shape, old.dtype)
+            layout[:] = h5py.VirtualSource("behind.h5", "rows", old.shape)
+            file.create_virtual_dataset("rows", layout)
+        else:
+            file.create_dataset("rows", old.shape, old.dtype, external=[(behind, offset, old.nbytes)])
+
+    def change():
+        with open(behind, "r+b") as file:
+            os.pwrite(file.fileno(), new.tobytes(), offset)
+
+    source = "front.h5:/rows"
+    keys = {"channels": [{"kernel": "rbf", "train": source}]} if task == "kernel" else {"trajectories": source}
+    done = run_interrupted_by(change, tmp_path, {"task": task} | keys)
+    assert done.returncode == 65 and "behind.h5 changed while it was read" in error_of(done)
+
+
 def test_trajectory_may_grow_while_it_is_read(tmp_path):
     frame = "2000\n\n" + "".join(f"C {i} {i * i % 7} {i % 5}\n" for i in range(2000))
     (tmp_path / "run.xyz").write_text(frame * 250)

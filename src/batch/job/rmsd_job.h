@@ -17,7 +17,7 @@ typedef struct {
     pt_selection select, fit; /* for one that is not given, no form is set */
 } pt_job_frames;
 
-/* A relabelling, as cycles of topology indices. */
+/* A permutation, as cycles of topology indices. */
 typedef struct {
     pt_integers *cycles;
     size_t count;

@@ -1,6 +1,7 @@
 /* pt_run(): a job's steps, in order. Each step is collective, and returns the same status on every rank. */
 #include "batch/console/console.h"
 #include "batch/job/parse.h"
+#include "batch/readers/stamps.h"
 #include "batch/run/analyses.h"
 #include "batch/run/dry_run.h"
 #include "batch/run/earlier.h"
@@ -52,14 +53,15 @@ static const pt_task *task_of(const pt_job *job) {
 
 /* For a step that has read the inputs, whether it failed or not. */
 static pt_status check_unchanged(const pt_running *run, pt_error *err) {
-    pt_stamps_check(run->stamps, &run->job, err);
+    pt_stamps_check(run->job.task == PT_TASK_RMSD, err);
     return pt_agree(run->team, err);
 }
 
 static pt_status check_paths(pt_running *run, pt_error *err) {
     const pt_job *job = &run->job;
-    if (run->team->node->rank == 0) run->stamps = pt_stamps_take(job, err);
-    if (run->team->rank != 0 || err->status) return err->status;
+    if (run->team->node->rank != 0) return PT_OK;
+    for (size_t i = 0; i < job->inputs.count; i++) PT_TRY(pt_stamp_file(job->inputs.values[i], err));
+    if (run->team->rank != 0) return PT_OK;
     PT_TRY(pt_output_check_input(&run->output, job->path, err));
     for (size_t i = 0; i < job->inputs.count; i++)
         PT_TRY(pt_output_check_input(&run->output, job->inputs.values[i], err));
@@ -241,7 +243,7 @@ static void clean_up(pt_running *run) {
     pt_datasets_free(&run->datasets);
     pt_datasets_free(&run->reused);
     pt_output_free(&run->output);
-    free(run->stamps);
+    pt_stamps_forget();
     pt_job_free(&run->job);
     MPI_Barrier(
         pt_mpi_comm(run->team)); /* no rank returns while the output is locked, or has scratch files beside it */

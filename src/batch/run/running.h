@@ -1,8 +1,8 @@
 /* A job while it runs. */
 #pragma once
 
+#include "batch/job/job.h"
 #include "batch/readers/loading.h"
-#include "batch/run/stamps.h"
 #include "batch/store/matrix_sink.h"
 #include "core/engine/checkpoint.h"
 #include "core/measures/problem.h"
@@ -42,7 +42,6 @@ typedef struct {
     pt_mpi_team ranks;
     const pt_team *team;
     pt_job job;
-    pt_stamp *stamps; /* on one rank of each node */
     pt_session session;
 
     /* Set by the task when it opens. */

@@ -3,6 +3,7 @@
 
 #include "batch/readers/molecules/formats/known.h"
 #include "batch/readers/molecules/trajectory.h"
+#include "batch/readers/tables/format.h"
 #include "core/base/sizes.h"
 
 #include <math.h>
@@ -11,8 +12,14 @@
 
 enum { MOST_NAMES = 60 };
 
+static bool is_hdf5(const char *path) {
+    pt_file_format format;
+    return !pt_format_detect(&(pt_shard){.file = path}, &format, &(pt_error){0}) && format == PT_FORMAT_HDF5;
+}
+
 bool pt_is_molecular_file(const char *path) {
     const pt_molecular_format *format = pt_molecular_format_of(path);
+    if (format && format->scan == pt_netcdf_scan && is_hdf5(path)) return false; /* netCDF-4 holds tables */
     return format ? !format->array : pt_check_not_foreign(path, &(pt_error){0}) != PT_OK;
 }
 

@@ -40,6 +40,11 @@ static pt_status open_array(pt_table *table, pt_error *err) {
     table->compressed = array->offset < 0;
     table->survey.rows = array->shape[0];
     table->survey.columns = array->row_elements;
+    if (array->axes == 3 && array->shape[2] == 3)
+        return pt_fail(err, PT_EDATA,
+                       "%s has 3 axes, the last of length 3. If it is a trajectory, give it to an \"rmsd\" job; "
+                       "otherwise reshape it to two dimensions, items by bins",
+                       table->name);
     if (array->axes > 2)
         return pt_fail(err, PT_EDATA, "%s has %d axes (3-D or more); reshape it to two dimensions, items by bins",
                        table->name, array->axes);

@@ -14,6 +14,7 @@ typedef struct {
 #define R_DATA "is a file of R's; export the table with write.csv(X, \"rows.csv\", row.names = FALSE)"
 #define NETCDF "is a classic netCDF file; convert it with `nccopy -k nc4`, and name a variable as \"FILE:/variable\""
 #define MOLECULES ", not a table; compute features of its molecules, and save those"
+#define TRAJECTORY " trajectory, not a table of features; give it to an \"rmsd\" job"
 
 /* What a file starts with. */
 static const foreign_format by_start[] = {
@@ -72,12 +73,23 @@ static bool is_octave_workspace(const char *head) {
     return type && (starts_with(type, "# type: sparse") || strstr(type, "# name: "));
 }
 
-/* The fourth line of a molecule gives its counts, and then the version of the format. */
+/* The fourth line of a molecule gives its counts, and then the version of the format, which old writers leave out. */
 static bool is_molfile(const char *head) {
+    if (strstr(head, "\nM  END") || strstr(head, "\n$$$$\n") || strstr(head, "\n$$$$\r")) return true;
     for (int line = 1; line < 4 && *head; line++) head += strcspn(head, "\n"), head += *head != 0;
     enum { VERSION_COLUMN = 33 };
     return strcspn(head, "\r\n") == VERSION_COLUMN + 6 &&
            (starts_with(head + VERSION_COLUMN, " V2000") || starts_with(head + VERSION_COLUMN, " V3000"));
+}
+
+static const char *trajectory_advice(const char *head, size_t count) {
+    if (count < 12) return NULL;
+    if (memchr(head, 0, 4) && (starts_with(head + 4, "CORD") || starts_with(head + 8, "CORD")))
+        return "is a DCD" TRAJECTORY;
+    if (!memcmp(head, "\0\0\x07\xcb", 4)) return "is an XTC" TRAJECTORY;
+    if (!memcmp(head, "\0\0\x07\xc9", 4)) return "is a TRR" TRAJECTORY;
+    const bool is_netcdf = starts_with(head, "CDF") && memchr(head, 0, 12);
+    return is_netcdf && memmem(head, count, "AMBER", strlen("AMBER")) ? "is an Amber" TRAJECTORY : NULL;
 }
 
 static const char *find_advice(const char *head, size_t count) {
@@ -94,6 +106,7 @@ static const char *find_advice(const char *head, size_t count) {
 
 pt_status pt_refuse_foreign_format(const char *path, const char *head, size_t count, pt_error *err) {
     if (starts_with(head, "PK\x03\x04")) return refuse_archive(path, err);
-    const char *advice = find_advice(head, count);
+    const char *advice = trajectory_advice(head, count);
+    if (!advice) advice = find_advice(head, count);
     return advice ? pt_fail(err, PT_EDATA, "%s %s", path, advice) : PT_OK;
 }

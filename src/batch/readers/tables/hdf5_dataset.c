@@ -165,7 +165,7 @@ static void inspect(hid_t dataset, bool transpose, pt_array_file *file, pt_error
                      file->name);
     else if (pt_element_is_number(file->element) && H5Tequal(type, stored) > 0 && !H5Pget_external_count(creation))
         locate_elements(dataset, file, err);
-    pt_hdf5_check_virtual_sources(dataset, creation, file->name, err);
+    pt_hdf5_check_storage(dataset, creation, file->name, err);
     pt_hdf5_release(type), pt_hdf5_release(creation), pt_hdf5_release(stored), pt_hdf5_release(space);
 }
 

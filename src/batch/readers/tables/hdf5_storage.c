@@ -1,6 +1,7 @@
 /* Whether the values of an HDF5 dataset are there at all. Where they are not, the library gives its fill value. */
 #include "batch/readers/tables/hdf5_storage.h"
 
+#include "batch/readers/stamps.h"
 #include "core/base/sizes.h"
 
 #include <limits.h>
@@ -8,7 +9,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool has_virtual_source(hid_t creation, size_t i, const char *owner, char *path, size_t bytes) {
+static void stamp_files_of(hid_t dataset, pt_error *err) {
+    char path[PATH_MAX] = "";
+    if (H5Fget_name(dataset, path, sizeof path) > 0) pt_stamp_file(path, err);
+    const hid_t creation = H5Dget_create_plist(dataset);
+    for (int i = 0; i < H5Pget_external_count(creation); i++)
+        if (H5Pget_external(creation, i, sizeof path - 1, path, NULL, NULL) >= 0) pt_stamp_file(path, err);
+    pt_hdf5_release(creation);
+}
+
+static bool has_virtual_source(hid_t creation, size_t i, const char *owner, char *path, size_t bytes, pt_error *err) {
     char dataset[PATH_MAX], beside[2 * PATH_MAX];
     H5Pget_virtual_filename(creation, i, path, bytes);
     H5Pget_virtual_dsetname(creation, i, dataset, sizeof dataset);
@@ -22,18 +32,20 @@ static bool has_virtual_source(hid_t creation, size_t i, const char *owner, char
         const hid_t file = H5Fopen(places[k], H5F_ACC_RDONLY, H5P_DEFAULT),
                     source = H5Dopen2(file, dataset, H5P_DEFAULT);
         found = source >= 0;
+        if (found) stamp_files_of(source, err);
         pt_hdf5_release(source), pt_hdf5_release(file);
     }
     return found;
 }
 
-void pt_hdf5_check_virtual_sources(hid_t dataset, hid_t creation, const char *name, pt_error *err) {
+void pt_hdf5_check_storage(hid_t dataset, hid_t creation, const char *name, pt_error *err) {
     char owner[PATH_MAX], path[PATH_MAX];
     size_t count = 0;
+    stamp_files_of(dataset, err);
     if (H5Pget_layout(creation) != H5D_VIRTUAL || H5Fget_name(dataset, owner, sizeof owner) <= 0) return;
     H5Pget_virtual_count(creation, &count);
     for (size_t i = 0; i < count && !err->status; i++)
-        if (!has_virtual_source(creation, i, owner, path, sizeof path))
+        if (!has_virtual_source(creation, i, owner, path, sizeof path, err))
             pt_error_set(err, PT_ENOINPUT,
                          "%s is a virtual dataset, and its source in %s cannot be opened; put that file beside it",
                          name, path);

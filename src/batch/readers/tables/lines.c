@@ -11,12 +11,13 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { READ_BYTES = 64 << 10, LONG_READ_BYTES = 16 << 20, LONGEST_LINE_BYTES = 512 << 20 };
+enum { READ_BYTES = 64 << 10, LONG_READ_BYTES = 16 << 20, LONGEST_LINE_BYTES = 16 << 20 };
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 pt_status pt_lines_open(pt_lines *lines, const char *path, bool quotes, pt_error *err) {
     *lines = (pt_lines){.longest = LONGEST_LINE_BYTES,
+                        .advice = "check that the file has the format that its name says",
                         .path = path,
                         .quotes = quotes,
                         .next = {.number = 1},
@@ -73,11 +74,11 @@ pt_status pt_lines_seek(pt_lines *lines, pt_position position, pt_error *err) {
 static pt_status read_more(pt_lines *lines, pt_error *err) {
     const size_t kept = lines->end - lines->start;
     if (kept >= lines->longest)
-        return pt_fail(err, PT_EDATA, "%s: line %lld is longer than %zu MiB%s; give one item a line, %sor an array",
-                       lines->path, (long long)lines->next.number, lines->longest / PT_MIB,
+        return pt_fail(err, PT_EDATA, "%s: line %lld is longer than %zu MiB%s; %s", lines->path,
+                       (long long)lines->next.number, lines->longest / PT_MIB,
                        lines->quotes && memchr(lines->buffer + lines->start, '"', kept) ? ", or leaves a quote open"
                                                                                         : "",
-                       lines->longest < LONGEST_LINE_BYTES ? "a larger \"memory\", " : "");
+                       lines->advice);
     memmove(lines->buffer, lines->buffer + lines->start, kept);
     if (pt_grow(&lines->buffer, &lines->capacity, 2 * kept + 2, 1, err)) return err->status;
     const int wanted = (int)(pt_min((int64_t)lines->capacity - 1, (int64_t)lines->longest) - kept);

@@ -21,8 +21,9 @@ typedef struct {
 } pt_watcher;
 
 typedef struct {
-    /* These two may be set once the lines are open. */
-    size_t longest;     /* in bytes; a longer line is refused */
+    /* These three may be set once the lines are open. */
+    size_t longest;     /* in bytes, 16 MiB at first; a longer line is refused */
+    const char *advice; /* for such a line */
     pt_watcher watcher; /* without one, a long read ends with PT_STOPPED if a signal asks for that */
 
     const char *path;

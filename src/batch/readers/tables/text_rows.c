@@ -3,12 +3,14 @@
 
 #include "core/base/memory.h"
 
-enum { MARK_DISTANCE_BYTES = 64 << 10, ALWAYS_AFFORDED_BYTES = 16 << 20 };
+enum { MARK_DISTANCE_BYTES = 64 << 10, LONGEST_ROW_BYTES = 512 << 20 };
 
 pt_status pt_text_open(const pt_table *table, pt_lines *lines, pt_error *err) {
     if (pt_lines_open(lines, table->shard->file, table->format != PT_FORMAT_LIBSVM, err)) return err->status;
-    if (table->memory_bytes)
-        lines->longest = pt_min((int64_t)lines->longest, pt_max(table->memory_bytes / 2, ALWAYS_AFFORDED_BYTES));
+    const int64_t afforded = table->memory_bytes ? table->memory_bytes / 2 : LONGEST_ROW_BYTES;
+    lines->longest = pt_max((int64_t)lines->longest, pt_min(afforded, LONGEST_ROW_BYTES));
+    lines->advice = afforded < LONGEST_ROW_BYTES ? "give one item a line, a larger \"memory\", or an array"
+                                                 : "give one item a line, or an array";
     lines->watcher = table->watcher;
     return PT_OK;
 }
