@@ -12,6 +12,12 @@ option(PAIRTILE_FUZZ "Build the libFuzzer targets, with clang; see tests/fuzz/ru
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
 include(cmake/core.cmake)
+include(cmake/shared_library.cmake)
+if(SKBUILD) # pip is building the Python package
+  include(cmake/python.cmake)
+  return()
+endif()
+
 include(cmake/install_core.cmake)
 if(PAIRTILE_BATCH)
   include(cmake/batch.cmake)

@@ -1,8 +1,14 @@
 # The core: the arithmetic, and all that works on arrays. It needs OpenMP and OpenBLAS, and CUDA if there is any.
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+add_library(pt_blas INTERFACE)
+if(SKBUILD)
+  include(cmake/wheel_blas.cmake)
+else()
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+  target_link_libraries(pt_blas INTERFACE PkgConfig::openblas)
+endif()
 
 if(PAIRTILE_CUDA)
   include(CheckLanguage)

@@ -1,7 +1,7 @@
 # The whole shared library, the program and all that comes with it, and the Debian package that CPack makes of them.
 set(data_dir ${CMAKE_INSTALL_DATADIR}/pairtile)
 
-pairtile_shared_library(pairtile pt_batch ${core_headers} pairtile.h)
+pairtile_installed_library(pairtile pt_batch ${core_headers} pairtile.h)
 set_target_properties(libpairtile PROPERTIES LINKER_LANGUAGE CXX)
 install(FILES include/pairtile.h TYPE INCLUDE)
 

@@ -1,7 +1,7 @@
 # Arithmetic on memory: nothing here knows of MPI, HDF5 or JSON.
 add_compile_definitions(PAIRTILE_NO_MPI)
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS *.c)
-pairtile_layer(kernels "${kernel_sources}" pt_base PkgConfig::openblas ${CMAKE_DL_LIBS})
+pairtile_layer(kernels "${kernel_sources}" pt_base pt_blas ${CMAKE_DL_LIBS})
 
 # The CPU's inner loops may fuse a multiplication with an addition. The reference loops may not, and so give the same
 # bits on every machine. A file named for an instruction set is compiled for it, and is called only where it runs.
