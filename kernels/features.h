@@ -5,7 +5,9 @@
  *
  *     S = unscale × (own(x) + own(y) + cross × Σ op(expanded x, expanded y)).
  *
- * Values are scaled by a power of two first, which is exact, so that nothing leaves the range of the type. */
+ * That is rooted for the Euclidean distance. Cosine and tanimoto instead have a ratio of the inner sum and the own
+ * terms, and their S is D. Values are scaled by a power of two first, which is exact, so that nothing leaves the range
+ * of the type. */
 #pragma once
 
 #include "core/base/kinds.h"
@@ -16,6 +18,8 @@ PT_BEGIN_C
 typedef enum {
     PT_DIRECT,      /* the definition, term by term; it keeps its relative accuracy however small S is */
     PT_FIXED_POINT, /* Σ |x − y| of values rounded to integers, an instruction a term; Σ min is (Σx + Σy − that)/2 */
+    PT_MINIMUM,    /* tanimoto from Σ min, to which empty bins add nothing */
+    PT_BINARY,     /* tanimoto of rows that have one value besides 0, whose Σ min is an exact matrix product */
     PT_HARMONIC,   /* chi2 as Σx + Σy − 4 Σ 1/(1/x + 1/y), several terms a division */
     PT_GEMM,       /* a matrix product; for a distance, |a|² + |b|² − 2 a·b of centred rows */
     PT_SPLIT_GEMM, /* the same on tensor cores, each factor the sum of two float16 parts: nearly float32's accuracy */
@@ -65,12 +69,16 @@ typedef struct pt_feature_spec {
     pt_combine combine; /* PT_COMBINE_DISTANCE gives Σ share γ S, whatever the kernels */
     size_t record_bytes;
     pt_type records, work, values; /* the types of the input, the arithmetic and the result */
+    bool empty_rows_match;         /* a ratio's K is 1 − D even for two empty rows, as a sum's distance needs */
 } pt_feature_spec;
 
 /* ---- In plain float64, from the definitions, with the same bits on every machine. Thread-safe. ---- */
 
 /* S of two whole records. */
 double pt_channel_sum(const pt_channel *channel, pt_type records, const void *a, const void *b);
+
+/* The channel as it is for one record: cosine's `scale` also brings the row to length 1. */
+pt_channel pt_channel_for_record(const pt_channel *channel, pt_type records, const void *record);
 
 /* The entry of the matrix. */
 double pt_features_pair(const pt_feature_spec *spec, const void *a, const void *b);

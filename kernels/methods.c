@@ -7,6 +7,12 @@
 
 #include <math.h>
 
+/* If a sum of squares s is within A + R √s + ρ s, then its root is within √A + R + ρ √s. */
+static pt_error_model rooted(pt_error_model square, double gamma) {
+    return (pt_error_model){.absolute = sqrt(gamma * square.absolute) + sqrt(gamma) * square.root,
+                            .relative = square.relative};
+}
+
 /* With a and b two expanded rows, each within δ of what is stored, |a − b|² moves by at most 4δ √D + 4δ², and a·b by
  * 2δ |a| + δ². The tail adds at most four times its longest square. Tensor cores cut their sums short every 16 terms,
  * and do not round them, so that error grows with the width itself and not with its root. */
@@ -23,10 +29,11 @@ static pt_error_model product_model(const pt_channel *channel, pt_type work, con
         roundings = 1.2 * sqrt(fmin(width, PT_GEMM_BINS)) + width / 8192;
     }
     const double summing = u * (8 + roundings);
-    if (!pt_kernel_has_distance(channel->kernel))
+    if (!pt_kernel_is_exponential(channel->kernel))
         return (pt_error_model){.absolute = summing * row + 2 * delta * sqrt(row) + delta * delta};
-    return (pt_error_model){.absolute = 2 * summing * row + 4 * delta * delta + 4 * to_t * extent->tail,
-                            .root = 4 * delta};
+    const pt_error_model square = {.absolute = 2 * summing * row + 4 * delta * delta + 4 * to_t * extent->tail,
+                                   .root = 4 * delta};
+    return channel->kernel == PT_EUCLIDEAN ? rooted(square, channel->gamma) : square;
 }
 
 /* Rounding moves a minimum by half a unit at most, and a difference by one. The sum is exact. */
@@ -39,20 +46,36 @@ static pt_error_model fixed_point_model(const pt_channel *channel, pt_type work,
 
 /* The harmonic form cancels, so its error is a share of the rows' sums, however small D is. */
 static pt_error_model term_model(const pt_channel *channel, pt_type work, const pt_data_extent *extent) {
-    const double summing = pt_real_roundoff(work) * (14 + (double)channel->bins / 1024);
+    const double u = pt_real_roundoff(work), summing = u * (14 + (double)channel->bins / 1024);
     const double raising = 4 * (double)channel->bins * channel->least * channel->unscale * channel->gamma;
     if (channel->method == PT_HARMONIC) return (pt_error_model){.absolute = raising + summing * extent->bound};
-    const bool intact = channel->op == PT_OP_MIN && extent->least_positive * channel->scale >= channel->least;
-    return (pt_error_model){.absolute = intact ? 0 : raising, .relative = summing};
+    const bool intact = extent->least_positive * channel->scale >= channel->least;
+    const pt_error_model model = {.absolute = intact && channel->op == PT_OP_MIN ? 0 : raising, .relative = summing};
+    switch (channel->kernel) {
+    case PT_EUCLIDEAN: return rooted(model, channel->gamma);
+    case PT_COSINE: /* the rows of length 1 are rounded */ return (pt_error_model){raising + 4 * u * u, 4 * u, summing};
+    case PT_TANIMOTO: /* what underflows may be all that a row has, and a minimum is divided by a difference */
+        return (pt_error_model){(intact ? 0 : 1) + (channel->op == PT_OP_MIN ? 2 * summing : 0), 0, summing};
+    default: return model;
+    }
 }
 
-enum { PRODUCTS = 1 << PT_RBF | 1 << PT_HELLINGER | PT_OF_DOT_PRODUCT };
+/* Counts are exact, and only the ratio is rounded. */
+static pt_error_model binary_model(const pt_channel *channel, pt_type work, const pt_data_extent *extent) {
+    (void)channel, (void)extent;
+    return (pt_error_model){.relative = 2 * pt_real_roundoff(work)};
+}
+
+enum { PRODUCTS = 1 << PT_HELLINGER | PT_QUADRATIC };
 
 // clang-format off
 const pt_method_descriptor pt_methods[] = {
     [PT_DIRECT] = {"direct", ~(unsigned)PT_OF_DOT_PRODUCT, .most_rank = 1, .model = term_model},
     [PT_FIXED_POINT] = {"fixed point", 1 << PT_INTERSECTION | 1 << PT_LAPLACIAN, PT_OP_INTEGER, .most_rank = 1,
                         .is_narrow = true, .model = fixed_point_model},
+    [PT_MINIMUM] = {"minimum", 1 << PT_TANIMOTO, PT_OP_MIN, .most_rank = 1, .model = term_model},
+    [PT_BINARY] = {"binary gemm", 1 << PT_TANIMOTO, PT_OP_DOT, .most_rank = 1, .uses_float16 = true, .is_narrow = true,
+                   .model_is_bound = true, .model = binary_model},
     [PT_HARMONIC] = {"harmonic", 1 << PT_CHI2, PT_OP_HARMONIC, .most_rank = 1, .model = term_model},
     [PT_GEMM] = {"gemm", PRODUCTS, PT_OP_DOT, .most_rank = 1, .model = product_model},
     [PT_SPLIT_GEMM] = {"split gemm", PRODUCTS, PT_OP_DOT, .most_rank = 1, .uses_float16 = true, .is_narrow = true,
@@ -64,21 +87,22 @@ const pt_method_descriptor pt_methods[] = {
 };
 // clang-format on
 
-const pt_method pt_methods_by_speed[] = {PT_SERIES,   PT_HALF_GEMM,   PT_SPLIT_GEMM, PT_GEMM,
-                                         PT_HARMONIC, PT_FIXED_POINT, PT_DIRECT};
+const pt_method pt_methods_by_speed[] = {PT_BINARY,   PT_SERIES,      PT_HALF_GEMM, PT_SPLIT_GEMM, PT_GEMM,
+                                         PT_HARMONIC, PT_FIXED_POINT, PT_MINIMUM,   PT_DIRECT};
 
 static pt_op op_of(pt_kernel kernel, pt_method method) {
     static const pt_op direct[] = {
-        [PT_CHI2] = PT_OP_CHI2,      [PT_RBF] = PT_OP_SQUARE,       [PT_LAPLACIAN] = PT_OP_ABSOLUTE,
-        [PT_HELLINGER] = PT_OP_ROOT, [PT_INTERSECTION] = PT_OP_MIN, [PT_LINEAR] = PT_OP_DOT,
-        [PT_POLYNOMIAL] = PT_OP_DOT};
+        [PT_CHI2] = PT_OP_CHI2,        [PT_RBF] = PT_OP_SQUARE,       [PT_LAPLACIAN] = PT_OP_ABSOLUTE,
+        [PT_HELLINGER] = PT_OP_ROOT,   [PT_INTERSECTION] = PT_OP_MIN, [PT_LINEAR] = PT_OP_DOT,
+        [PT_POLYNOMIAL] = PT_OP_DOT,   [PT_EUCLIDEAN] = PT_OP_SQUARE, [PT_COSINE] = PT_OP_SQUARE,
+        [PT_TANIMOTO] = PT_OP_ABSOLUTE};
     return method == PT_DIRECT ? direct[kernel] : pt_methods[method].op;
 }
 
 static double cross_of(pt_kernel kernel, pt_op op) {
     if (op == PT_OP_HARMONIC) return -4;
     if (op == PT_OP_INTEGER && kernel == PT_INTERSECTION) return -0.5;
-    return op == PT_OP_DOT && pt_kernel_has_distance(kernel) ? -2 : 1;
+    return op == PT_OP_DOT && pt_kernel_is_exponential(kernel) ? -2 : 1;
 }
 
 void pt_channel_set_method(pt_channel *channel, pt_method method, pt_type work, double largest) {
@@ -91,7 +115,7 @@ void pt_channel_set_method(pt_channel *channel, pt_method method, pt_type work, 
     /* Two rows' sums must fit 32 bits together, even if rounding adds a half to each of 2²⁴ bins. */
     if (method == PT_FIXED_POINT) top = 31, largest *= 1 + 0x1p-6;
     int exponent;
-    frexp(largest, &exponent);
+    frexp(channel->kernel == PT_COSINE ? 1 : largest, &exponent);
 
     channel->method = method;
     channel->op = op_of(channel->kernel, method);

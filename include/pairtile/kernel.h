@@ -8,9 +8,22 @@
 extern "C" {
 #endif
 
-typedef enum { PT_CHI2, PT_RBF, PT_LAPLACIAN, PT_HELLINGER, PT_INTERSECTION, PT_LINEAR, PT_POLYNOMIAL } pt_kernel;
+/* The last three have a distance D in a usual unit: ‖x − y‖, or 1 − K. If one of them is the only channel and is given
+ * no gamma, then neighbours, cutoffs and PT_COMBINE_DISTANCE are in D itself. */
+typedef enum {
+    PT_CHI2,
+    PT_RBF,
+    PT_LAPLACIAN,
+    PT_HELLINGER,
+    PT_INTERSECTION,
+    PT_LINEAR,
+    PT_POLYNOMIAL,
+    PT_EUCLIDEAN,
+    PT_COSINE,
+    PT_TANIMOTO
+} pt_kernel;
 
-/* The default is the product if every channel's kernel has a distance, and else the sum. */
+/* The default is the product if every channel's kernel is exp(−γD), and else the sum. */
 typedef enum { PT_COMBINE_PRODUCT = 1, PT_COMBINE_SUM, PT_COMBINE_DISTANCE } pt_combine;
 
 /* Some consecutive features, and the kernel that compares them. */

@@ -20,7 +20,10 @@ static double NAMED(expand)(const pt_channel channel, pt_type records, const cha
     if (channel.op == PT_OP_HARMONIC) {
 #pragma omp simd reduction(+ : own)
         for (int64_t k = 0; k < bins; k++) own += values[k] * channel.scale;
-    } else if (channel.op == PT_OP_DOT && pt_kernel_has_distance(channel.kernel)) {
+    } else if (pt_kernel_is_ratio(channel.kernel)) {
+#pragma omp simd reduction(+ : own)
+        for (int64_t k = 0; k < bins; k++) own += fabs(expanded[k]);
+    } else if (channel.op == PT_OP_DOT && pt_kernel_is_exponential(channel.kernel)) {
 #pragma omp simd reduction(+ : own)
         for (int64_t k = 0; k < bins; k++) own += (double)expanded[k] * expanded[k];
     }
@@ -50,6 +53,9 @@ static void NAMED(prepare)(const pt_feature_spec *spec, const pt_channel *channe
     count = pt_min(count, PANEL);
     memset(owns, 0, count * sizeof *owns);
     for (int left = 0; left < PANEL; left += LINE) {
+        pt_channel of_item[LINE];
+        for (int lane = left; lane < pt_min(count, left + LINE); lane++)
+            of_item[lane - left] = pt_channel_for_record(channel, spec->records, records + lane * spec->record_bytes);
         for (int64_t c = 0; c < layout.chunks; c++) {
             char *chunk = panel + c * layout.chunk_bytes;
             REAL expanded[LINE][PT_CHUNK_BINS];
@@ -59,7 +65,7 @@ static void NAMED(prepare)(const pt_feature_spec *spec, const pt_channel *channe
                     for (int64_t k = 0; k < layout.chunk_bins; k++) row[k] = 1;
                     continue;
                 }
-                owns[lane] += NAMED(expand)(*channel, spec->records, records + lane * spec->record_bytes,
+                owns[lane] += NAMED(expand)(of_item[lane - left], spec->records, records + lane * spec->record_bytes,
                                             c * layout.chunk_bins, layout.chunk_bins, row);
                 if (channel->op != PT_OP_DOT) NAMED(make_list)(channel, layout, row, chunk, lane);
             }
@@ -180,18 +186,27 @@ static void NAMED(add)(void *total, double share, const void *part, int64_t coun
     for (int64_t j = 0; j < count; j++) ((REAL *)total)[j] += (REAL)share * ((const REAL *)part)[j];
 }
 
+PT_SHARED void NAMED(link_row)(const pt_link link, pt_kernel kernel, double own, const pt_patch *patch, REAL *part) {
+    for (int64_t j = 0; j < patch->columns; j++)
+        part[j] = (REAL)pt_link_sum(&link, kernel, own, patch->column_owns[j], part[j]);
+}
+
 static void NAMED(link)(const pt_link link, const pt_patch *patch, REAL *part) {
     for (int64_t i = 0; i < patch->rows; i++, part += PT_PATCH_COLUMNS) {
         const double own = patch->row_owns[i];
         if (link.degree) {
             for (int64_t j = 0; j < patch->columns; j++)
-                part[j] = (REAL)pt_power(pt_link_sum(&link, 0, part[j]) + link.coef0, link.degree);
+                part[j] = (REAL)pt_power(pt_link_sum(&link, PT_LINEAR, 0, 0, part[j]) + link.coef0, link.degree);
             continue;
         }
-        for (int64_t j = 0; j < patch->columns; j++)
-            part[j] = (REAL)pt_link_sum(&link, own + patch->column_owns[j], part[j]);
+        switch (link.kernel) {
+        case PT_EUCLIDEAN: NAMED(link_row)(link, PT_EUCLIDEAN, own, patch, part); break;
+        case PT_COSINE: NAMED(link_row)(link, PT_COSINE, own, patch, part); break;
+        case PT_TANIMOTO: NAMED(link_row)(link, PT_TANIMOTO, own, patch, part); break;
+        default: NAMED(link_row)(link, PT_LINEAR, own, patch, part);
+        }
         const int64_t same = i + patch->diagonal;
-        if (link.distance && same >= 0 && same < patch->columns) part[same] = 0;
+        if (same >= 0 && same < patch->columns) part[same] = (REAL)pt_link_self(&link, own, part[same]);
         if (link.exponential) NAMED(decay)(part, patch->columns);
     }
 }

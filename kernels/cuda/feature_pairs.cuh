@@ -21,7 +21,8 @@ struct pair_problem {
     Real *part; /* rows × columns */
 
     __device__ void put(int64_t i, int64_t j, double sum) const {
-        double value = link.distance && diagonal && i == j ? 0 : pt_link_sum(&link, row_owns[i] + column_owns[j], sum);
+        double value = pt_link_sum(&link, link.kernel, row_owns[i], column_owns[j], sum);
+        if (diagonal && i == j) value = pt_link_self(&link, row_owns[i], value);
         if (link.degree) value = pt_power(value + link.coef0, link.degree);
         part[i * columns + j] = link.exponential ? exp(-(Real)value) : (Real)value;
     }

@@ -32,16 +32,19 @@ struct channel_values {
     size_t record_bytes;
     pt_type precision;
     int64_t count, offset, bins;
+    const double *square_sums; /* with these, rows are brought to length 1 */
 
     __device__ bool has(int64_t item, int64_t bin) const { return item < count && bin < bins; }
     __device__ double at(int64_t item, int64_t bin) const {
-        return has(item, bin) ? pt_real_get(precision, records + item * record_bytes, offset + bin) : 0;
+        if (!has(item, bin)) return 0;
+        const double value = pt_real_get(precision, records + item * record_bytes, offset + bin);
+        return square_sums ? value * pt_unit_factor(square_sums[item]) : value;
     }
 };
 
 constexpr int ITEM_THREADS = 256;
 
-/* owns[item] = Σ term(item, bin), one block an item, in a fixed order. */
+/* owns[item] = Σ term(item, bin), one block an item, in a fixed order. A term may read what that replaces. */
 template <typename Term>
 __global__ void __launch_bounds__(ITEM_THREADS) own_kernel(int64_t bins, double *owns, Term term) {
     using reduction = cub::BlockReduce<double, ITEM_THREADS>;
@@ -50,6 +53,15 @@ __global__ void __launch_bounds__(ITEM_THREADS) own_kernel(int64_t bins, double 
     for (int64_t bin = threadIdx.x; bin < bins; bin += ITEM_THREADS) own += term(blockIdx.x, bin);
     own = reduction(storage).Sum(own);
     if (threadIdx.x == 0) owns[blockIdx.x] = own;
+}
+
+/* The same values at length 1. Their squared lengths lie where the own terms will go, until those are known. */
+inline channel_values at_unit_length(pt_cuda_device *gpu, channel_values in, char *slab) {
+    own_kernel<<<in.count, ITEM_THREADS, 0, gpu->stream>>>(
+        in.bins, (double *)slab,
+        [=] __device__(int64_t item, int64_t bin) { return in.at(item, bin) * in.at(item, bin); });
+    in.square_sums = (const double *)slab;
+    return in;
 }
 
 constexpr int PATCH = 32, PATCH_STEP = 8;
@@ -74,11 +86,11 @@ void prepare_panels(pt_cuda_device *gpu, pt_channel channel, channel_values in, 
     const dim3 grid(pt_ceil_div(layout.bins, PATCH), layout.items / PATCH), block(PATCH, PATCH_STEP);
     panel_kernel<<<grid, block, 0, gpu->stream>>>(channel, in, layout.bins, (Value *)(slab + layout.values_at));
     const bool halves = channel.op == PT_OP_INTEGER && channel.kernel == PT_INTERSECTION;
-    own_kernel<<<in.count, ITEM_THREADS, 0, gpu->stream>>>(halves || channel.op == PT_OP_HARMONIC ? channel.bins : 0,
-                                                           (double *)slab, [=] __device__(int64_t item, int64_t bin) {
-                                                               return halves ? pt_expand(&channel, in.at(item, bin)) / 2
-                                                                             : in.at(item, bin) * channel.scale;
-                                                           });
+    const bool has_owns = halves || channel.op == PT_OP_HARMONIC || pt_kernel_is_ratio(channel.kernel);
+    own_kernel<<<in.count, ITEM_THREADS, 0, gpu->stream>>>(
+        has_owns ? channel.bins : 0, (double *)slab, [=] __device__(int64_t item, int64_t bin) {
+            return halves ? pt_expand(&channel, in.at(item, bin)) / 2 : fabs(in.at(item, bin)) * channel.scale;
+        });
 }
 
 /* A distance's own term is the squared length of the row as it was rounded, so that equal rows come out 0 apart. */
@@ -92,7 +104,8 @@ void prepare_rows(pt_cuda_device *gpu, pt_channel channel, channel_values in, sl
             double kept = (double)(rows[item * layout.width + bin] = (Factor)expanded);
             if (channel.method == PT_SPLIT_GEMM)
                 kept += (double)(rows[item * layout.width + layout.bins + bin] = (Factor)(expanded - kept));
-            return pt_kernel_has_distance(channel.kernel) ? kept * kept : 0.0;
+            if (pt_kernel_is_ratio(channel.kernel)) return fabs(kept);
+            return pt_kernel_is_exponential(channel.kernel) ? kept * kept : 0.0;
         });
 }
 

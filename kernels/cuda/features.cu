@@ -46,9 +46,9 @@ void prepare(const pt_measure *measure, const void *records, int64_t count, void
         if (channel.op == PT_OP_DOT) expand = wide ? prepare_rows<double> : prepare_rows<float>;
         if (pt_methods[channel.method].uses_float16) expand = prepare_rows<__half>;
         if (channel.method == PT_SERIES) expand = prepare_series;
-        expand(gpu, channel,
-               {(const char *)records, spec->record_bytes, spec->records, count, channel.offset, channel.bins}, layout,
-               part);
+        const channel_values in = {(const char *)records, spec->record_bytes, spec->records, count,
+                                   channel.offset,        channel.bins};
+        expand(gpu, channel, channel.kernel == PT_COSINE ? at_unit_length(gpu, in, part) : in, layout, part);
         part += layout.bytes;
     }
 }

@@ -92,7 +92,7 @@ const pt_backend pt_cpu_backend = {
     HOST_ENTRIES,
     .name = "cpu",
     .open = open_cpu,
-    .feature_methods = 1 << PT_DIRECT | 1 << PT_HARMONIC | 1 << PT_GEMM,
+    .feature_methods = 1 << PT_DIRECT | 1 << PT_MINIMUM | 1 << PT_BINARY | 1 << PT_HARMONIC | 1 << PT_GEMM,
     .measure_features = pt_cpu_measure_features,
     .measure_rmsd = pt_cpu_measure_rmsd,
 };

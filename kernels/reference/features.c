@@ -11,7 +11,8 @@ PT_SHARED double term(pt_kernel kernel, double x, double y) {
     const double d = x - y;
     switch (kernel) {
     case PT_CHI2: return d * (d / (x + y > 0 ? x + y : 1));
-    case PT_RBF: return d * d;
+    case PT_RBF:
+    case PT_COSINE: return d * d;
     case PT_LAPLACIAN: return fabs(d);
     case PT_HELLINGER: {
         const double root_gap = d / (x + y > 0 ? sqrt(x) + sqrt(y) : 1); /* √x − √y, without the cancellation */
@@ -22,50 +23,99 @@ PT_SHARED double term(pt_kernel kernel, double x, double y) {
     }
 }
 
+/* Two records' values in one channel. The factors bring them to length 1, for cosine's term alone. */
+typedef struct {
+    const pt_channel *channel;
+    pt_type records;
+    const void *a, *b;
+    double a_factor, b_factor;
+} row_pair;
+
+PT_SHARED double term_at(pt_kernel kernel, pt_type records, const row_pair *p, int64_t k) {
+    const double x = pt_real_get(records, p->a, k), y = pt_real_get(records, p->b, k);
+    return kernel == PT_COSINE ? term(kernel, x * p->a_factor, y * p->b_factor) : term(kernel, x, y);
+}
+
 /* The lanes are spelt out, so that a compiler can use vectors without changing the order of the additions. */
-PT_SHARED double sum_terms(pt_kernel kernel, pt_type records, const void *a, const void *b, int64_t first,
-                           int64_t end) {
+PT_SHARED double sum_terms(pt_kernel kernel, pt_type records, const row_pair p) {
     enum { LANES = 16, BLOCK = 4096 };
+    const int64_t end = p.channel->offset + p.channel->bins;
     double total = 0;
-    for (; first < end; first += BLOCK) {
+    for (int64_t first = p.channel->offset; first < end; first += BLOCK) {
         const int64_t stop = pt_min(first + BLOCK, end);
         double lanes[LANES] = {0}, sum = 0;
         int64_t k = first;
         for (; k + LANES <= stop; k += LANES) {
 #pragma omp simd
-            for (int lane = 0; lane < LANES; lane++)
-                lanes[lane] += term(kernel, pt_real_get(records, a, k + lane), pt_real_get(records, b, k + lane));
+            for (int lane = 0; lane < LANES; lane++) lanes[lane] += term_at(kernel, records, &p, k + lane);
         }
-        for (; k < stop; k++) sum += term(kernel, pt_real_get(records, a, k), pt_real_get(records, b, k));
+        for (; k < stop; k++) sum += term_at(kernel, records, &p, k);
         for (int lane = 0; lane < LANES; lane++) sum += lanes[lane];
         total += sum;
     }
     return total;
 }
 
-PT_VECTORIZED static double sum_as(pt_kernel kernel, const pt_channel *channel, pt_type records, const void *a,
-                                   const void *b) {
-    const int64_t first = channel->offset, end = first + channel->bins;
+/* The sum of this kernel's terms, whichever the channel's own is. */
+PT_VECTORIZED static double sum_as(pt_kernel kernel, const row_pair *p) {
 #define SUM_TERMS(kernel)                                                                                              \
-    (records == PT_FLOAT64 ? sum_terms(kernel, PT_FLOAT64, a, b, first, end)                                           \
-                           : sum_terms(kernel, PT_FLOAT32, a, b, first, end))
+    (p->records == PT_FLOAT64 ? sum_terms(kernel, PT_FLOAT64, *p) : sum_terms(kernel, PT_FLOAT32, *p))
     switch (kernel) {
     case PT_CHI2: return SUM_TERMS(PT_CHI2);
     case PT_RBF: return SUM_TERMS(PT_RBF);
     case PT_LAPLACIAN: return SUM_TERMS(PT_LAPLACIAN);
     case PT_HELLINGER: return SUM_TERMS(PT_HELLINGER);
     case PT_INTERSECTION: return SUM_TERMS(PT_INTERSECTION);
+    case PT_COSINE: return SUM_TERMS(PT_COSINE);
     default: return SUM_TERMS(PT_LINEAR);
     }
 }
 
-double pt_channel_sum(const pt_channel *channel, pt_type records, const void *a, const void *b) {
-    return sum_as(channel->kernel, channel, records, a, b);
+static double square_sum(const pt_channel *channel, pt_type records, const void *record) {
+    return sum_as(PT_LINEAR, &(row_pair){channel, records, record, .b = record});
 }
 
-static double channel_kernel(const pt_channel *channel, pt_type records, const void *a, const void *b) {
-    const double s = channel->gamma * pt_channel_sum(channel, records, a, b);
-    if (pt_kernel_has_distance(channel->kernel)) return exp(-s);
+pt_channel pt_channel_for_record(const pt_channel *channel, pt_type records, const void *record) {
+    pt_channel own = *channel;
+    if (channel->kernel == PT_COSINE) own.scale *= pt_unit_factor(square_sum(channel, records, record));
+    return own;
+}
+
+/* A ratio's K and D, each in a form that does not cancel. Both are 0 only for two empty rows. */
+typedef struct {
+    double kernel, distance;
+} ratio;
+
+static ratio cosine(row_pair p) {
+    const double aa = square_sum(p.channel, p.records, p.a), bb = square_sum(p.channel, p.records, p.b);
+    if (aa == 0 || bb == 0) return (ratio){0, aa + bb > 0};
+    const double kernel = sum_as(PT_LINEAR, &p) / (sqrt(aa) * sqrt(bb));
+    if (kernel < 0.875) return (ratio){fmax(kernel, -1), 1 - fmax(kernel, -1)};
+    p.a_factor = pt_unit_factor(aa);
+    p.b_factor = pt_unit_factor(bb);
+    const double distance = sum_as(PT_COSINE, &p) / 2;
+    return (ratio){1 - distance, distance};
+}
+
+static ratio ratio_of(const row_pair *p) {
+    if (p->channel->kernel == PT_COSINE) return cosine(*p);
+    const double shared = sum_as(PT_INTERSECTION, p), apart = sum_as(PT_LAPLACIAN, p), all = shared + apart;
+    return all > 0 ? (ratio){shared / all, apart / all} : (ratio){0, 0};
+}
+
+double pt_channel_sum(const pt_channel *channel, pt_type records, const void *a, const void *b) {
+    const row_pair p = {channel, records, a, .b = b};
+    if (pt_kernel_is_ratio(channel->kernel)) return ratio_of(&p).distance;
+    return channel->kernel == PT_EUCLIDEAN ? sqrt(sum_as(PT_RBF, &p)) : sum_as(channel->kernel, &p);
+}
+
+static double channel_kernel(const pt_feature_spec *spec, const pt_channel *channel, const void *a, const void *b) {
+    if (pt_kernel_is_ratio(channel->kernel)) {
+        const ratio r = ratio_of(&(row_pair){channel, spec->records, a, .b = b});
+        return spec->empty_rows_match && r.distance == 0 ? 1 : r.kernel;
+    }
+    const double s = channel->gamma * pt_channel_sum(channel, spec->records, a, b);
+    if (pt_kernel_is_exponential(channel->kernel)) return exp(-s);
     return channel->kernel == PT_POLYNOMIAL ? pt_power(s + channel->coef0, channel->degree) : s;
 }
 
@@ -74,7 +124,7 @@ double pt_features_pair(const pt_feature_spec *spec, const void *a, const void *
     for (const pt_channel *channel = spec->channels; channel < spec->channels + spec->count; channel++) {
         if (channel->share == 0) continue;
         total += channel->share * (spec->combine == PT_COMBINE_SUM
-                                       ? channel_kernel(channel, spec->records, a, b)
+                                       ? channel_kernel(spec, channel, a, b)
                                        : channel->gamma * pt_channel_sum(channel, spec->records, a, b));
     }
     return spec->combine == PT_COMBINE_PRODUCT ? exp(-total) : total;
@@ -92,7 +142,7 @@ static double polynomial_gap(const pt_channel *channel, pt_type records, const v
     }
     u *= channel->gamma, v *= channel->gamma;
     const double m = channel->gamma * pt_channel_sum(channel, records, a, b) + channel->coef0;
-    const double apart = channel->gamma * sum_as(PT_RBF, channel, records, a, b);
+    const double apart = channel->gamma * sum_as(PT_RBF, &(row_pair){channel, records, a, .b = b});
     double gap = 0, q_power = 1, power_gap = 0; /* q^k, and p^k − q^k */
     for (int k = 0; k < channel->degree; k++) {
         gap = gap * m + apart * q_power + u * power_gap;
@@ -104,9 +154,11 @@ static double polynomial_gap(const pt_channel *channel, pt_type records, const v
 
 static double channel_gap(const pt_channel *channel, pt_type records, const void *a, const void *b) {
     switch (channel->kernel) {
-    case PT_INTERSECTION: return sum_as(PT_LAPLACIAN, channel, records, a, b);
-    case PT_LINEAR: return sum_as(PT_RBF, channel, records, a, b);
+    case PT_INTERSECTION: return sum_as(PT_LAPLACIAN, &(row_pair){channel, records, a, .b = b});
+    case PT_LINEAR: return sum_as(PT_RBF, &(row_pair){channel, records, a, .b = b});
     case PT_POLYNOMIAL: return polynomial_gap(channel, records, a, b);
+    case PT_COSINE:
+    case PT_TANIMOTO: return 2 * pt_channel_sum(channel, records, a, b);
     default: return -2 * expm1(-channel->gamma * pt_channel_sum(channel, records, a, b));
     }
 }

@@ -2,15 +2,24 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from sklearn.metrics.pairwise import additive_chi2_kernel
+from sklearn.metrics.pairwise import additive_chi2_kernel, cosine_similarity
 
 DISTANCES = {
     "chi2": lambda x, y: -additive_chi2_kernel(x, y),
     "rbf": lambda x, y: cdist(x, y, "sqeuclidean"),
     "laplacian": lambda x, y: cdist(x, y, "cityblock"),
     "hellinger": lambda x, y: cdist(np.sqrt(x), np.sqrt(y), "sqeuclidean"),
+    "euclidean": lambda x, y: cdist(x, y, "euclidean"),
 }
-KERNELS = [*DISTANCES, "intersection", "linear", "polynomial"]
+
+
+def tanimoto(x, y):
+    shared, all_of = (np.array([pick(row, y).sum(axis=1) for row in x]) for pick in (np.minimum, np.maximum))
+    return shared / np.where(all_of > 0, all_of, 1)
+
+
+RATIOS = {"cosine": cosine_similarity, "tanimoto": tanimoto}
+KERNELS = [*DISTANCES, *RATIOS, "intersection", "linear", "polynomial"]
 
 
 def histograms(rows, bins, seed=0):
@@ -32,6 +41,9 @@ def channel_part(channel, side, combine, gamma_scale):
         gamma = channel.get("gamma") or gamma_scale / mean_distance(kernel, train)
         part = gamma * DISTANCES[kernel](x, train)
         return np.exp(-part) if combine == "sum" else part
+    if kernel in RATIOS:
+        part = RATIOS[kernel](x, train)
+        return part if combine == "sum" else np.logical_or.outer(x.any(1), train.any(1)) - part
     if kernel == "intersection":
         return np.array([np.minimum(row, train).sum(axis=1) for row in x])
     if kernel == "linear":

@@ -8,6 +8,7 @@
 
 static bool has_method(const pt_device *device, pt_kernel kernel, pt_method method) {
     const unsigned methods = device->backend->feature_methods;
+    if (method == PT_BINARY) return false; /* it is only for rows of bits, with which its own test tries it */
     return methods ? methods >> method & 1 && pt_method_serves(method, kernel) : method == PT_DIRECT;
 }
 
@@ -66,12 +67,38 @@ static double tolerance_of(pt_method method, pt_type work) {
 
 static void sums_are_those_worked_by_hand(void **state) {
     const double x[] = {1, 0, 4, 9, 0}, y[] = {4, 0, 1, 9, 16};
-    const double want[] = {[PT_CHI2] = 1.8 + 1.8 + 16,  [PT_RBF] = 9 + 9 + 256,        [PT_LAPLACIAN] = 3 + 3 + 16,
-                           [PT_HELLINGER] = 1 + 1 + 16, [PT_INTERSECTION] = 1 + 1 + 9, [PT_LINEAR] = 4 + 4 + 81};
-    for (pt_kernel kernel = PT_CHI2; kernel <= PT_LINEAR; kernel++) FOR_EACH_METHOD((pt_device *)*state, kernel) {
+    const double want[] = {
+        [PT_CHI2] = 1.8 + 1.8 + 16,   [PT_RBF] = 9 + 9 + 256,        [PT_LAPLACIAN] = 3 + 3 + 16,
+        [PT_HELLINGER] = 1 + 1 + 16,  [PT_INTERSECTION] = 1 + 1 + 9, [PT_LINEAR] = 4 + 4 + 81,
+        [PT_POLYNOMIAL] = 4 + 4 + 81, [PT_EUCLIDEAN] = sqrt(274),    [PT_COSINE] = 1 - 89 / sqrt(98 * 354),
+        [PT_TANIMOTO] = 1 - 11.0 / 33};
+    for (pt_kernel kernel = PT_CHI2; kernel <= PT_TANIMOTO; kernel++) FOR_EACH_METHOD((pt_device *)*state, kernel) {
             const double got = pair_of(*state, channel_of(kernel, 5, 1, method, work, 16), work, x, y);
             assert_near(got, want[kernel], want[kernel] * tolerance_of(method, work));
         }
+}
+
+static void ratios_of_empty_equal_and_disjoint_rows(void **state) {
+    const double rows[] = {0, 0, 0, 1, 1, 0, 0, 0, 1, 0, 1, 1};
+    const pt_device *device = *state;
+    for (pt_kernel kernel = PT_COSINE; kernel <= PT_TANIMOTO; kernel++) {
+        const double half = kernel == PT_COSINE ? 0.5 : 1.0 / 3, most = kernel == PT_COSINE ? sqrt(0.5) : 0.5;
+        const double want[] = {0, 0, 0, 0, 0, 1, 0, half, 0, 0, 1, most, 0, half, most, 1};
+        for (pt_method method = PT_DIRECT; method < PT_METHODS; method++) {
+            const bool binary = method == PT_BINARY && kernel == PT_TANIMOTO && device->backend->feature_methods;
+            if (!binary && !has_method(device, kernel, method)) continue;
+            const pt_channel channel = channel_of(kernel, 3, 1, method, PT_FLOAT32, 1);
+            for (pt_combine combine = PT_COMBINE_SUM; combine <= PT_COMBINE_DISTANCE; combine++) {
+                const pt_feature_spec spec = {
+                    &channel, 1, combine, .records = PT_FLOAT32, .work = PT_FLOAT32, .values = PT_FLOAT32};
+                double *got = tile_of(*state, spec, 3, rows, 4, rows, 4);
+                for (int k = 0; k < 16; k++)
+                    assert_near(got[k], combine == PT_COMBINE_SUM || k == 0 ? want[k] : 1 - want[k],
+                                tolerance_of(method, PT_FLOAT32));
+                free(got);
+            }
+        }
+    }
 }
 
 static void the_last_bin_counts(void **state) {
@@ -178,11 +205,12 @@ static void check_tile(pt_device *device, pt_feature_spec spec, int64_t width, i
 
 static void ragged_tiles_agree_with_float64(void **state) {
     enum { BINS = 261 };
-    for (pt_kernel kernel = PT_CHI2; kernel <= PT_POLYNOMIAL; kernel++) FOR_EACH_METHOD((pt_device *)*state, kernel) {
-            const pt_channel channel = channel_of(kernel, BINS, 4.0 / BINS, method, work, 1);
+    for (pt_kernel kernel = PT_CHI2; kernel <= PT_TANIMOTO; kernel++) FOR_EACH_METHOD((pt_device *)*state, kernel) {
+            const pt_channel channel =
+                channel_of(kernel, BINS, pt_kernel_is_ratio(kernel) ? 1 : 4.0 / BINS, method, work, 1);
             const pt_feature_spec spec = {&channel,
                                           1,
-                                          pt_kernel_has_distance(kernel) ? PT_COMBINE_PRODUCT : PT_COMBINE_SUM,
+                                          pt_kernel_is_exponential(kernel) ? PT_COMBINE_PRODUCT : PT_COMBINE_SUM,
                                           .records = work,
                                           .work = work,
                                           .values = work};
@@ -226,6 +254,7 @@ static void the_gap_of_a_polynomial_does_not_cancel(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sums_are_those_worked_by_hand),
+        cmocka_unit_test(ratios_of_empty_equal_and_disjoint_rows),
         cmocka_unit_test(the_last_bin_counts),
         cmocka_unit_test(the_direct_form_keeps_its_accuracy_on_near_rows),
         cmocka_unit_test(fixed_point_sums_do_not_overflow),

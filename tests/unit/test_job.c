@@ -50,7 +50,7 @@ static void a_kernel_job_has_its_defaults(void **state) {
 
 static void kernels_are_in_the_order_of_their_enum(void **state) {
     (void)state;
-    for (pt_kernel kernel = PT_CHI2; kernel <= PT_POLYNOMIAL; kernel++) {
+    for (pt_kernel kernel = PT_CHI2; kernel <= PT_TANIMOTO; kernel++) {
         pt_phrase setting = {0};
         pt_phrase_add(&setting, "channels.0.kernel=%s", pt_kernel_name(kernel));
         pt_job job = parsed(KERNEL_JOB, SETTINGS(setting.text));

@@ -27,7 +27,7 @@ static const pt_field job_fields[] = {
     {KEY("channels", channels, kernel), KERNEL_JOBS, .required = true, .help = "The features and their kernels."},
     {KEY("combine", choice, kernel.combine), KERNEL_JOBS, .choices = WORDS("product", "sum", "distance"),
      .first_choice = PT_COMBINE_PRODUCT, .derive = pt_derive_combine,
-     .absent = "`product` if every channel has a distance, else `sum`",
+     .absent = "`product` if every kernel is exp(−γD), else `sum`",
      .help = "exp(−Σ wγD / Σ w), Σ wK / Σ w, or Σ wγD / Σ w. Only `sum` takes channels without a distance."},
     {KEY("gamma_scale", real, kernel.gamma_scale), KERNEL_JOBS, POSITIVE, .preset = "1", .reused = true,
      .help = "Multiplies every gamma that is not given."},

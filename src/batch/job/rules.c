@@ -29,7 +29,10 @@ const char *pt_derive_channel_name(pt_reading *reading, const pt_node *object) {
 
 const char *pt_derive_combine(pt_reading *reading, const pt_node *object) {
     (void)object;
-    return channel_without_distance(&reading->job->kernel) ? "\"sum\"" : "\"product\"";
+    const pt_job_kernel *kernel = &reading->job->kernel;
+    for (size_t c = 0; c < kernel->channel_count; c++)
+        if (!pt_kernel_is_exponential(kernel->channels[c].kernel)) return "\"sum\"";
+    return "\"product\"";
 }
 
 const char *pt_derive_tolerance(pt_reading *reading, const pt_node *object) {

@@ -136,12 +136,21 @@ static void take_over_channels(const pt_running *run, pt_kernel_problem *problem
     }
 }
 
+/* The distance is 2 − 2 cos between two rows of length 1, but only 1 from either to an empty row. */
+static void warn_of_empty_rows(const pt_job_channel *channel, const pt_channel_facts *facts) {
+    if (channel->kernel == PT_LINEAR && channel->scale == PT_SCALE_L2 && facts->extremes.of[PT_LEAST_SUM].value == 0)
+        pt_warn("channel %s has an empty row, which \"linear\" with \"scale\": \"l2\" makes the nearest neighbour of "
+                "most others; \"kernel\": \"cosine\" gives the same matrix without that",
+                facts->name);
+}
+
 static pt_status survey(pt_running *run, pt_error *err) {
     pt_kernel_problem *problem = pt_as_kernel_problem(run->problem);
     if (run->job.reuse && !pt_datasets_find(&run->datasets, GAMMAS))
         PT_TRY(pt_check_reused_kernel(run, run->inputs, err));
     take_over_channels(run, problem);
     if (pt_kernel_survey(problem, err)) return pt_explain(run->job.path, NULL, err);
+    for (size_t c = 0; c < problem->count; c++) warn_of_empty_rows(&run->job.kernel.channels[c], &problem->facts[c]);
     double gammas[PT_MAX_CHANNELS], weights[PT_MAX_CHANNELS];
     pt_kernel_problem_channels(run->problem, gammas, weights, err);
     pt_datasets_put(&run->datasets, GAMMAS, pt_vector_of(PT_FLOAT64, (int64_t)problem->count, gammas), err);

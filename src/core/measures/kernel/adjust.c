@@ -8,6 +8,7 @@
 #include "core/base/memory.h"
 #include "core/engine/checkpoint.h"
 #include "core/measures/kernel/row_sums.h"
+#include "core/measures/kernel/sweep.h"
 #include "kernels/dense.h"
 
 #include <math.h>
@@ -23,6 +24,7 @@ struct pt_adjustment {
     const pt_problem *problem;
     pt_device *device;
     item_set train, test;
+    double *self_kernels; /* the diagonals of both */
     bool normalize, distance;
 
     /* A number for each of a tile's rows, and then for each of its columns. */
@@ -102,15 +104,23 @@ static pt_status check_normalizable(pt_type precision, const item_set *set, pt_e
     return PT_OK;
 }
 
-pt_status pt_adjustment_create(const pt_problem *problem, const double *self_kernels, bool normalize,
+static void score_self_kernel(const void *definition, const void *record, double *score) {
+    *score = pt_features_pair(definition, record, record);
+}
+
+pt_status pt_adjustment_create(const pt_problem *problem, const pt_feature_spec *definition, bool normalize,
                                pt_adjustment **adjustment, pt_error *err) {
     pt_adjustment *a = *adjustment = pt_alloc(1, sizeof *a, err);
-    if (!a) return PT_ENOMEM;
+    const int64_t count = problem->items->count + (problem->others ? problem->others->count : 0);
+    double *self_kernels = a ? a->self_kernels = pt_alloc(count, sizeof *self_kernels, err) : NULL;
+    if (pt_agree(problem->session->team, err) || !self_kernels) return err->status;
     *a = (pt_adjustment){.problem = problem,
                          .device = problem->session->device,
                          .train = {.items = problem->items, .diagonal = self_kernels},
                          .test = {.items = problem->others, .diagonal = self_kernels + problem->items->count},
+                         .self_kernels = self_kernels,
                          .normalize = normalize};
+    PT_TRY(pt_sweep(problem, PT_ALL_ITEMS, (pt_scorer){definition, 1, score_self_kernel}, NULL, self_kernels, err));
     if (!normalize) return PT_OK;
     PT_TRY(check_normalizable(problem->precision, &a->train, err));
     return check_normalizable(problem->precision, &a->test, err);
@@ -120,6 +130,7 @@ void pt_adjustment_destroy(pt_adjustment *adjustment) {
     if (!adjustment) return;
     pt_buffer_release(&adjustment->uploaded, adjustment->device);
     free(adjustment->gathered);
+    free(adjustment->self_kernels);
     free(adjustment->train.offsets);
     free(adjustment->test.offsets);
     free(adjustment);
@@ -173,7 +184,7 @@ static pt_status find_means(pt_adjustment *a, const pt_feature_spec *definition,
     const double bound = root_bound(a, set, definition) * root_bound(a, &a->train, definition);
     *means = pt_array_create(PT_FLOAT64, rows, 0, err);
     double *values = means->data;
-    if (!pt_agree(session->team, err) && !pt_row_sums(session, "centering/", pass, bound, values, err))
+    if (!pt_agree(session->team, err) && values && !pt_row_sums(session, "centering/", pass, bound, values, err))
         for (int64_t i = 0; i < rows; i++) values[i] /= (double)columns;
     if (err->status) pt_array_free(means);
     return err->status;

@@ -7,9 +7,8 @@
 
 typedef struct pt_adjustment pt_adjustment;
 
-/* `self_kernels` is K(x, x) of the training items and then of the test items, before any adjustment. It is lent for as
- * long as the adjustment lives. On failure too, destroy an adjustment that is not NULL. */
-pt_status pt_adjustment_create(const pt_problem *problem, const double *self_kernels, bool normalize,
+/* Collective. For tiles of this definition. On failure too, destroy an adjustment that is not NULL. */
+pt_status pt_adjustment_create(const pt_problem *problem, const pt_feature_spec *definition, bool normalize,
                                pt_adjustment **adjustment, pt_error *err);
 void pt_adjustment_destroy(pt_adjustment *adjustment);
 

@@ -26,13 +26,17 @@ static bool applies(const chooser *ch, size_t c, pt_method method) {
     const pt_kernel_options *options = &ch->goal.problem->options;
     if (!(ch->session->device->backend->feature_methods >> method & 1) || !pt_method_serves(method, kernel))
         return false;
+    const pt_extremes *extremes = &ch->goal.problem->facts[ch->goal.first + c].extremes;
+    if (method == PT_BINARY)
+        return ch->goal.spec.work == PT_FLOAT32 &&
+               extremes->of[PT_LARGEST_VALUE].value == -extremes->of[PT_LEAST_POSITIVE].value;
+    /* A ratio's direct form is of its distance, and 1 − D would lose a small K. */
+    if (method == PT_DIRECT && pt_kernel_is_ratio(kernel) && ch->goal.spec.combine == PT_COMBINE_SUM) return false;
     /* Stored distances keep their relative accuracy between near-identical rows, which only the direct form gives. */
     if (ch->goal.purpose == PT_FOR_MATRIX && options->combine == PT_COMBINE_DISTANCE) return method == PT_DIRECT;
     if (options->tolerance < pt_methods[method].least_tolerance) return false; /* hopeless, so not worth the trial */
     /* The direct form keeps a short row's small intersections accurate too, and is only a little slower. */
-    if (method == PT_FIXED_POINT && kernel == PT_INTERSECTION &&
-        !rows_are_alike_in_length(&ch->goal.problem->facts[ch->goal.first + c].extremes))
-        return false;
+    if (method == PT_FIXED_POINT && kernel == PT_INTERSECTION && !rows_are_alike_in_length(extremes)) return false;
     /* `normalize` would magnify what a narrow method loses of a short row. */
     return !pt_methods[method].is_narrow ||
            (ch->goal.spec.work == PT_FLOAT32 && (!options->normalize || pt_kernel_has_distance(kernel)));

@@ -92,7 +92,8 @@ static double typical_entry(const pt_goal *goal, pt_error *err) {
  * most 0.43 and t for 0.37. */
 static double kernel_error(const pt_goal *goal, size_t c, pt_error_model model) {
     const pt_channel *channel = &goal->spec.channels[c];
-    if (pt_kernel_has_distance(channel->kernel)) return model.absolute + 0.43 * model.root + 0.37 * model.relative;
+    if (pt_kernel_is_exponential(channel->kernel)) return model.absolute + 0.43 * model.root + 0.37 * model.relative;
+    if (pt_kernel_is_ratio(channel->kernel)) return model.absolute + model.root + model.relative;
     const bool polynomial = channel->kernel == PT_POLYNOMIAL;
     const double base =
         pt_channel_bound(channel, &goal->problem->facts[goal->first + c].extremes) + polynomial * fabs(channel->coef0);
@@ -164,10 +165,10 @@ static bool metric_needs_float64(const pt_goal *goal) {
 
 pt_status pt_goal_set(pt_goal *goal, pt_kernel_problem *problem, pt_purpose purpose, size_t channel, pt_error *err) {
     *goal = (pt_goal){.problem = problem, .purpose = purpose};
-    goal->spec = purpose == PT_FOR_MATRIX ? problem->definition : problem->distance_definition;
+    goal->spec = purpose == PT_FOR_MATRIX ? problem->definition : problem->metric_definition;
     if (purpose == PT_FOR_TUNING) {
         goal->first = channel;
-        goal->spec = pt_channel_alone(problem, channel, goal->spec.combine, &goal->alone);
+        goal->spec = pt_channel_alone(problem, channel, problem->distance_definition.combine, &goal->alone);
     }
     if (purpose == PT_FOR_METRIC && metric_needs_float64(goal)) goal->spec.values = PT_FLOAT64;
     if (purpose != PT_FOR_METRIC && check_range(goal, err)) return err->status;

@@ -11,29 +11,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void score_self_kernel(const void *definition, const void *record, double *score) {
-    *score = pt_features_pair(definition, record, record);
-}
-
-/* Collective. */
-static pt_status find_self_kernels(pt_kernel_problem *problem, pt_error *err) {
-    if (problem->self_kernels) return PT_OK;
-    const pt_problem *base = &problem->base;
-    double *values = pt_alloc(base->items->count + (base->others ? base->others->count : 0), sizeof *values, err);
-    if (!pt_agree(base->session->team, err))
-        pt_sweep(base, PT_ALL_ITEMS, (pt_scorer){&problem->definition, 1, score_self_kernel}, NULL, values, err);
-    if (err->status)
-        free(values);
-    else
-        problem->self_kernels = values;
-    return err->status;
-}
-
-static pt_status create_adjustment(pt_kernel_problem *problem, pt_adjustment **adjustment, pt_error *err) {
+static pt_status create_adjustment(pt_kernel_problem *problem, const pt_feature_spec *definition,
+                                   pt_adjustment **adjustment, pt_error *err) {
     pt_adjustment_destroy(*adjustment);
-    *adjustment = NULL;
-    PT_TRY(find_self_kernels(problem, err));
-    pt_adjustment_create(&problem->base, problem->self_kernels, problem->options.normalize, adjustment, err);
+    pt_adjustment_create(&problem->base, definition, problem->options.normalize, adjustment, err);
     return pt_agree(problem->base.session->team, err);
 }
 
@@ -43,7 +24,7 @@ static pt_status prepare_entries(pt_problem *base, pt_error *err) {
     pt_choose_measure(problem, PT_FOR_MATRIX, 0, &choice, err);
     base->measure = choice.measure;
     if (err->status || !(problem->options.normalize || problem->options.center)) return err->status;
-    PT_TRY(create_adjustment(problem, &problem->kernel_adjustment, err));
+    PT_TRY(create_adjustment(problem, &problem->definition, &problem->kernel_adjustment, err));
     base->finish = pt_adjustment_finish(problem->kernel_adjustment);
     if (!problem->options.center) return PT_OK;
     return pt_adjustment_center(problem->kernel_adjustment, &problem->definition, &problem->train_means,
@@ -53,8 +34,8 @@ static pt_status prepare_entries(pt_problem *base, pt_error *err) {
 static pt_status prepare_metric(pt_problem *base, pt_error *err) {
     pt_kernel_problem *problem = (pt_kernel_problem *)base;
     PT_TRY(pt_kernel_metric(problem, &base->metric, err));
-    if (problem->definition.combine != PT_COMBINE_SUM) return PT_OK;
-    PT_TRY(create_adjustment(problem, &problem->distance_adjustment, err));
+    if (problem->metric_definition.combine != PT_COMBINE_SUM) return PT_OK;
+    PT_TRY(create_adjustment(problem, &problem->metric_definition, &problem->distance_adjustment, err));
     base->metric.finish = pt_adjustment_finish(problem->distance_adjustment);
     return pt_adjustment_to_distance(problem->distance_adjustment, err);
 }
@@ -66,7 +47,6 @@ static void destroy(pt_problem *base) {
     pt_array_free(&problem->train_means);
     pt_array_free(&problem->test_means);
     for (size_t c = 0; c < problem->count; c++) free(problem->facts[c].name);
-    free(problem->self_kernels);
     free(problem->sample.records);
     free(problem->facts);
     free(problem->channels);
@@ -93,8 +73,6 @@ void pt_kernel_set_weights(pt_kernel_problem *problem, const double *weights) {
     pt_problem_unprepare(&problem->base);
     pt_array_free(&problem->train_means);
     pt_array_free(&problem->test_means);
-    free(problem->self_kernels);
-    problem->self_kernels = NULL;
 }
 
 /* ---- Options ---- */
@@ -147,9 +125,12 @@ static pt_status add_channels(pt_kernel_problem *problem, pt_error *err) {
 static pt_status settle_options(pt_kernel_problem *problem, pt_error *err) {
     pt_kernel_options *o = &problem->options;
     const pt_type precision = problem->base.precision;
-    bool has_distances = true;
-    for (size_t c = 0; c < problem->count; c++) has_distances &= pt_kernel_has_distance(problem->channels[c].kernel);
-    if (!o->combine) o->combine = has_distances ? PT_COMBINE_PRODUCT : PT_COMBINE_SUM;
+    bool has_distances = true, are_exponential = true;
+    for (size_t c = 0; c < problem->count; c++) {
+        has_distances &= pt_kernel_has_distance(problem->channels[c].kernel);
+        are_exponential &= pt_kernel_is_exponential(problem->channels[c].kernel);
+    }
+    if (!o->combine) o->combine = are_exponential ? PT_COMBINE_PRODUCT : PT_COMBINE_SUM;
     if ((unsigned)o->combine > PT_COMBINE_DISTANCE || (o->combine != PT_COMBINE_SUM && !has_distances))
         return pt_fail(err, PT_EUSAGE,
                        "\"combine\" must be a sum, or if every kernel has a distance, a product or that");
@@ -158,6 +139,17 @@ static pt_status settle_options(pt_kernel_problem *problem, pt_error *err) {
     PT_TRY(pt_option_real(&o->gamma_scale, "gamma_scale", 1, DBL_TRUE_MIN, DBL_MAX, err));
     return pt_option_real(&o->tolerance, "tolerance", precision == PT_FLOAT64 ? 1e-12 : 1e-5,
                           2 * pt_real_roundoff(precision), 0.5, err);
+}
+
+static void define_metric(pt_kernel_problem *problem) {
+    const pt_kernel kernel = problem->channels->kernel;
+    problem->metric_definition = problem->distance_definition;
+    problem->metric_definition.empty_rows_match = true;
+    problem->in_usual_unit = problem->count == 1 && pt_kernel_is(kernel, PT_WITH_USUAL_UNIT) &&
+                             (problem->facts->needs_gamma || !pt_kernel_has_gamma(kernel));
+    if (!problem->in_usual_unit) return;
+    problem->metric_definition = pt_channel_alone(problem, 0, PT_COMBINE_DISTANCE, &problem->plain_channel);
+    if (problem->options.combine == PT_COMBINE_DISTANCE) problem->facts->needs_gamma = false;
 }
 
 static void define(pt_kernel_problem *problem) {
@@ -172,6 +164,7 @@ static void define(pt_kernel_problem *problem) {
                           .work = precision,
                           .values = precision};
     if (problem->options.combine == PT_COMBINE_PRODUCT) problem->distance_definition.combine = PT_COMBINE_DISTANCE;
+    define_metric(problem);
 
     problem->base.cpu_slab_bytes = 0;
     for (size_t c = 0; c < problem->count; c++) {

@@ -2,7 +2,7 @@
  *
  * Where D is a squared Euclidean distance between expanded rows, its mean is twice the summed sample variances of the
  * expanded columns, which takes no pass over the pairs. That holds for rbf and hellinger, and for chi2 through the
- * series of kernels/expansion.h, taken far enough that what is left is rounding. The laplacian takes a pass. */
+ * series of kernels/expansion.h, taken far enough that what is left is rounding. The others take a pass. */
 #include "core/measures/kernel/means.h"
 
 #include "core/base/memory.h"
@@ -260,7 +260,7 @@ pt_status pt_mean_distance(pt_kernel_problem *problem, size_t c, double *mean, p
     channel.gamma = 1;
     channel.offset += problem->facts[c].first_trained_bin;
     channel.bins = problem->facts[c].trained_bins;
-    if (channel.kernel == PT_LAPLACIAN) {
+    if (channel.kernel == PT_LAPLACIAN || channel.kernel == PT_EUCLIDEAN) {
         *mean = mean_by_pass(problem, c, alone, &channel, err);
         return err->status;
     }

@@ -28,11 +28,13 @@ typedef struct {
     size_t count;
     pt_channel *channels; /* their definitions, with no method */
     pt_channel_facts *facts;
-    pt_feature_spec definition, distance_definition;
+    /* Of the entries; of a product's exponent, or else the entries again; and of the metric's tiles. */
+    pt_feature_spec definition, distance_definition, metric_definition;
+    bool in_usual_unit;       /* the metric is the one channel's D itself */
+    pt_channel plain_channel; /* which is then that channel, with a gamma of 1 */
     pt_item_sample sample;
 
     pt_view test_columns; /* the training items that the test matrix has as columns, unless that is all of them */
-    double *self_kernels; /* of the items of both sets, once they are needed */
     /* With `center`: each row's mean over the training items. They may be set before the entries are prepared. */
     pt_array train_means, test_means;
     bool centers_test; /* true unless that matrix will not be asked for */

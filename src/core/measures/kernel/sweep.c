@@ -104,6 +104,12 @@ PT_VECTORIZED static void score_extremes(const void *self, const void *record, d
     }
 }
 
+double pt_row_largest(const pt_channel *channel, pt_type records, const void *record) {
+    double scores[PT_EXTREMES];
+    score_extremes(&(pt_feature_spec){channel, 1, .records = records}, record, scores);
+    return scores[PT_LARGEST_VALUE];
+}
+
 pt_status pt_find_extremes(const pt_problem *problem, const pt_feature_spec *definition, pt_extremes *train_extremes,
                            pt_extremes *extremes, pt_error *err) {
     const pt_scorer scorer = {definition, (int64_t)definition->count * PT_EXTREMES, score_extremes};
@@ -117,6 +123,8 @@ pt_status pt_find_extremes(const pt_problem *problem, const pt_feature_spec *def
 
 double pt_channel_bound(const pt_channel *channel, const pt_extremes *extremes) {
     const double sum = extremes->of[PT_LARGEST_SUM].value, square_sum = extremes->of[PT_LARGEST_SQUARE_SUM].value;
+    if (pt_kernel_is_ratio(channel->kernel)) return 2;
+    if (channel->kernel == PT_EUCLIDEAN) return channel->gamma * 2 * sqrt(square_sum);
     const double own = pt_kernel_is_quadratic(channel->kernel) ? square_sum : sum;
     return channel->gamma * own * (channel->kernel == PT_RBF ? 4 : pt_kernel_has_distance(channel->kernel) ? 2 : 1);
 }

@@ -28,6 +28,9 @@ typedef struct {
     pt_peak of[PT_EXTREMES]; /* values and sums are of |x| */
 } pt_extremes;
 
+/* The largest |x| of one record. */
+double pt_row_largest(const pt_channel *channel, pt_type records, const void *record);
+
 /* Each channel's, over the training items and over both sets. */
 pt_status pt_find_extremes(const pt_problem *problem, const pt_feature_spec *definition, pt_extremes *train_extremes,
                            pt_extremes *extremes, pt_error *err);

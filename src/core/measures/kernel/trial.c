@@ -33,14 +33,15 @@ typedef struct {
 } expander;
 
 PT_VECTORIZED static void score_lengths(const void *self, const void *record, double *scores) {
-    const pt_channel channel = *((const expander *)self)->channel;
+    const expander *of = self;
+    const pt_channel channel = pt_channel_for_record(of->channel, of->records, record);
     double row = 0, lost = 0, tail = 0, expanded[RUN];
     float x[RUN] = {0}, rest[RUN] = {0};
     static const float no_centre[RUN];
     for (int64_t first = 0; first < channel.bins; first += RUN) {
         const int64_t count = pt_min(RUN, channel.bins - first);
         for (int q = 0; q < channel.rank; q++) {
-            expand_run(&channel, ((const expander *)self)->records, record, first, count, q, x, rest, expanded);
+            expand_run(&channel, of->records, record, first, count, q, x, rest, expanded);
             const float *centre = channel.centre ? channel.centre + q * channel.bins + first : no_centre;
 #pragma omp simd reduction(+ : row, lost)
             for (int64_t k = 0; k < count; k++) {
@@ -104,11 +105,11 @@ pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, size_t c, 
     const pt_extremes *extremes = &problem->facts[c].extremes;
     const pt_type records = problem->definition.records;
     pt_trial_free(trial);
-    *trial = (pt_trial){.channel = problem->channels[c], .work = trial->work};
+    *trial = (pt_trial){.channel = trial->channel, .work = trial->work};
     pt_channel *channel = &trial->channel;
     const bool fixed = method == PT_FIXED_POINT;
     pt_channel_set_method(channel, method, trial->work, extremes->of[fixed ? PT_LARGEST_SUM : PT_LARGEST_VALUE].value);
-    if (channel->op != PT_OP_DOT) {
+    if (channel->op != PT_OP_DOT || method == PT_BINARY) {
         trial->model = model_of(trial, extremes);
         return PT_OK;
     }
@@ -117,7 +118,7 @@ pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, size_t c, 
         channel->rank = rank;
         pt_choose_knots(channel, &problem->sample, records);
     }
-    if (pt_kernel_has_distance(channel->kernel) && !err->status) find_centre(channel, &problem->sample, records, err);
+    if (pt_kernel_is_exponential(channel->kernel) && !err->status) find_centre(channel, &problem->sample, records, err);
     if (pt_agree(problem->base.session->team, err)) return err->status;
 
     const pt_scorer scorer = {&(expander){channel, records}, LENGTHS, score_lengths};
@@ -178,7 +179,7 @@ pt_status pt_trial_check(pt_trial *trial, pt_kernel_problem *problem, size_t c, 
     if (!pt_agree(problem->base.session->team, err) &&
         !pt_engine_gather(problem->base.session->engine, &pass, got, err))
         compare(trial, sample, &alone, got,
-                problem->definition.combine != PT_COMBINE_DISTANCE && pt_kernel_has_distance(channel.kernel),
+                problem->definition.combine != PT_COMBINE_DISTANCE && pt_kernel_is_exponential(channel.kernel),
                 problem->base.session->device->threads);
     pt_measure_destroy(measure);
     return err->status;

@@ -13,8 +13,8 @@ typedef struct {
     int worst_count;
 } pt_trial;
 
-/* Collective. Sets channel `c` up for the method (at this rank, for the series), and finds its model. With `estimate`
- * the model rests on the sample alone, which is quick, and never worse than the true one. */
+/* Collective. Sets the trial's channel, the problem's `c`, up for the method (at this rank, for the series), and finds
+ * its model. With `estimate` the model rests on the sample alone, which is quick, and never worse than the true one. */
 pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, size_t c, pt_method method, int rank,
                          bool estimate, pt_error *err);
 
