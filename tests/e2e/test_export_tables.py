@@ -69,6 +69,47 @@ def test_each_frame_s_cluster_comes_with_its_time(tmp_path):
     ]
 
 
+def test_populations_by_trajectory_with_the_noise_last(tmp_path):
+    trajectories = [bonds(40, 2, 26, 4)["trajectories"], bonds(8, 20, 21, 23)["trajectories"]]
+    clusters = {"method": "hdbscan", "min_cluster_size": 3, "min_samples": 1}
+    run(tmp_path, bonds() | {"trajectories": trajectories, "timestep": 10, "clusters": clusters})
+    assert table(tmp_path, "populations").splitlines() == [
+        "cluster,size,fraction,center_item,center_trajectory,center_frame,center_time_ps,"
+        "medoid_item,medoid_trajectory,medoid_frame,medoid_time_ps,"
+        "trajectory_0_size,trajectory_0_fraction,trajectory_1_size,trajectory_1_fraction",
+        "0,4,0.5,5,1,1,10,6,1,2,20,1,0.25,3,0.75",
+        "1,3,0.375,1,0,1,10,3,0,3,30,2,0.5,1,0.25",
+        "-1,1,0.125,,,,,,,,,1,0.25,0,0",
+    ]
+    assert table(tmp_path, "clusters").splitlines()[:3] == [
+        "item,trajectory,frame,time_ps,cluster,probability",
+        "0,0,0,0,-1,0",
+        "1,0,1,10,1,1",
+    ]
+
+
+def test_populations_of_named_items(tmp_path):
+    run(tmp_path, named_points(tmp_path, "abcd", clusters={"method": "kcenters", "k": 2}))
+    assert table(tmp_path, "populations").splitlines() == [
+        "cluster,size,fraction,center_item,center_id,medoid_item,medoid_id",
+        '0,3,0.75,0,"a",1,"b"',
+        '1,1,0.25,3,"d",3,"d"',
+    ]
+    run(tmp_path, named_points(tmp_path, "ab", clusters={"method": "hdbscan", "min_samples": 1}))
+    assert table(tmp_path, "populations").splitlines()[1:] == ["-1,2,1,,,,"]
+
+
+def test_the_rmsd_from_a_reference_as_a_series(tmp_path):
+    job = bonds(1, 20, 4) | {"timestep": 0.5, "store": ["rmsd"]}
+    run(tmp_path, job | {"reference": bonds(2)["trajectories"]})
+    lines = ["item,trajectory,frame,time_ps,rmsd", "0,0,0,0,0.5", "1,0,1,0.5,9", "2,0,2,1,1"]
+    assert table(tmp_path, "series").splitlines() == lines
+    run(tmp_path, job | {"reference": bonds(2, 5)["trajectories"]})
+    assert table(tmp_path, "series").splitlines()[:2] == [f"{lines[0]}_0,rmsd_1", "0,0,0,0,0.5,2"]
+    run(tmp_path, job | {"reference": bonds(2)["trajectories"], "store": [], "neighbors": {"k": 1}})
+    assert 'without "store"' in error_of(pairtile("export", tmp_path / "result.h5", "series", "-", code=64))
+
+
 def test_the_map_reads_back_to_the_same_bits(tmp_path):
     ids = [2**60 + i for i in range(12)]
     result = run(tmp_path, named_points(tmp_path, ids, test=np.array([[2], [50]]), map={"landmarks": 6}))
@@ -92,6 +133,7 @@ def test_a_user_s_text_stays_text(tmp_path):
     ("arguments", "code", "message"),
     [
         (["map", "-"], 64, 'has no map; run its job with "map"'),
+        (["series", "-"], 64, 'has no series; run its job with "reference"'),
         (["neighbors", "out.npy"], 64, "end its name in .csv"),
         (["neighbors", "-", "--rows", ":1"], 64, "--rows does not apply to neighbors"),
         (["neighbors", "/dev/full"], 74, "No space left"),

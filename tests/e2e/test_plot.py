@@ -86,6 +86,27 @@ def test_marks_time_and_the_seams_between_trajectories(tmp_path, store):
     np.testing.assert_allclose(shares_of_the_bar(picture)[~white], apart[~white], atol=0.01)
 
 
+@pytest.mark.parametrize("store", [["rmsd"], []], ids=["stored", "preview"])
+def test_draws_one_column_as_a_time_series(tmp_path, store):
+    runs = [bonds(np.linspace(1, 9, 1500)), bonds(np.full(500, 3))]
+    job = {"task": "rmsd", "trajectories": runs, "reference": bonds([1]), "timestep": 4, "store": store}
+    picture = plot(result_of(tmp_path, job | {"neighbors": {"k": 1}}), "rmsd")
+    y, x = np.nonzero(where(square(picture), CATEGORIES[0]))
+    rising, level = x < 597, x > 603
+    assert rising.sum() > 500 and level.sum() > 150
+    np.testing.assert_allclose(4.2 * (1 - y[rising] / SIDE), 4 * x[rising] / 600, atol=0.03)
+    np.testing.assert_allclose(4.2 * (1 - y[level] / SIDE), 1, atol=0.02)
+    assert where(square(picture), FAINT)[:, 600].all()
+    np.testing.assert_allclose(ticks(picture), [0, 100, 200, 300, 400, 500, 600, 700], atol=1)
+
+
+def test_a_long_series_keeps_its_spikes(tmp_path):
+    lengths = np.where(np.arange(40000) == 10010, 21, 3)
+    job = {"task": "rmsd", "trajectories": bonds(lengths), "reference": bonds([1])}
+    y, x = np.nonzero(~where(square(plot(result_of(tmp_path, job), "rmsd"))[: SIDE // 2], WHITE))
+    assert set(x) == {200} and y.min() == round(SIDE * (1 - 1 / 1.05))
+
+
 def test_draws_no_seams_among_reference_frames(tmp_path):
     np.save(tmp_path / "reference.npy", bonds([1, 2, 3, 4]))
     job = {"task": "rmsd", "trajectories": [bonds([1, 2]), bonds([3, 4])], "reference": "reference.npy"}
@@ -132,6 +153,15 @@ def test_colours_by_label_unless_asked_otherwise(three_blobs):
     assert [corners_of(by_cluster, color) for color in CATEGORIES] == [{"top left"}, {"bottom right"}, {"bottom left"}]
     assert legend(by_label) == legend(by_cluster) == CATEGORIES
     assert legend(plot(three_blobs, "map", "--color", "none")) == []
+
+
+def test_noise_is_grey_and_takes_no_cluster_s_colour(tmp_path):
+    job = {"task": "rmsd", "trajectories": bonds([40, 2, 4, 8, 20, 21, 23, 26]), "map": {"landmarks": 8}}
+    clusters = {"method": "hdbscan", "min_cluster_size": 3, "min_samples": 1}
+    picture = plot(result_of(tmp_path, job | {"clusters": clusters}), "map")
+    assert legend(picture) == [*CATEGORIES[:2], FAINT]
+    assert where(square(picture), FAINT).sum() > 30 and not corners_of(picture, CATEGORIES[2])
+    assert legend(plot(result_of(tmp_path, job | {"clusters": clusters | {"min_cluster_size": 8}}), "map")) == [FAINT]
 
 
 def test_draws_test_items_in_their_class_s_colour_over_the_others(three_blobs):

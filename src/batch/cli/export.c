@@ -15,7 +15,11 @@ static const export_kind kinds[] = {
     {.name = "neighbors", .write = pt_export_neighbors},
     {.name = "clusters", .write = pt_export_clusters},
     {.name = "map", .write = pt_export_map},
+    {.name = "populations", .write = pt_export_populations},
+    {.name = "series", .write = pt_export_series},
     {.name = "centers", .write = pt_export_centers, .options = {"--select"}},
+    {.name = "medoids", .write = pt_export_medoids, .options = {"--select"}},
+    {.name = "members", .write = pt_export_members, .options = {"--select", "--cluster"}},
     {.write = pt_export_matrix, .options = {"--format", "--rows", "--columns", "--dtype"}},
 };
 
@@ -51,11 +55,12 @@ const pt_command pt_export_command = {
                "are each a slice, such as 0:100 or ::2, or a file of indices from 0. The columns\n"
                "that a job's test_columns left out are written as zeros.\n"
                "\n"
-               "With neighbors, clusters or map, OUT is a CSV table with a header, and with the\n"
-               "items' ids, labels or times.\n"
+               "With neighbors, clusters, populations or map, OUT is a CSV table with a header,\n"
+               "and with the items' ids, labels or times. So it is with series, which is each\n"
+               "frame's RMSD from the job's reference.\n"
                "\n"
-               "With centers, OUT is a PDB file with each cluster's center as a model, made\n"
-               "whole and fitted as the job asked. It reads the trajectories.\n"
+               "With centers, medoids or members, OUT is a .pdb, .dcd or .xtc file of those\n"
+               "frames, made whole and fitted as the job asked. It reads the trajectories.\n"
                "\n"
                "OUT takes its name when it is whole, and - is the standard output.\n",
     .options = {{.name = "--format",
@@ -64,5 +69,6 @@ const pt_command pt_export_command = {
                 {.name = "--rows", .value = "R", .help = "Only these rows, in this order"},
                 {.name = "--columns", .value = "C", .help = "Only these columns, in this order"},
                 {.name = "--dtype", .value = "float32|float64", .help = "The type to write, if not the stored one"},
-                {.name = "--select", .value = "S", .help = "With centers: the atoms to write, if not all"}},
+                {.name = "--select", .value = "S", .help = "The atoms to write of each frame, if not all"},
+                {.name = "--cluster", .value = "N", .help = "The cluster whose members to write; -1 is the noise"}},
     .perform = perform};

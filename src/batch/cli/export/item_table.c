@@ -78,3 +78,8 @@ pt_status pt_item_table_cells(pt_item_table *table, const pt_item_set *set, int6
     if (set->times) put_time(csv, pt_array_number(set->times, item));
     return PT_OK;
 }
+
+void pt_item_table_blanks(pt_item_table *table, const pt_item_set *set) {
+    const int cells = 1 + !!set->ids + !!set->labels + 2 * !!set->frames + !!set->times;
+    for (int i = 0; i < cells; i++) pt_csv_empty(&table->csv);
+}

@@ -31,3 +31,6 @@ void pt_item_table_header(pt_item_table *table, const pt_item_set *set, const ch
 
 /* One item's cells. The training and the test items have the same columns, and one that a set lacks is empty. */
 pt_status pt_item_table_cells(pt_item_table *table, const pt_item_set *set, int64_t item, pt_error *err);
+
+/* As many cells, all empty. */
+void pt_item_table_blanks(pt_item_table *table, const pt_item_set *set);

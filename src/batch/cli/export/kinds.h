@@ -12,6 +12,7 @@ typedef struct {
 
 typedef pt_status pt_export_fn(const pt_export_request *request, pt_error *err);
 
-pt_export_fn pt_export_matrix;                                       /* matrix.c */
-pt_export_fn pt_export_neighbors, pt_export_clusters, pt_export_map; /* tables.c */
-pt_export_fn pt_export_centers;                                      /* centers.c */
+pt_export_fn pt_export_matrix;                                                         /* matrix.c */
+pt_export_fn pt_export_neighbors, pt_export_clusters, pt_export_map, pt_export_series; /* tables.c */
+pt_export_fn pt_export_populations;                                                    /* populations.c */
+pt_export_fn pt_export_centers, pt_export_medoids, pt_export_members;                  /* structures.c */

@@ -1,6 +1,9 @@
-/* Exporting neighbours, clusters and the map as CSV. Where there are test items, they follow the training items, and a
- * first column says which set a row is of. */
+/* Exporting neighbours, clusters, the map and time series as CSV. Where there are test items, they follow the training
+ * items, and a first column says which set a row is of. */
 #include "batch/cli/export/item_table.h"
+#include "batch/cli/export/view.h"
+
+#include <inttypes.h>
 
 static const pt_array *find_in(const pt_item_table *table, const char *group, const char *name) {
     char path[64];
@@ -66,13 +69,16 @@ pt_status pt_export_neighbors(const pt_export_request *request, pt_error *err) {
 
 static pt_status write_clusters(pt_item_table *table, pt_error *err) {
     const pt_array *labels = find_in(table, "/clusters", "label");
-    if (!labels) return pt_item_table_refuse(table, "/clusters", err);
+    const pt_array *probabilities = find_in(table, "/clusters", "probability");
+    if (!labels || (probabilities && pt_array_count(probabilities) != pt_array_count(labels)))
+        return pt_item_table_refuse(table, "/clusters", err);
     pt_item_table_header(table, &table->items, "");
-    pt_csv_print(&table->csv, "cluster");
+    pt_csv_print(&table->csv, "cluster%s", probabilities ? ",probability" : "");
     pt_csv_end_row(&table->csv);
     for (int64_t item = 0; item < pt_array_count(labels); item++) {
         PT_TRY(start_row(table, NULL, &table->items, item, err));
         pt_csv_element(&table->csv, labels, item);
+        if (probabilities) pt_csv_element(&table->csv, probabilities, item);
         pt_csv_end_row(&table->csv);
     }
     return PT_OK;
@@ -111,5 +117,36 @@ static pt_status write_map(pt_item_table *table, pt_error *err) {
 pt_status pt_export_map(const pt_export_request *request, pt_error *err) {
     pt_item_table table;
     if (!pt_item_table_open(&table, request, "/map/", "map", err)) write_map(&table, err);
+    return pt_item_table_close(&table, err);
+}
+
+/* ---- A time series: a row for each frame, with its RMSD from each reference frame ---- */
+
+static pt_status write_series(pt_item_table *table, pt_export_view *view, pt_error *err) {
+    if (!view->stored)
+        return pt_fail(err, PT_EUSAGE, "%s has no series, as it has no /rmsd; run its job without \"store\"",
+                       table->path);
+    view->precision = view->stored->type;
+    PT_TRY(pt_export_view_open(view, NULL, NULL, err));
+    const int64_t columns = view->columns.count;
+    pt_item_table_header(table, &table->items, "");
+    if (columns == 1) pt_csv_print(&table->csv, "rmsd");
+    for (int64_t j = 0; j < columns && columns > 1; j++) pt_csv_print(&table->csv, "rmsd_%" PRId64, j);
+    pt_csv_end_row(&table->csv);
+    for (int64_t item = 0; item < view->rows.count; item++) {
+        const void *row = pt_export_view_row(view, item, err);
+        if (!row || start_row(table, NULL, &table->items, item, err)) break;
+        for (int64_t j = 0; j < columns; j++)
+            pt_csv_real(&table->csv, pt_real_get(view->precision, row, j), view->precision);
+        pt_csv_end_row(&table->csv);
+    }
+    return err->status;
+}
+
+pt_status pt_export_series(const pt_export_request *request, pt_error *err) {
+    pt_item_table table;
+    pt_export_view view = {.file = request->file, .stored = pt_result_file_find(request->file, "rmsd")};
+    if (!pt_item_table_open(&table, request, "/reference_frames", "reference", err)) write_series(&table, &view, err);
+    pt_export_view_free(&view);
     return pt_item_table_close(&table, err);
 }

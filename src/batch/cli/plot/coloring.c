@@ -5,6 +5,7 @@
 #include "batch/cli/plot/item_datasets.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
+#include "pairtile/clusters.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -61,10 +62,24 @@ static bool by_label(const item_facts *facts, pt_coloring *coloring, pt_error *e
     return true;
 }
 
+/* Noise takes no category's colour, however much there is. It is faint, so the small clusters are then darker. */
 static bool by_cluster(const item_facts *facts, pt_coloring *coloring, pt_error *err) {
-    if (!facts->clusters) return false;
+    if (!facts->clusters || facts->clusters->type != PT_INT64) return false;
     coloring->label = "cluster";
-    color_own_categories(facts->clusters, coloring, err);
+    const int64_t *labels = facts->clusters->data;
+    pt_array clustered = pt_array_create(PT_INT64, facts->count, 0, err);
+    clustered.shape[0] = 0;
+    for (int64_t i = 0; i < facts->count && clustered.data; i++)
+        if (labels[i] != PT_NOISE) ((int64_t *)clustered.data)[clustered.shape[0]++] = labels[i];
+    coloring->noise = facts->count - clustered.shape[0];
+    if (coloring->noise) coloring->other_color = PT_INK;
+    pt_categories categories;
+    if (clustered.data && !pt_categories_find(&clustered, &categories, err))
+        color_categories(&categories, facts->clusters, coloring);
+    coloring->categories[coloring->category_count].size -= coloring->noise;
+    for (int64_t i = 0; i < facts->count; i++)
+        if (labels[i] == PT_NOISE) coloring->colors[i] = PT_FAINT;
+    pt_array_free(&clustered);
     return true;
 }
 
@@ -163,10 +178,12 @@ static void draw_legend(cairo_t *figure, const pt_coloring *coloring) {
         draw_legend_row(figure, c, pt_color_of_category(c), coloring->categories[c].name, coloring->categories[c].size);
     const int64_t others = coloring->categories[coloring->category_count].size;
     if (others) draw_legend_row(figure, coloring->category_count, coloring->other_color, "others", others);
+    if (coloring->noise)
+        draw_legend_row(figure, coloring->category_count + (others > 0), PT_FAINT, "noise", coloring->noise);
 }
 
 void pt_coloring_draw_key(cairo_t *figure, const pt_coloring *coloring) {
-    if (coloring->category_count)
+    if (coloring->category_count || coloring->noise)
         draw_legend(figure, coloring);
     else if (coloring->label)
         pt_figure_color_bar(figure, coloring->label, coloring->low, coloring->high);

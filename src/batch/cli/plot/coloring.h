@@ -16,6 +16,7 @@ typedef struct {
 
     pt_category categories[PT_CATEGORY_COLORS + 1]; /* after the last, the size of all others */
     int category_count;                             /* 0 for a scale */
+    int64_t noise;                                  /* how many items are in no cluster */
 
     double low, high; /* of the scale */
 } pt_coloring;

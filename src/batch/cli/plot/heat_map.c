@@ -1,7 +1,8 @@
-/* A matrix as a heat map. */
+/* A matrix as a heat map, or as a time series if it has one column of RMSDs. */
 #include "batch/cli/plot/mosaic.h"
 #include "batch/cli/plot/plot.h"
-#include "batch/cli/plot/ruler.h"
+#include "batch/cli/plot/series.h"
+#include "core/base/memory.h"
 
 #include <cjson/cJSON.h>
 #include <inttypes.h>
@@ -88,14 +89,14 @@ static pt_status find_subject(const pt_result_file *file, const char *name, subj
                    *choices ? choices + 2 : "(nothing)");
 }
 
+static pt_ruler_side side_of(const subject *s, int64_t count, const char *previewed_items, const char *noun) {
+    return (pt_ruler_side){count, s->preview ? pt_datasets_numbers(&s->datasets, previewed_items, count, 1) : NULL,
+                           s->timeline.frames ? &s->timeline : NULL, noun};
+}
+
 static void draw(const pt_plot_request *request, const subject *s, const pt_mosaic *m, cairo_t *figure) {
-    const pt_timeline *timeline = s->timeline.frames ? &s->timeline : NULL;
-    pt_ruler_side rows = {m->rows, NULL, timeline, s->kind->row_noun};
-    pt_ruler_side columns = {m->columns, NULL, timeline, s->kind->column_noun};
-    if (s->preview) {
-        rows.items = pt_datasets_numbers(&s->datasets, "/preview_rows", m->rows, 1);
-        columns.items = pt_datasets_numbers(&s->datasets, "/preview_columns", m->columns, 1);
-    }
+    const pt_ruler_side rows = side_of(s, m->rows, "/preview_rows", s->kind->row_noun);
+    pt_ruler_side columns = side_of(s, m->columns, "/preview_columns", s->kind->column_noun);
     if (s->has_reference) columns.timeline = NULL, columns.noun = "reference frame";
     if (!strcmp(s->kind->name, "test") && pt_datasets_find(&s->datasets, "/test_columns"))
         columns.noun = "place in test_columns";
@@ -111,13 +112,38 @@ static void draw(const pt_plot_request *request, const subject *s, const pt_mosa
     pt_figure_color_bar(figure, s->holds_distances ? "distance" : s->kind->quantity, low, high);
 }
 
+static pt_status plot_heat_map(const pt_plot_request *request, const subject *s, cairo_t *figure, pt_error *err) {
+    pt_mosaic m = {0};
+    if (!(s->stored ? pt_mosaic_of_stored(request->file, s->stored, &m, err) : pt_mosaic_of_array(s->preview, &m, err)))
+        draw(request, s, &m, figure);
+    free(m.cells);
+    return err->status;
+}
+
+static pt_status plot_series(const pt_plot_request *request, const subject *s, cairo_t *figure, pt_error *err) {
+    const int64_t count = s->stored ? s->stored->rows : s->preview->shape[0];
+    double *values = pt_alloc(count, sizeof *values, err);
+    if (!values) return PT_ENOMEM;
+    for (int64_t i = 0; s->preview && i < count; i++) values[i] = pt_array_number(s->preview, i);
+    if (s->preview || !pt_result_file_read(request->file, s->stored, 0, count, PT_FLOAT64, values, err)) {
+        char detail[96];
+        snprintf(detail, sizeof detail, "%s /rmsd, %" PRId64 " frames", s->preview ? "preview of" : "", count);
+        pt_figure_title(figure, request->name, detail);
+        pt_series_draw(figure, values, side_of(s, count, "/preview_rows", s->kind->row_noun), s->kind->quantity);
+    }
+    free(values);
+    return err->status;
+}
+
+static bool is_series(const subject *s) {
+    return s->has_reference && !strcmp(s->kind->name, "rmsd") &&
+           (s->stored ? s->stored->columns : s->preview->shape[1]) == 1;
+}
+
 pt_status pt_plot_matrix(const pt_plot_request *request, const char *matrix, cairo_t *figure, pt_error *err) {
     subject s = {0};
-    pt_mosaic m = {0};
-    if (!find_subject(request->file, matrix, &s, err) &&
-        !(s.stored ? pt_mosaic_of_stored(request->file, s.stored, &m, err) : pt_mosaic_of_array(s.preview, &m, err)))
-        draw(request, &s, &m, figure);
-    free(m.cells);
+    if (!find_subject(request->file, matrix, &s, err))
+        (is_series(&s) ? plot_series : plot_heat_map)(request, &s, figure, err);
     pt_datasets_free(&s.datasets);
     return err->status;
 }

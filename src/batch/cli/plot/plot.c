@@ -46,7 +46,8 @@ const pt_command pt_plot_command = {
     .summary = "Draw a result's matrix or its map",
     .details = "WHAT is `map`, or a matrix: train, test, rmsd or best_permutation. A large\n"
                "matrix is averaged down, and a result that stores none is drawn from its\n"
-               "preview. A map is coloured by the first of the choices below that it has.\n",
+               "preview. The RMSD from one reference frame is drawn as a time series. A map is\n"
+               "coloured by the first of the choices below that it has.\n",
     .options = {{.name = "--color", .value = "BY", .help = "Colour a map by label, cluster, time, trajectory or none"},
                 {.name = "--test", .help = "Draw a map's test items, over the training items in grey"}},
     .perform = plot};

@@ -3,6 +3,7 @@
 
 #include "batch/run/analyses/analysis.h"
 #include "batch/run/explain.h"
+#include "core/analysis/clusters/percentiles.h"
 
 static pt_cluster_options cluster_options(const pt_job_clusters *keys) {
     return (pt_cluster_options){.size = sizeof(pt_cluster_options),
@@ -34,6 +35,9 @@ static pt_status run_clusters(pt_running *run, pt_error *err) {
     move_dataset(datasets, "/clusters/label", PT_STATE "/medoids/label", err);
     move_dataset(datasets, "/clusters/center", PT_STATE "/medoids/center", err);
     PT_TRY(pt_agree(run->team, err));
+    const pt_items *items = run->problem->items;
+    const bool search_has_told = run->job.neighbors.wanted && run->matrices[0].symmetric;
+    if (!search_has_told) PT_TRY(pt_tell_percentiles(run->problem, items, items, NULL, err));
     const pt_cluster_options options = cluster_options(&run->job.clusters);
     pt_clusters *found;
     if (pt_clusters_find(run->problem, &options, &found, err)) return pt_explain(run->job.path, "clusters", err);

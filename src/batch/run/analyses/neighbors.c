@@ -3,6 +3,7 @@
 
 #include "batch/run/analyses/analysis.h"
 #include "batch/run/explain.h"
+#include "core/analysis/clusters/percentiles.h"
 
 #include <stdio.h>
 
@@ -39,9 +40,14 @@ static pt_status search_matrix(pt_running *run, const pt_matrix *matrix, pt_erro
     if (pt_datasets_find(datasets, neighbors_path(matrix, "distance").text)) return PT_OK;
     snprintf(run->scope, sizeof run->scope, "neighbors/%s/", matrix->name);
     const pt_neighbor_options options = neighbor_options(&run->job.neighbors);
+    const pt_items *rows = matrix->rows.items, *columns = matrix->columns.items;
+    /* Percentiles come before a search with a cutoff, in time to change it, and else from the lists. */
+    const bool is_first = matrix == run->matrices;
+    if (is_first && !options.k) PT_TRY(pt_tell_percentiles(run->problem, rows, columns, NULL, err));
     pt_neighbors *found;
-    if (pt_neighbors_find(run->problem, matrix->rows.items, matrix->columns.items, &options, &found, err))
+    if (pt_neighbors_find(run->problem, rows, columns, &options, &found, err))
         return pt_explain(run->job.path, "neighbors", err);
+    if (is_first && options.k) pt_tell_percentiles(run->problem, rows, columns, &found->distance, err);
     pt_datasets_adopt(datasets, neighbors_path(matrix, "index").text, &found->index, err);
     pt_datasets_adopt(datasets, neighbors_path(matrix, "distance").text, &found->distance, err);
     if (found->indptr.data) pt_datasets_adopt(datasets, neighbors_path(matrix, "indptr").text, &found->indptr, err);
