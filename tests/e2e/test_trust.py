@@ -124,32 +124,59 @@ def test_scratch_file_that_loses_a_write(tmp_path, ranks):
     assert "does not hold what was written" in error_of(done)
 
 
-def near_ties():
-    """Seven groups of rows. Within one, the distances differ by about as much as a fast method is off."""
+def near_ties_in_float32():
+    """Seven groups of rows. Within one, the distances differ by about as much as the harmonic method is off."""
     random = np.random.default_rng(3)
-    return (random.random((7, 64)) + 0.1)[np.arange(240) % 7] * (1 + 1e-3 * random.choice([-1, 1], (240, 64)))
+    rows = (random.random((7, 64)) + 0.1)[np.arange(240) % 7] * (1 + 1e-3 * random.choice([-1, 1], (240, 64)))
+    rows = rows.astype(np.float32).astype(float)
+    keys = {"channels": [{"kernel": "chi2", "train": rows, "gamma": 1}], "tolerance": 1e-3, "tile": 64}
+    return keys, ((rows[:, None] - rows) ** 2 / (rows[:, None] + rows)).sum(axis=2), 0.01
+
+
+def near_ties_in_float16():
+    """Twenty groups of six rows, at a squared distance of about 2 within a group and 4 between groups.
+
+    Each row has two columns to itself. Their length varies by about as much as float16 rounds it, and that is far more
+    than the CPU's error bound. A wider bound would leave the rows in doubt, and so get them measured again.
+    """
+    random = np.random.default_rng(0)
+    angle, length = random.uniform(0, np.pi / 2, 120), 1 + 1e-4 * random.uniform(-1, 1, 120)
+    rows = np.hstack(
+        [np.eye(20)[np.arange(120) % 20], np.diag(length * np.cos(angle)), np.diag(length * np.sin(angle))]
+    )
+    rows = rows.astype(np.float32).astype(float)
+    keys = {"channels": [{"kernel": "rbf", "train": rows, "gamma": 1}], "tolerance": 1e-2, "tile": 24}
+    return keys, ((rows[:, None] - rows) ** 2).sum(axis=2), 3
+
+
+def check_resuming(folder, near_ties, analysis, first, second):
+    """The `first` back end adds three tiles to the inexact state that is saved, and the `second` finishes the job."""
+    keys, distance, cutoff = near_ties
+    settings = {"k": 3} if analysis == "neighbors" else {"method": "gromos", "cutoff": cutoff}
+    path = write_job(folder, {"task": "kernel", analysis: settings} | keys)
+    inexact_state = "state/neighbors/train/first/lists" if analysis == "neighbors" else "state/medoids/sum"
+    while not (folder / PARTIAL).exists() or inexact_state not in read_result(folder / PARTIAL):
+        pairtile("run", path, "--set", "backend=cpu", "--time-limit", "0.001", code=75)
+    for _ in range(3):
+        pairtile("run", path, "--set", f"backend={first}", "--time-limit", "0.001", code=75)
+    assert inexact_state in read_result(folder / PARTIAL)
+    pairtile("run", path, "--set", f"backend={second}")
+
+    result = read_result(folder / "result.h5")
+    if analysis == "neighbors":
+        np.testing.assert_array_equal(result["neighbors/train/index"], np.argsort(distance, axis=1)[:, 1:4])
+    else:
+        groups = np.unique(distance < cutoff, axis=0)
+        medoids = [np.flatnonzero(group)[distance[group][:, group].sum(axis=1).argmin()] for group in groups]
+        assert sorted(result["clusters/medoid"]) == sorted(medoids)
 
 
 @pytest.mark.parametrize("analysis", ["neighbors", "clusters"])
 def test_resuming_under_a_smaller_error_bound(tmp_path, fast_backend, analysis):
-    rows = near_ties().astype(np.float32).astype(float)
-    keys = {"neighbors": {"k": 3}} if analysis == "neighbors" else {"clusters": {"method": "gromos", "cutoff": 0.01}}
-    channel = {"kernel": "chi2", "train": rows, "gamma": 1}
-    path = write_job(tmp_path, {"task": "kernel", "channels": [channel], "tolerance": 1e-3, "tile": 64} | keys)
-    inexact_state = "state/neighbors/train/first/lists" if analysis == "neighbors" else "state/medoids/sum"
-    stops = 0
-    while stops < 3:
-        pairtile("run", path, "--set", f"backend={fast_backend}", "--time-limit", "0.001", code=75)
-        stops += inexact_state in read_result(tmp_path / PARTIAL)
-    pairtile("run", path, "--set", f"backend={'cpu' if fast_backend == 'cuda' else 'reference'}")
-
-    result = read_result(tmp_path / "result.h5")
-    distance = ((rows[:, None] - rows) ** 2 / (rows[:, None] + rows)).sum(axis=2)
-    if analysis == "neighbors":
-        np.testing.assert_array_equal(result["neighbors/train/index"], np.argsort(distance, axis=1)[:, 1:4])
+    if fast_backend == "cuda":
+        check_resuming(tmp_path, near_ties_in_float16(), analysis, "cuda", "cpu")
     else:
-        medoids = [group + 7 * distance[group::7, group::7].sum(axis=1).argmin() for group in range(7)]
-        assert sorted(result["clusters/medoid"]) == sorted(medoids)
+        check_resuming(tmp_path, near_ties_in_float32(), analysis, "cpu", "reference")
 
 
 def structure_offsets(path):
