@@ -1,7 +1,9 @@
 /* Reads a source in every way that a job can, and checks what must hold for any input. */
 #pragma once
 
+#include "batch/console/console.h"
 #include "batch/readers/tables/bins.h"
+#include "batch/readers/tables/encoding.h"
 #include "batch/readers/tables/list.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -16,11 +18,10 @@ static inline void check_failure(const pt_error *err) {
 }
 
 /* A row is finite, and the same whether it is reached in order or by a jump back. */
-static inline void read_features(const pt_table *table, pt_error *err) {
+static inline void read_rows(const pt_table *table, pt_job_channel channel, pt_error *err) {
     static float bins[MOST_VALUES], again[MOST_VALUES];
-    const pt_job_channel channel = {.kernel = PT_RBF, .scale = table->survey.rows % 3};
     const int64_t rows = table->survey.rows, width = table->width;
-    if (rows * table->survey.columns > MOST_VALUES) return;
+    if (rows * width > MOST_VALUES) return;
     pt_cursor cursor = {.table = table};
     for (int64_t row = 0; row < rows && !err->status; row++)
         pt_bins_read(&cursor, row, &channel, PT_FLOAT32, bins + row * width, err);
@@ -30,6 +31,18 @@ static inline void read_features(const pt_table *table, pt_error *err) {
                          memcmp(again, bins + rows / 2 * width, width * sizeof *bins) != 0))
         abort();
     pt_cursor_close(&cursor);
+}
+
+static inline void read_features(pt_stack *stack, pt_error *err) {
+    const pt_job_channel channel = {.kernel = PT_RBF, .scale = stack->rows % 3, .standardize = stack->rows % 2};
+    if (stack->rows * stack->tables->survey.columns > MOST_VALUES) return;
+    pt_log_set_level(PT_LOG_NOTHING);
+    pt_encoding encoding = {0};
+    if (!pt_categories_learn(stack, 1, &encoding, err) && !pt_moments_prepare(stack, &channel, &encoding, err) &&
+        !pt_moments_learn(stack, &encoding, err) && !pt_moments_warn_of_spread(stack, &channel, err) &&
+        !pt_categories_warn_of_unseen(stack, err))
+        read_rows(stack->tables, channel, err);
+    pt_encoding_free(&encoding);
 }
 
 static inline void read_list(const pt_stack *stack, pt_list_kind kind, int64_t count, pt_error *err) {
@@ -50,7 +63,7 @@ static inline void read_source(pt_shard shard) {
         int64_t count;
         if (!pt_stack_prepare(&stack, &source, use, 0, &err)) {
             if (use == PT_AS_FEATURES)
-                read_features(&stack.tables[0], &err);
+                read_features(&stack, &err);
             else if (!pt_list_count(&stack, &count, &err))
                 read_list(&stack, shard.id ? PT_LIST_IDS : PT_LIST_LABELS, count, &err);
         }

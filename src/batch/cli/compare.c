@@ -138,7 +138,7 @@ static void compare_records(comparison *c, const char *path) {
 
 /* Attributes and these groups say how a result was made. What came of that is in the other datasets. */
 static bool is_finding(const char *path) {
-    static const char *const groups[] = {PT_TIMES "/", "/channels/", "/tune/"};
+    static const char *const groups[] = {PT_TIMES "/", "/channels/", "/features/", "/tune/"};
     for (size_t i = 0; i < PT_COUNT_OF(groups); i++)
         if (!strncmp(path, groups[i], strlen(groups[i]))) return false;
     return !strchr(path, '@');
@@ -180,7 +180,7 @@ const pt_command pt_compare_command = {
     .summary = "Compare two results, and print the worst entry of each dataset",
     .details = "Reals agree if |a - b| <= atol + rtol |b|; integers and strings must be equal.\n"
                "The exit code is 0 if all agree, and 1 if any differ or only one file has them.\n"
-               "Attributes, /channels, /tune and /times are left out.\n",
+               "Attributes, /channels, /features, /tune and /times are left out.\n",
     .options = {{.name = "--atol", .value = "X", .help = "The absolute tolerance; 0 unless given"},
                 {.name = "--rtol", .value = "X", .help = "The relative tolerance; 0 unless given"}},
     .perform = compare};

@@ -3,6 +3,7 @@
 
 #include "batch/job/values.h"
 #include "core/base/kinds.h"
+#include "pairtile/svm.h"
 
 /* ---- Sources of features, labels and indices ---- */
 
@@ -15,16 +16,23 @@ typedef enum {
     PT_FORMAT_LIBSVM
 } pt_file_format;
 typedef enum { PT_UNSAID, PT_NO, PT_YES } pt_answer;
+typedef enum { PT_MISSING_REFUSED, PT_MISSING_MEAN } pt_missing;
 
 typedef struct {
     const char *file, *dataset; /* dataset may be NULL */
     pt_file_format format;
-    pt_strings columns; /* as written: header names, or one string that is a name or else a slice; none for all */
-    const char *id;     /* or NULL */
+    /* As written: each is a name in the header, or else a number or a slice. No `columns` stands for all. */
+    pt_strings columns, exclude, categorical;
+    const char *id; /* or NULL */
+    pt_missing missing;
     pt_answer transpose;
     char delimiter, decimal; /* 0 unless given */
     pt_answer header;
 } pt_shard;
+
+static inline bool pt_shard_picks_columns(const pt_shard *shard) {
+    return shard->columns.count || shard->exclude.count;
+}
 
 typedef struct {
     pt_shard *shards;
@@ -44,6 +52,7 @@ typedef struct {
     pt_source train, test;
     double weight, gamma /* 0 unless given */, coef0;
     int64_t degree;
+    bool standardize;
     pt_scale scale;
 } pt_job_channel;
 
@@ -52,6 +61,26 @@ typedef struct {
     int64_t steps, batch, seed;
     double rate, penalty;
 } pt_job_tune;
+
+typedef struct {
+    bool balanced;
+    pt_strings labels; /* as written, */
+    double *weights;   /* and the weight of each */
+} pt_class_weights;
+
+typedef struct {
+    bool wanted;
+    pt_svm_type type;
+    pt_reals C, epsilon, gamma_factor;
+    double nu, gap;
+    pt_class_weights class_weight;
+    pt_source sample_weight;
+    int64_t fold_count; /* one of these two, or neither */
+    pt_source folds;
+    pt_svm_score score;
+    bool probability;
+    int64_t seed;
+} pt_job_svm;
 
 typedef struct {
     pt_job_channel *channels;
@@ -63,4 +92,5 @@ typedef struct {
     pt_source test_columns_source;
     bool normalize, center;
     pt_job_tune tune;
+    pt_job_svm svm;
 } pt_job_kernel;

@@ -10,6 +10,11 @@ static const pt_field shard_fields[] = {
      .absent = "from the file", .help = "How the file is read. MATLAB v7.3 files are HDF5."},
     {KEY("dataset", text, dataset), .only = {"format", WORDS("auto", "hdf5")}, .help = "The dataset in an HDF5 file."},
     {KEY("columns", names, columns), .absent = "all", .help = "The columns to take."},
+    {KEY("exclude", names, exclude), .help = "The columns to leave out."},
+    {KEY("categorical", names, categorical),
+     .help = "Columns of categories. Each becomes one feature for each value that it has in the training rows."},
+    {KEY("missing", choice, missing), .choices = WORDS("mean"), .first_choice = PT_MISSING_MEAN, .absent = "refused",
+     .help = "Empty and `NA` cells take their column's mean over the training rows."},
     {KEY("id", column, id),
      .help = "A column that names the items. It is no feature, must agree across channels and labels, and goes to "
              "`/ids`."},
@@ -51,8 +56,10 @@ static const pt_field channel_fields[] = {
      .help = "The power in (γ x·y + coef0)^degree."},
     {KEY("coef0", real, coef0), ANY_NUMBER, .preset = "1", .only = {"kernel", WORDS("polynomial")},
      .help = "The constant in it."},
+    {KEY("standardize", boolean, standardize), .absent = "`false`",
+     .help = "Subtracts each column's training mean, and divides by its deviation. A sparse source is only divided."},
     {KEY("scale", choice, scale), .choices = WORDS("none", "l1", "l2"), .preset = "\"none\"",
-     .help = "Divides each row by this norm first. A row of zeros stays as it is."},
+     .help = "Then divides each row by this norm. A row of zeros stays as it is."},
 };
 #undef OWNER
 

@@ -163,7 +163,7 @@ const pt_field_type pt_section_type = {read_section, "an object", "{}"};
 const pt_field_type pt_column_type = {read_column, "a header name, or a column's number from 0",
                                       PT_JSON({"type": ["string", "integer"], "minLength": 1})};
 const pt_field_type pt_names_type = {read_names,
-                                     "a header name, a number from 0, a list of those, or a slice such as \"1:\"",
+                                     "a header name, a number from 0, a slice such as \"1:\", or a list of those",
                                      PT_JSON({"type": ["string", "integer", "array"], "minLength": 1, "minItems": 1,
              "items": {"type": ["string", "integer"], "minLength": 1}})};
 const pt_field_type pt_store_type = {

@@ -1,4 +1,5 @@
-/* A column that the job names as its labels or ids is no feature, in whichever channel reads the same file. */
+/* A column that the job names as its labels, weights, folds or ids is no feature, in whichever channel reads the same
+ * file. */
 #include "batch/console/console.h"
 #include "batch/readers/feature_tables.h"
 
@@ -65,12 +66,13 @@ static void leave_out_alike(pt_stack *stacks, int *notes, pt_error *err) {
 
 pt_status pt_feature_tables_leave_out_labels(pt_feature_tables *tables, pt_error *err) {
     int notes = 0;
-    for (size_t pair = 0; pair <= tables->channel_count; pair++)
+    for (size_t pair = 0; pair < pt_pair_count(tables); pair++)
         PT_EACH_TABLE (owner, tables->stacks[pair], PT_SET_COUNT) {
             if (owner->id_column != PT_NO_COLUMN)
                 leave_out_everywhere(tables, owner, owner->id_column, "ids", &notes, err);
             if (owner->use == PT_AS_LIST && has_columns(owner) && owner->width == 1)
-                leave_out_everywhere(tables, owner, pt_table_column(owner, 0), "labels", &notes, err);
+                leave_out_everywhere(tables, owner, pt_table_column(owner, 0),
+                                     pt_list_name(pair - tables->channel_count), &notes, err);
         }
     for (size_t c = 0; c < tables->channel_count; c++) leave_out_alike(tables->stacks[c], &notes, err);
     return err->status;

@@ -68,7 +68,7 @@ static void survey_tables(pt_feature_tables *tables, counter *self, pt_error *er
     pt_table **batch = pt_alloc(self->team->size, sizeof(pt_table *), err);
     int count = 0;
     pt_agree(self->team, err);
-    for (size_t pair = 0; pair <= tables->channel_count; pair++)
+    for (size_t pair = 0; pair < pt_pair_count(tables); pair++)
         PT_EACH_TABLE (table, tables->stacks[pair], PT_SET_COUNT) {
             if (!err->status) batch[count++] = table;
             if (count == self->team->size) survey_batch(batch, count, self, err), count = 0;

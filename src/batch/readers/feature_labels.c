@@ -141,9 +141,9 @@ static void warn_of_copy(const pt_features *features, const pt_job *job, pt_erro
         size_t c = 0;
         while (bins[0] >= features->bins[c]) bins[0] -= features->bins[c++];
         const pt_table *table = features->tables->stacks[c][PT_TRAIN_SET].tables;
-        pt_warn(
-            "%s: %s equals the label of every training item, and is read as a feature; leave it out with \"columns\"",
-            table->name, pt_table_column_name(table, pt_table_column(table, bins[0])).text);
+        pt_warn("%s: %s equals the label of every training item, and is read as a feature; leave it out with "
+                "\"exclude\" or \"columns\"",
+                table->name, pt_table_column_name(table, pt_table_column(table, bins[0])).text);
     }
     free(bins);
 }

@@ -1,4 +1,5 @@
-/* A kernel job's labels and ids. Rank 0 reads them, and checks that all sources that have them agree. */
+/* A kernel job's labels, ids, weights and folds. Rank 0 reads them, and checks that all sources that have them agree.
+ */
 #include "batch/readers/feature_tables.h"
 #include "batch/readers/tables/list.h"
 #include "core/base/memory.h"
@@ -29,12 +30,12 @@ static void compare(const pt_stack *stack, pt_list_kind kind, const pt_stack *fi
 }
 
 static void read_list(pt_feature_tables *tables, pt_item_set set, pt_list_kind kind, pt_list *list, pt_error *err) {
-    const pt_stack *labels = &pt_label_stacks(tables)[set], *first = NULL;
+    const pt_stack *labels = &pt_list_stacks(tables, PT_LABELS)[set], *first = NULL;
     if (kind == PT_LIST_LABELS && labels->count) {
         pt_list_read(labels, kind, list, err);
         return;
     }
-    for (size_t pair = 0; pair <= tables->channel_count && !err->status; pair++) {
+    for (size_t pair = 0; pair < pt_pair_count(tables) && !err->status; pair++) {
         const pt_stack *stack = &tables->stacks[pair][set];
         if (!(kind == PT_LIST_IDS ? has_ids(stack) : has_own_labels(stack))) continue;
         if (first)
@@ -88,8 +89,20 @@ static pt_status load_pair(pt_feature_tables *tables, pt_list_kind kind, pt_arra
     return pt_agree(team, err);
 }
 
+/* Collective. */
+static pt_status load_one(const pt_stack *stack, pt_array *array, const pt_team *team, pt_error *err) {
+    if (!stack->count) return PT_OK;
+    pt_list list = {0};
+    if (team->rank == 0) pt_list_read(stack, PT_LIST_LABELS, &list, err);
+    if (!share(&list, team, err)) pt_list_to_array(&list, list.type, array, err);
+    free(list.text);
+    return pt_agree(team, err);
+}
+
 pt_status pt_features_load_lists(pt_features *features, const pt_team *team, pt_error *err) {
-    if (load_pair(features->tables, PT_LIST_IDS, &features->train_ids, &features->test_ids, team, err))
-        return err->status;
-    return load_pair(features->tables, PT_LIST_LABELS, &features->train_labels, &features->test_labels, team, err);
+    pt_feature_tables *tables = features->tables;
+    PT_TRY(load_pair(tables, PT_LIST_IDS, &features->train_ids, &features->test_ids, team, err));
+    PT_TRY(load_pair(tables, PT_LIST_LABELS, &features->train_labels, &features->test_labels, team, err));
+    PT_TRY(load_one(pt_list_stacks(tables, PT_SAMPLE_WEIGHTS), &features->sample_weights, team, err));
+    return load_one(pt_list_stacks(tables, PT_FOLDS), &features->folds, team, err);
 }

@@ -33,6 +33,7 @@ static pt_status widen(const pt_stack *stack, int64_t bins, int64_t first, pt_st
         *view = *table;
         view->survey.columns++;
         view->width = bins;
+        view->training_bins.first = first;
         view->picked = pt_alloc(bins, sizeof *view->picked, err);
         for (int64_t k = 0; view->picked && k < bins; k++) {
             const bool trained = k >= first && k - first < table->training_bins.count;

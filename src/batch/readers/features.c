@@ -13,20 +13,23 @@ enum { MOST_WARNINGS = 8 };
 
 static pt_status open_stacks(pt_features *features, const pt_job *job, pt_error *err) {
     const pt_job_kernel *kernel = &job->kernel;
-    const size_t pairs = kernel->channel_count + 1;
+    const size_t pairs = kernel->channel_count + PT_LIST_COUNT;
     features->bins = pt_alloc(kernel->channel_count, sizeof *features->bins, err);
     pt_feature_tables *tables = features->tables = pt_alloc(1, sizeof *tables + pairs * sizeof *tables->stacks, err);
     if (!features->bins || !tables) return PT_ENOMEM;
     tables->channel_count = kernel->channel_count;
-    for (size_t pair = 0; pair < pairs; pair++) {
-        const pt_job_channel *channel = pair < kernel->channel_count ? &kernel->channels[pair] : NULL;
-        const pt_source *sources[] = {channel ? &channel->train : &kernel->train_labels,
-                                      channel ? &channel->test : &kernel->test_labels};
+    for (size_t c = 0; c < kernel->channel_count; c++) {
+        const pt_source sources[] = {kernel->channels[c].train, kernel->channels[c].test};
         for (pt_item_set set = PT_TRAIN_SET; set < PT_SET_COUNT; set++)
-            if (pt_stack_open(&tables->stacks[pair][set], sources[set], channel ? PT_AS_FEATURES : PT_AS_LIST,
-                              job->memory_bytes, err))
-                return err->status;
+            PT_TRY(pt_stack_open(&tables->stacks[c][set], &sources[set], PT_AS_FEATURES, job->memory_bytes, err));
     }
+    const pt_source lists[PT_LIST_COUNT][PT_SET_COUNT] = {[PT_LABELS] = {kernel->train_labels, kernel->test_labels},
+                                                          [PT_SAMPLE_WEIGHTS] = {kernel->svm.sample_weight},
+                                                          [PT_FOLDS] = {kernel->svm.folds}};
+    for (pt_item_list list = PT_LABELS; list < PT_LIST_COUNT; list++)
+        for (pt_item_set set = PT_TRAIN_SET; set < PT_SET_COUNT; set++)
+            PT_TRY(pt_stack_open(&pt_list_stacks(tables, list)[set], &lists[list][set], PT_AS_LIST, job->memory_bytes,
+                                 err));
     return pt_feature_tables_leave_out_labels(tables, err);
 }
 
@@ -43,21 +46,21 @@ static pt_status refuse_rows(const pt_stack *stack, int64_t count, const char *u
                    hint);
 }
 
-static pt_status check_labels(pt_stack *labels, const pt_stack *first, pt_error *err) {
+static pt_status check_list(pt_stack *list, const char *unit, const pt_stack *first, pt_error *err) {
     int64_t count;
-    if (!labels->count || pt_list_count(labels, &count, err)) return err->status;
-    if (pt_list_drop_headers(labels, count - first->rows))
+    if (!list->count || pt_list_count(list, &count, err)) return err->status;
+    if (pt_list_drop_headers(list, count - first->rows))
         pt_warn("%s has %lld rows for %lld items, so what stands first is taken as a header; delete any title, and "
                 "set \"header\" to confirm",
-                pt_stack_name(labels).text, (long long)count, (long long)first->rows);
+                pt_stack_name(list).text, (long long)count, (long long)first->rows);
     else if (count != first->rows)
-        return refuse_rows(labels, count, "labels", first, err);
+        return refuse_rows(list, count, unit, first, err);
     return PT_OK;
 }
 
 static pt_status check_rows(pt_feature_tables *tables, pt_item_set set, const char *job_path, pt_error *err) {
     const pt_stack *first = &tables->stacks[0][set];
-    for (size_t pair = 1; pair <= tables->channel_count; pair++) {
+    for (size_t pair = 1; pair < pt_pair_count(tables); pair++) {
         const pt_stack *stack = &tables->stacks[pair][set];
         const bool is_channel = pair < tables->channel_count;
         if (stack->count ? !first->count : first->count && is_channel)
@@ -65,14 +68,16 @@ static pt_status check_rows(pt_feature_tables *tables, pt_item_set set, const ch
                            job_path);
         if (is_channel && stack->rows != first->rows) return refuse_rows(stack, stack->rows, "rows", first, err);
     }
-    return check_labels(&pt_label_stacks(tables)[set], first, err);
+    for (pt_item_list list = PT_LABELS; list < PT_LIST_COUNT; list++)
+        PT_TRY(check_list(&pt_list_stacks(tables, list)[set], pt_list_name(list), first, err));
+    return PT_OK;
 }
 
 /* A file that several channels read is likely to give each the same warning. */
 static void print_warnings(const pt_feature_tables *tables) {
     const char *printed[MOST_WARNINGS];
     int count = 0;
-    for (size_t pair = 0; pair <= tables->channel_count; pair++)
+    for (size_t pair = 0; pair < pt_pair_count(tables); pair++)
         PT_EACH_TABLE (table, tables->stacks[pair], PT_SET_COUNT) {
             bool is_new = table->warning;
             for (int i = 0; i < count && is_new; i++) is_new = strcmp(printed[i], table->warning) != 0;
@@ -89,8 +94,9 @@ static void print_warnings(const pt_feature_tables *tables) {
 static pt_status settle_shapes(pt_features *features, const pt_job *job, pt_error *err) {
     pt_feature_tables *tables = features->tables;
     size_t record_bytes = 0;
-    for (size_t pair = 0; pair <= tables->channel_count; pair++)
+    for (size_t pair = 0; pair < pt_pair_count(tables); pair++)
         if (pt_stacks_settle(tables->stacks[pair], PT_SET_COUNT, err)) return err->status;
+    PT_TRY(pt_features_find_categories(features, job, err));
     for (size_t c = 0; c < tables->channel_count; c++) {
         features->bins[c] = tables->stacks[c][PT_TRAIN_SET].width;
         record_bytes += features->bins[c] * pt_real_bytes(job->precision);
@@ -123,22 +129,27 @@ pt_status pt_features_open(pt_features *features, const pt_job *job, const pt_te
     open_stacks(features, job, err);
     if (pt_agree(team, err) || pt_feature_tables_count(features->tables, job->output, team, err)) return err->status;
     if (!settle_shapes(features, job, err)) read_test_columns(features, job, err);
-    return pt_agree(team, err);
+    PT_TRY(pt_agree(team, err));
+    return job->kernel.svm.wanted ? pt_features_load_lists(features, team, err) : PT_OK; /* the classes size it */
 }
 
 pt_status pt_features_load(pt_features *features, const pt_job *job, const pt_team *team, pt_space *space,
                            pt_error *err) {
-    if (pt_features_load_lists(features, team, err) ||
-        pt_features_load_records(features, PT_TRAIN_SET, job, team, space, err))
-        return err->status;
-    if (team->rank == 0) pt_features_check_labels(features, job, err);
-    if (pt_agree(team, err)) return err->status;
-    return features->test.count ? pt_features_load_records(features, PT_TEST_SET, job, team, space, err) : PT_OK;
+    if (!job->kernel.svm.wanted) PT_TRY(pt_features_load_lists(features, team, err));
+    PT_TRY(pt_features_find_moments(features, team, err));
+    PT_TRY(pt_features_load_records(features, PT_TRAIN_SET, job, team, space, err));
+    PT_TRY_TOGETHER(team, team->rank == 0 ? pt_features_check_labels(features, job, err) : PT_OK);
+    if (features->test.count) PT_TRY(pt_features_load_records(features, PT_TEST_SET, job, team, space, err));
+    if (team->rank == 0) pt_features_check_columns(features, job, err);
+    return pt_agree(team, err);
 }
 
 void pt_features_free(pt_features *features) {
-    for (size_t pair = 0; features->tables && pair <= features->tables->channel_count; pair++)
+    for (size_t pair = 0; features->tables && pair < pt_pair_count(features->tables); pair++)
         for (int set = 0; set < PT_SET_COUNT; set++) pt_stack_close(&features->tables->stacks[pair][set]);
+    for (size_t c = 0; features->tables && features->encodings && c < features->tables->channel_count; c++)
+        pt_encoding_free(&features->encodings[c]);
+    free(features->encodings);
     free(features->tables);
     free(features->bins);
     pt_items_free(&features->train);
@@ -147,6 +158,8 @@ void pt_features_free(pt_features *features) {
     pt_array_free(&features->test_labels);
     pt_array_free(&features->train_ids);
     pt_array_free(&features->test_ids);
+    pt_array_free(&features->sample_weights);
+    pt_array_free(&features->folds);
     pt_array_free(&features->test_columns);
     *features = (pt_features){0};
 }

@@ -6,7 +6,7 @@
 /* Collective. Opens the sources and checks their shapes against each other. On failure too, free the features. */
 pt_status pt_features_open(pt_features *features, const pt_job *job, const pt_team *team, pt_error *err);
 
-/* Collective. Decodes, checks, scales (in float64) and rounds every row; −0.0 becomes 0.0. */
+/* Collective. Decodes, encodes, checks, scales (in float64) and rounds every row; −0.0 becomes 0.0. */
 pt_status pt_features_load(pt_features *features, const pt_job *job, const pt_team *team, pt_space *space,
                            pt_error *err);
 

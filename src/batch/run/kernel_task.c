@@ -3,6 +3,7 @@
 #include "batch/job/parse.h"
 #include "batch/readers/features.h"
 #include "batch/run/explain.h"
+#include "batch/run/kernel_columns.h"
 #include "batch/run/kernel_reuse.h"
 #include "batch/run/task.h"
 #include "core/base/memory.h"
@@ -93,10 +94,9 @@ static pt_status load(pt_running *run, pt_space *space, pt_datasets *given, pt_e
     pt_features *features = run->inputs;
     const pt_kernel_problem *problem = pt_as_kernel_problem(run->problem);
     PT_TRY(pt_features_load(features, &run->job, run->team, space, err));
-    const pt_dataset lists[] = {{"/labels/train", features->train_labels},
-                                {"/labels/test", features->test_labels},
-                                {"/ids/train", features->train_ids},
-                                {"/ids/test", features->test_ids},
+    const pt_dataset lists[] = {{"/labels/train", features->train_labels},    {"/labels/test", features->test_labels},
+                                {"/ids/train", features->train_ids},          {"/ids/test", features->test_ids},
+                                {"/sample_weight", features->sample_weights}, {"/folds", features->folds},
                                 {"/test_columns", features->test_columns}};
     for (size_t i = 0; i < PT_COUNT_OF(lists); i++)
         if (lists[i].array.data) pt_datasets_put(given, lists[i].path, lists[i].array, err);
@@ -107,6 +107,9 @@ static pt_status load(pt_running *run, pt_space *space, pt_datasets *given, pt_e
     for (size_t c = 0; c < problem->count; c++) names[c] = problem->facts[c].name;
     pt_datasets_put(given, "/channels/name", pt_vector_of(PT_STRING, (int64_t)problem->count, names), err);
     put_definition(problem, given, err);
+    pt_put_encodings(features, given, err);
+    /* Not among those given, since the same items may come from files of another layout. */
+    pt_put_layouts(features, run->job.kernel.svm.wanted, &run->datasets, err);
     return pt_agree(run->team, err);
 }
 

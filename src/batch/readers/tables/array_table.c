@@ -4,6 +4,7 @@
 #include "batch/readers/tables/number.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,11 +58,16 @@ static pt_status open_array(pt_table *table, pt_error *err) {
 static bool is_packed(const pt_table *table) { return table->packing.scaled || table->packing.fill_count; }
 
 static pt_status unpack(const pt_cursor *cursor, int64_t row, int64_t column, double *value, pt_error *err) {
-    const pt_packing *packing = &cursor->table->packing;
-    for (int i = 0; i < packing->fill_count; i++)
-        if (*value == packing->fills[i])
-            return pt_fail(err, PT_EDATA, "%s is %g, which marks a missing value there; fill it in, or drop the row",
-                           pt_cursor_place(cursor, row, column).text, *value);
+    const pt_table *table = cursor->table;
+    const pt_packing *packing = &table->packing;
+    for (int i = 0; i < packing->fill_count; i++) {
+        if (*value != packing->fills[i]) continue;
+        if (!table->may_have_gaps && !pt_table_is_categorical(table, column))
+            return pt_fail(err, PT_EDATA, "%s is %g, which marks a missing value there; %s",
+                           pt_cursor_place(cursor, row, column).text, *value,
+                           table->use == PT_AS_FEATURES ? PT_MISSING_ADVICE : "fill it in, or drop the row");
+        *value = NAN;
+    }
     if (packing->scaled) *value = (*value + (*value < 0) * packing->wrap) * packing->scale + packing->offset;
     return PT_OK;
 }

@@ -1,5 +1,7 @@
-/* From a row's values to a channel's bins: checking, scaling and rounding. */
+/* From a row's values to a channel's bins: encoding, checking, scaling and rounding. */
 #include "batch/readers/tables/bins.h"
+
+#include "batch/readers/tables/encoding.h"
 
 #include <float.h>
 #include <math.h>
@@ -40,9 +42,9 @@ static pt_status refuse_first_bad_value(const pt_cursor *cursor, int64_t row, co
     int64_t k = 0;
     while (values[k] >= least && values[k] <= largest) k++;
     const pt_place place = pt_cursor_place(cursor, row, pt_table_column(cursor->table, k));
-    if (!isfinite(values[k]))
-        return pt_fail(err, PT_EDATA, "%s is %s; replace it with a finite number, or drop the row", place.text,
-                       isnan(values[k]) ? "NaN" : "infinite");
+    if (isnan(values[k])) return pt_fail(err, PT_EDATA, "%s is NaN; " PT_MISSING_ADVICE, place.text);
+    if (isinf(values[k]))
+        return pt_fail(err, PT_EDATA, "%s is infinite; replace it with a finite number, or drop the row", place.text);
     if (values[k] < 0 && least == 0)
         return pt_fail(err, PT_EDATA,
                        "%s is %g; %s takes no negative values, so clip or shift them, or use rbf or laplacian",
@@ -108,7 +110,7 @@ static void store(const double *values, int64_t count, pt_type precision, void *
 
 pt_status pt_bins_read(pt_cursor *cursor, int64_t row, const pt_job_channel *channel, pt_type precision, void *bins,
                        pt_error *err) {
-    double *values = pt_cursor_read(cursor, row, err);
+    double *values = pt_encoding_read(cursor->table->encoding, cursor, row, err);
     if (!values) return err->status;
     const int64_t count = cursor->table->width;
     const bool rounded_as_read = precision == PT_FLOAT32 && channel->scale == PT_SCALE_NONE;

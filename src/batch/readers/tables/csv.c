@@ -71,8 +71,9 @@ static pt_status survey_row(void *context, const pt_line *line, pt_error *err) {
     if (found->decimal || !strpbrk(line->text, table->delimiter == ',' ? "\"" : ".,")) return PT_OK;
     if (pt_cells_split(&found->cells, line, table->delimiter, table->name, err)) return err->status;
     for (int64_t k = 0; k < table->width && !found->decimal; k++) {
-        const int64_t cell = table->margin + pt_table_column(table, k);
-        if (cell < found->cells.count) weigh_cell(found, found->cells.text[cell], line->position.number);
+        const int64_t column = pt_table_column(table, k), cell = table->margin + column;
+        if (cell < found->cells.count && !pt_table_is_categorical(table, column))
+            weigh_cell(found, found->cells.text[cell], line->position.number);
     }
     return PT_OK;
 }
@@ -131,20 +132,19 @@ static char **split_row(pt_cursor *cursor, int64_t row, pt_error *err) {
 static pt_status refuse_cell(const pt_cursor *cursor, int64_t row, int64_t column, const char *cell, pt_error *err) {
     const char decimal = cursor->table->survey.decimal, other = decimal == '.' ? ',' : '.';
     const pt_place place = pt_cursor_place(cursor, row, column);
-    if (!*cell) return pt_fail(err, PT_EDATA, "%s is empty; fill in the missing value, or drop the row", place.text);
-    if (pt_cell_is_missing(cell))
-        return pt_fail(err, PT_EDATA, "%s is \"%s\"; fill in the missing value, or drop the row", place.text, cell);
+    if (!*cell) return pt_fail(err, PT_EDATA, "%s is empty; " PT_MISSING_ADVICE, place.text);
+    if (pt_cell_is_missing(cell)) return pt_fail(err, PT_EDATA, "%s is \"%s\"; " PT_MISSING_ADVICE, place.text, cell);
     if (pt_cell_number(cell, other, false, &(double){0}) || pt_cell_may_be_grouped(cell, other))
         return pt_fail(
             err, PT_EDATA,
             "%s is \"%.40s\", but the decimal mark here is \"%c\"; correct it, or set \"decimal\", after which the "
             "other mark may separate thousands",
             place.text, cell, decimal);
-    return pt_fail(
-        err, PT_EDATA,
-        "%s is \"%.40s\", not a number; correct it, set \"delimiter\" or \"header\", or leave the column out with "
-        "\"id\" or \"columns\"",
-        place.text, cell);
+    return pt_fail(err, PT_EDATA,
+                   "%s is \"%.40s\", not a number; list the column in its source's \"categorical\", leave it out with "
+                   "\"exclude\", "
+                   "\"id\" or \"columns\", or else correct the cell, or set \"delimiter\" or \"header\"",
+                   place.text, cell);
 }
 
 /* Returns where the cell ends, or NULL if it takes more than a glance to tell. What is no plain number becomes NaN. */
@@ -164,7 +164,8 @@ static inline const char *sweep_cell(const char *at, const char *line_end, char 
 /* Reads the usual row in one sweep, nearly twice as fast. Any other is left as it is, to be split. */
 static bool read_plain_row(const pt_table *table, const pt_line *line, double *values) {
     const char delimiter = table->delimiter, decimal = table->survey.decimal;
-    if (table->margin || delimiter == decimal || (delimiter == ' ' && strchr(line->text, '\t'))) return false;
+    if (table->margin || table->categorical || delimiter == decimal) return false;
+    if (delimiter == ' ' && strchr(line->text, '\t')) return false;
     const char *at = line->text;
     for (int64_t column = 0; column < table->survey.columns; column++) {
         if (column && *at++ != delimiter) return false;
@@ -186,8 +187,13 @@ static pt_status read_row(pt_cursor *cursor, int64_t row, double *values, pt_err
     const char decimal = table->survey.decimal;
     for (int64_t k = 0; k < table->width; k++) {
         const int64_t column = pt_table_column(table, k);
-        if (!pt_cell_number(cells[column], decimal, table->shard->decimal, &values[column]))
-            return refuse_cell(cursor, row, column, cells[column], err);
+        const char *cell = cells[column];
+        values[column] = 0;
+        if (pt_table_is_categorical(table, column)) continue;
+        if (pt_cell_number(cell, decimal, table->shard->decimal, &values[column])) continue;
+        if (!table->may_have_gaps || (*cell && !pt_cell_is_missing(cell)))
+            return refuse_cell(cursor, row, column, cell, err);
+        values[column] = NAN;
     }
     return PT_OK;
 }

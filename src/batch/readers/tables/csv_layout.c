@@ -61,6 +61,10 @@ static bool has_name(const pt_sample_row *row, const char *name) {
     return false;
 }
 
+static bool has_first_name(const pt_sample_row *row, pt_strings names) {
+    return names.count && has_name(row, names.values[0]);
+}
+
 /* It may lie a little below what was taken for the body, if a title has numbers. */
 static int find_named_header(const layout *found) {
     const pt_shard *shard = found->table->shard;
@@ -68,8 +72,9 @@ static int find_named_header(const layout *found) {
     for (int i = 0; i < end; i++) {
         const pt_sample_row *row = row_at(found, i);
         if (row->cells.filled < found->width - 1 || (i > found->body && row->numbers)) continue;
-        if (shard->columns.count && has_name(row, shard->columns.values[0])) return i;
-        if (has_name(row, shard->id)) return i;
+        if (has_first_name(row, shard->columns) || has_first_name(row, shard->exclude) ||
+            has_first_name(row, shard->categorical) || has_name(row, shard->id))
+            return i;
     }
     return NO_HEADER;
 }

@@ -83,7 +83,8 @@ static bool has_short_numbered_header(const pt_sample *sample, int first_data, c
 /* A slice that leaves columns out may still have missed one. Names, and a slice of all, are taken at their word. */
 static bool is_declared(const pt_table *table) {
     const size_t names = table->shard->columns.count;
-    return names > 1 || (names == 1 && table->width + (table->id_column != PT_NO_COLUMN) == table->survey.columns);
+    return (names > 1 && table->listed) ||
+           (names > 0 && table->width + (table->id_column != PT_NO_COLUMN) == table->survey.columns);
 }
 
 pt_status pt_sample_suspect(const pt_sample *sample, int first_data, pt_table *table, pt_error *err) {
@@ -96,11 +97,12 @@ pt_status pt_sample_suspect(const pt_sample *sample, int first_data, pt_table *t
     if (is_declared(table) || table->width < 2) return PT_OK;
     for (int64_t k = 0; k < table->width; k++) {
         const int64_t column = pt_table_column(table, k);
-        const char *likeness = suspicion(sample, first_data, table, column);
+        const char *likeness =
+            pt_table_is_categorical(table, column) ? NULL : suspicion(sample, first_data, table, column);
         if (likeness)
             return pt_table_warn(table, err,
                                  ": %s looks like %s, but is read as a feature; name it "
-                                 "as \"id\", or choose the features with \"columns\"",
+                                 "as \"id\", \"exclude\" it, or choose the features with \"columns\"",
                                  pt_table_column_name(table, column).text, likeness);
     }
     return PT_OK;

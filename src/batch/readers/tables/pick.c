@@ -1,4 +1,4 @@
-/* Which of a table's columns are read: `columns` and `id`. */
+/* Which of a table's columns are read, and as what: `columns`, `exclude`, `id` and `categorical`. */
 #include "batch/readers/tables/table.h"
 #include "core/base/memory.h"
 
@@ -30,7 +30,8 @@ static int by_name(const void *a, const void *b) {
 }
 
 static pt_status index_header(header_index *index, const pt_table *table, pt_error *err) {
-    const bool needed = table->names && (table->shard->id || table->shard->columns.count);
+    const pt_shard *shard = table->shard;
+    const bool needed = table->names && (shard->id || pt_shard_picks_columns(shard) || shard->categorical.count);
     *index = (header_index){.table = table, .count = needed ? table->survey.columns : 0};
     index->headings = pt_alloc(index->count, sizeof(heading), err);
     if (!index->headings) return PT_ENOMEM;
@@ -96,15 +97,35 @@ static int64_t find_column(const header_index *index, const char *key, const cha
     return PT_NO_COLUMN;
 }
 
-static void pick_names(pt_table *table, const header_index *index, pt_error *err) {
-    const pt_strings names = table->shard->columns;
-    table->listed = true;
-    table->picked = pt_alloc(names.count, sizeof *table->picked, err);
-    for (size_t i = 0; i < names.count && !err->status; i++) {
-        const int64_t column = find_column(index, "columns", names.values[i], err);
-        if (column != table->id_column) table->picked[table->width++] = column;
+/* A name in the header wins over a slice. */
+static bool is_slice(const header_index *index, const char *entry, pt_slice *slice) {
+    return strchr(entry, ':') && !find_heading(index, entry, &(bool){0}) && pt_slice_parse(entry, slice);
+}
+
+/* A slice that counts from the front runs on into the columns that only test files have. */
+static pt_range slice_columns(const pt_table *table, pt_slice slice) {
+    const pt_stretch training = training_columns(table);
+    const bool from_front = slice.step > 0 && slice.start >= 0 && slice.stop >= 0;
+    pt_range range = pt_slice_apply(slice, from_front ? table->survey.columns - training.first : training.count);
+    range.first += training.first;
+    return range;
+}
+
+static pt_range find_columns(const header_index *index, const char *key, const char *entry, pt_error *err) {
+    pt_slice slice;
+    if (is_slice(index, entry, &slice)) return slice_columns(index->table, slice);
+    const int64_t column = find_column(index, key, entry, err);
+    return (pt_range){column, 1, !err->status};
+}
+
+/* For each of the file's columns, whether the key lists it; NULL if it lists none. */
+static bool *mark_columns(const header_index *index, const char *key, pt_strings entries, pt_error *err) {
+    bool *marks = entries.count ? pt_alloc(index->table->survey.columns, sizeof *marks, err) : NULL;
+    for (size_t i = 0; marks && i < entries.count && !err->status; i++) {
+        const pt_range range = find_columns(index, key, entries.values[i], err);
+        for (int64_t j = 0; j < range.count; j++) marks[range.first + j * range.step] = true;
     }
-    table->training_bins = (pt_stretch){0, table->width};
+    return marks;
 }
 
 static bool is_left_out(const pt_table *table, int64_t column) {
@@ -113,36 +134,47 @@ static bool is_left_out(const pt_table *table, int64_t column) {
     return column == table->id_column;
 }
 
-/* A slice that counts from the front runs on into the columns that only test files have. */
-static void pick_slice(pt_table *table, pt_slice slice, pt_error *err) {
+static void pick_range(pt_table *table, pt_range range, const bool *excluded, size_t *capacity, pt_error *err) {
+    if (pt_grow(&table->picked, capacity, table->width + range.count, sizeof *table->picked, err)) return;
     const pt_stretch training = training_columns(table);
+    for (int64_t i = 0; i < range.count; i++) {
+        const int64_t column = range.first + i * range.step;
+        if (is_left_out(table, column) || (excluded && excluded[column])) continue;
+        table->picked[table->width++] = column;
+        if (table->listed || column < training.first + training.count) table->training_bins.count = table->width;
+    }
+}
+
+static bool picks_all(const pt_table *table, const header_index *index, pt_strings entries) {
     const int64_t columns = table->survey.columns;
-    const bool keeps_all = table->id_column == PT_NO_COLUMN && !table->left_out.count;
-    if (keeps_all && slice.step == 1 && pt_slice_apply(slice, columns).count == columns) {
-        table->width = columns;
-        table->training_bins = training;
-        return;
-    }
-    const bool from_front = slice.step > 0 && slice.start >= 0 && slice.stop >= 0;
-    const pt_range range = pt_slice_apply(slice, from_front ? columns - training.first : training.count);
-    table->picked = pt_alloc(range.count, sizeof *table->picked, err);
-    for (int64_t i = 0; table->picked && i < range.count; i++) {
-        const int64_t column = training.first + range.first + i * range.step;
-        if (!is_left_out(table, column)) table->picked[table->width++] = column;
-    }
-    table->training_bins = (pt_stretch){0, pt_min(table->width, pt_slice_apply(slice, training.count).count)};
+    pt_slice slice;
+    return table->id_column == PT_NO_COLUMN && !table->left_out.count && !table->shard->exclude.count &&
+           entries.count == 1 && is_slice(index, entries.values[0], &slice) && slice.step == 1 &&
+           pt_slice_apply(slice, columns).count == columns;
+}
+
+static void pick_entries(pt_table *table, const header_index *index, pt_strings entries, pt_error *err) {
+    bool *excluded = mark_columns(index, "exclude", table->shard->exclude, err);
+    size_t capacity = 0;
+    table->listed = true;
+    for (size_t i = 0; i < entries.count; i++) table->listed &= !is_slice(index, entries.values[i], &(pt_slice){0});
+    for (size_t i = 0; i < entries.count && table->width <= PT_MAX_WIDTH && !err->status; i++)
+        pick_range(table, find_columns(index, "columns", entries.values[i], err), excluded, &capacity, err);
+    free(excluded);
 }
 
 static void pick_columns(pt_table *table, const header_index *index, pt_error *err) {
-    const pt_strings names = table->shard->columns;
-    pt_slice slice = {.step = 1};
-    if (table->shard->id) table->id_column = find_column(index, "id", table->shard->id, err);
-    if (names.count == 0 ||
-        (names.count == 1 && strchr(names.values[0], ':') && !find_heading(index, names.values[0], &(bool){0}) &&
-         pt_slice_parse(names.values[0], &slice)))
-        pick_slice(table, slice, err);
-    else
-        pick_names(table, index, err);
+    const pt_shard *shard = table->shard;
+    const char *all = "::";
+    const pt_strings entries = shard->columns.count ? shard->columns : (pt_strings){&all, 1};
+    if (shard->id) table->id_column = find_column(index, "id", shard->id, err);
+    if (picks_all(table, index, entries)) {
+        table->width = table->survey.columns;
+        table->training_bins = training_columns(table);
+    } else {
+        pick_entries(table, index, entries, err);
+    }
+    table->categorical = mark_columns(index, "categorical", shard->categorical, err);
 }
 
 static pt_status too_wide(const pt_table *table, pt_error *err) {
@@ -160,7 +192,8 @@ pt_status pt_table_pick(pt_table *table, pt_error *err) {
     if (table->survey.columns == 0)
         return pt_fail(err, PT_EDATA, "%s has no columns; an item needs at least one bin", table->name);
     if (table->width == 0)
-        return pt_fail(err, PT_EDATA, "%s: \"columns\" and \"id\" leave none of its %lld columns; widen \"columns\"",
+        return pt_fail(err, PT_EDATA,
+                       "%s: \"columns\", \"exclude\" and \"id\" leave none of its %lld columns; leave out fewer",
                        table->name, (long long)table->survey.columns);
     return PT_OK;
 }

@@ -30,7 +30,7 @@ static bool is_anchored(evidence found) { return found.dense_width || found.says
 
 static pt_status warn_of_base(pt_table *table, evidence all, bool zero_based, bool shifted, pt_error *err) {
     if (table->use != PT_AS_FEATURES) return PT_OK;
-    if (shifted && table->survey.zero_based && table->shard->columns.count)
+    if (shifted && table->survey.zero_based && pt_shard_picks_columns(table->shard))
         return pt_table_warn(table, err,
                              " has the index 0, which no training file has, so \"columns\" counts from index 1");
     if (table->survey.zero_based || table->says_zero_based) return PT_OK;
@@ -49,7 +49,7 @@ static pt_status warn_of_base(pt_table *table, evidence all, bool zero_based, bo
 pt_status pt_sparse_settle(pt_stack *stacks, size_t count, pt_error *err) {
     const evidence training = gather(stacks, 1), all = gather(stacks, count);
     /* An empty first bin is left out, unless it takes a place that something else counts. */
-    const bool first_bin_counts = is_anchored(all) || (stacks->count && stacks->tables->shard->columns.count);
+    const bool first_bin_counts = is_anchored(all) || (stacks->count && pt_shard_picks_columns(stacks->tables->shard));
     const bool training_zero = training.has_zero || (training.says_zero && first_bin_counts);
     const bool any_zero = all.has_zero || (all.says_zero && first_bin_counts);
     const bool shifted = any_zero && !training_zero && !is_anchored(training);

@@ -73,7 +73,7 @@ static pt_status check_columns(const pt_stack *stacks, size_t count, pt_error *e
         if (table->width != first->width)
             return pt_fail(err, PT_EDATA,
                            "%s has %lld columns but %s has %lld; a channel's files must have the same bins, so check "
-                           "\"columns\" and \"transpose\"",
+                           "\"columns\", \"exclude\" and \"transpose\"",
                            table->name, (long long)table->width, first->name, (long long)first->width);
         if (table->names && first_named && check_names(first_named, table, err)) return err->status;
         if (table->names && !first_named) first_named = table;

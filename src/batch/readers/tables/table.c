@@ -9,11 +9,19 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+static pt_status check_encoding_keys(const pt_table *table, pt_error *err) {
+    const char *key = table->shard->categorical.count ? "categorical" : table->shard->missing ? "missing" : NULL;
+    if (!key || (table->use == PT_AS_FEATURES && table->format != PT_FORMAT_LIBSVM)) return PT_OK;
+    return pt_fail(err, PT_EJOB, "%s: \"%s\" applies only to a channel's dense features; leave it out", table->name,
+                   key);
+}
+
 static pt_status open_table(pt_table *table, pt_error *err) {
     table->name = table->shard->file;
     table->id_column = PT_NO_COLUMN;
     table->survey.decimal = '.';
-    if (pt_format_detect(table->shard, &table->format, err)) return err->status;
+    table->may_have_gaps = table->shard->missing;
+    if (pt_format_detect(table->shard, &table->format, err) || check_encoding_keys(table, err)) return err->status;
     struct stat facts = {0};
     stat(table->shard->file, &facts);
     table->identity.device = facts.st_dev;
@@ -59,6 +67,7 @@ void pt_table_close(pt_table *table) {
     free(table->warning);
     free(table->marks);
     free(table->picked);
+    free(table->categorical);
     free(table->left_out.values);
     pt_array_file_close(&table->array);
     *table = (pt_table){0};

@@ -10,6 +10,8 @@
 
 enum { PT_NO_COLUMN = -1 };
 
+#define PT_MISSING_ADVICE "fill in the missing value, drop the row, or give the source \"missing\": \"mean\""
+
 /* A list is one value an item: labels or indices. */
 typedef enum { PT_AS_FEATURES, PT_AS_LIST } pt_table_use;
 
@@ -61,10 +63,14 @@ typedef struct {
     pt_integers left_out; /* columns that are no features, though `columns` covers them */
 
     /* Set by pt_table_pick(). */
-    bool listed; /* `columns` names each of them, and is no slice */
+    bool listed; /* `columns` names each of them, and has no slice */
     int64_t width, id_column;
     int64_t *picked;          /* [width], or NULL for every column in order */
     pt_stretch training_bins; /* the picked columns that a job without test files would have too */
+    bool *categorical;        /* [survey.columns], or NULL for none */
+    bool may_have_gaps;       /* a missing value is read as NaN */
+
+    const struct pt_encoding *encoding; /* optional: turns the picked values into bins */
 
     char **names; /* [survey.columns], or NULL */
 
@@ -139,7 +145,7 @@ void pt_table_close(pt_table *table);
 /* Adds a sentence to the table's warning, after its name. */
 __attribute__((format(printf, 3, 4))) pt_status pt_table_warn(pt_table *table, pt_error *err, const char *format, ...);
 
-/* Applies `columns` and `id`. Opening does that, but for a sparse file, whose width depends on others. */
+/* Applies the keys that name columns. Opening does that, but for a sparse file, whose width depends on others. */
 pt_status pt_table_pick(pt_table *table, pt_error *err);
 
 /* Before the survey. Opens the table again without one of its picked columns. */
@@ -147,6 +153,10 @@ pt_status pt_table_leave_out(pt_table *table, int64_t column, pt_error *err);
 
 /* The file's column for a picked one. */
 static inline int64_t pt_table_column(const pt_table *table, int64_t k) { return table->picked ? table->picked[k] : k; }
+
+static inline bool pt_table_is_categorical(const pt_table *table, int64_t column) {
+    return table->categorical && table->categorical[column];
+}
 
 /* A row's picked values, which the caller may change and the next row replaces. NULL on failure. */
 double *pt_cursor_read(pt_cursor *cursor, int64_t row, pt_error *err);
