@@ -127,6 +127,16 @@ def test_packed_values_are_unpacked(tmp_path):
     assert result["labels/train"].tolist() == [0.5, 1, 0.5, 1]
 
 
+def test_values_outside_the_valid_range_are_missing(tmp_path):
+    counts = (X * 4).astype("i2")
+    packed = {"scale_factor": 0.25}
+    outside = [(X, {"valid_max": 3.5}), (X, {"valid_min": 0.1}), (counts, packed | {"valid_range": np.int16([0, 15])})]
+    for variable in outside:
+        assert "marks a missing value" in refused(tmp_path, job_of(linear(save(tmp_path, {"v": variable}))), BAD_DATA)
+    for variable in [(X, {"valid_range": [0, 4]}), (counts, packed | {"valid_range": [0.0, 4.0]})]:
+        np.testing.assert_allclose(run(tmp_path, job_of(linear(save(tmp_path, {"v": variable}))))["train"], X @ X.T)
+
+
 def netcdf(folder, name, coordinates, rows=4):
     with h5py.File(folder / name, "w") as file:
         variable = file.create_dataset("v", X.shape, "f4", fillvalue=9.96921e36)

@@ -14,6 +14,7 @@ from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 from sklearn.preprocessing import normalize
 from support import pairtile, refused, run
+from table_jobs import warnings_of
 
 H = np.array([[1, 0, 0], [0, 1, 0], [0.5, 0.5, 0]])
 TWO_SAMPLES = np.array([[1.0, 2, 3], [4, 5, 6]])
@@ -218,6 +219,25 @@ def test_ids_must_agree(tmp_path):
     assert run(tmp_path, job_of(linear(a), linear(a)))["ids/train"].tolist() == [5, 6, 7]
     for job in (job_of(linear(a), linear(b)), job_of(linear(a), labels={"train": b})):
         assert 'b.csv: row 1 (from 0) has the id "7"' in refused(tmp_path, job, BAD_DATA)
+
+
+@pytest.mark.parametrize(("name", "declared"), [("who", {"id": "who"}), ("patient_id", {"columns": "x"})])
+def test_tables_that_are_sorted_differently_get_a_warning(tmp_path, name, declared):
+    a = {"file": write(tmp_path, "a.csv", f"{name},x\nann,1\nbo,2\ncy,4\n")} | declared
+    for ids, warns in [(("cy", "bo", "ann"), True), (("ann", "bo", "cy"), False), (("1", "2", "3"), False)]:
+        text = f"y,{name}\n" + "".join(f"{i % 2},{who}\n" for i, who in enumerate(ids))
+        b = {"file": write(tmp_path, "b.csv", text), "columns": "y"}
+        for job in (job_of(linear(a), linear(b)), job_of(linear(a), labels={"train": b})):
+            warning = warnings_of(run(tmp_path, job))
+            assert (f'b.csv has the values of the column "{name}" of' in warning) == warns
+
+
+@pytest.mark.parametrize("top", ["#! FIELDS time d1 d2\n", '# gmx distance\n@ title "Distance"\n@ s0 legend "d 1"\n'])
+def test_a_simulation_s_time_among_the_features_gets_a_warning(tmp_path, top):
+    for times, warns in [(np.arange(8) * 0.2, True), (np.arange(8) ** 2 * 0.2, False)]:
+        rows = "".join(f"{time:.4f} {np.sin(i):.4f} {np.cos(i):.4f}\n" for i, time in enumerate(times))
+        result = run(tmp_path, job_of(linear(write(tmp_path, "series.dat", top + rows))))
+        assert ("looks like a time" in warnings_of(result)) == warns
 
 
 def test_an_undeclared_row_number_gets_one_warning(tmp_path):

@@ -101,6 +101,8 @@ static pt_status load_one(const pt_stack *stack, pt_array *array, const pt_team 
 
 pt_status pt_features_load_lists(pt_features *features, const pt_team *team, pt_error *err) {
     pt_feature_tables *tables = features->tables;
+    if (team->rank == 0) pt_feature_tables_check_order(tables, err);
+    PT_TRY(pt_agree(team, err));
     PT_TRY(load_pair(tables, PT_LIST_IDS, &features->train_ids, &features->test_ids, team, err));
     PT_TRY(load_pair(tables, PT_LIST_LABELS, &features->train_labels, &features->test_labels, team, err));
     PT_TRY(load_one(pt_list_stacks(tables, PT_SAMPLE_WEIGHTS), &features->sample_weights, team, err));

@@ -56,6 +56,9 @@ pt_status pt_features_find_moments(pt_features *features, const pt_team *team, p
 /* Warns of a column that swamps the others, and of new categories among the test items. */
 pt_status pt_features_check_columns(const pt_features *features, const pt_job *job, pt_error *err);
 
+/* Warns of tables that seem to hold the same items in different orders. */
+pt_status pt_feature_tables_check_order(const pt_feature_tables *tables, pt_error *err);
+
 /* Warns of labels that are unlikely to be what was meant. They and the training items must be loaded. */
 pt_status pt_features_check_labels(const pt_features *features, const pt_job *job, pt_error *err);
 

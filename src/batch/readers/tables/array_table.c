@@ -55,13 +55,20 @@ static pt_status open_array(pt_table *table, pt_error *err) {
     return pt_table_pick(table, err);
 }
 
-static bool is_packed(const pt_table *table) { return table->packing.scaled || table->packing.fill_count; }
+static bool is_packed(const pt_table *table) {
+    return table->packing.scaled || table->packing.has_range || table->packing.fill_count;
+}
+
+static bool is_missing(const pt_packing *packing, double stored) {
+    for (int i = 0; i < packing->fill_count; i++)
+        if (stored == packing->fills[i]) return true;
+    return packing->has_range && (stored < packing->range[0] || stored > packing->range[1]);
+}
 
 static pt_status unpack(const pt_cursor *cursor, int64_t row, int64_t column, double *value, pt_error *err) {
     const pt_table *table = cursor->table;
     const pt_packing *packing = &table->packing;
-    for (int i = 0; i < packing->fill_count; i++) {
-        if (*value != packing->fills[i]) continue;
+    if (is_missing(packing, *value)) {
         if (!table->may_have_gaps && !pt_table_is_categorical(table, column))
             return pt_fail(err, PT_EDATA, "%s is %g, which marks a missing value there; %s",
                            pt_cursor_place(cursor, row, column).text, *value,

@@ -37,6 +37,9 @@ pt_status pt_sample_lay_out(const pt_sample *sample, pt_table *table, int *first
 /* Whether a column of this name is likely to hold labels or to number the rows. */
 bool pt_name_suggests_no_feature(const char *name);
 
+/* As in patient_id and PassengerId, and what pandas and R call row names that they have read back. */
+bool pt_name_suggests_key(const char *name);
+
 /* Sets the table's warning if an undeclared column looks like a row number or a label, or a row like a header. */
 pt_status pt_sample_suspect(const pt_sample *sample, int first_data, pt_table *table, pt_error *err);
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { FEWEST_ROWS = 3 };
+enum { FEWEST_ROWS = 3, FEWEST_TIME_STEPS = 5 };
 
 typedef struct {
     bool counts;   /* up by one from row to row */
@@ -23,8 +23,7 @@ bool pt_name_suggests_no_feature(const char *name) {
     return false;
 }
 
-/* As in patient_id and PassengerId, and what pandas and R call row names that they have read back. */
-static bool is_named_like_key(const char *name) {
+bool pt_name_suggests_key(const char *name) {
     const size_t length = strlen(name);
     if (length > 2 && !strcasecmp(name + length - 2, "id"))
         return strchr("_ .-", name[length - 3]) ||
@@ -46,6 +45,19 @@ static column_traits study(const pt_sample *sample, int first_data, int64_t cell
     return traits;
 }
 
+/* Whether the column rises in equal steps, but for the digits that printing drops. */
+static bool rises_evenly(const pt_sample *sample, int first_data, int64_t cell) {
+    double previous = NAN, step = NAN;
+    for (int i = first_data; i < sample->count; i++) {
+        double value;
+        if (!pt_sample_number(pt_sample_cell(&sample->rows[i], cell), &value)) return false;
+        if (i == first_data + 1) step = value - previous;
+        if (i > first_data && !(fabs(value - previous - step) < 1e-3 * step)) return false;
+        previous = value;
+    }
+    return sample->count - first_data > FEWEST_TIME_STEPS;
+}
+
 /* Labels are the only integers in a table of fractions. */
 static bool is_only_whole_column(const pt_sample *sample, int first_data, const pt_table *table, int64_t column) {
     bool fractions = false;
@@ -61,10 +73,14 @@ static bool is_only_whole_column(const pt_sample *sample, int first_data, const 
 static const char *suspicion(const pt_sample *sample, int first_data, const pt_table *table, int64_t column) {
     const bool at_edge = column == 0 || column == table->survey.columns - 1;
     const bool enough_rows = sample->count - first_data >= FEWEST_ROWS;
-    if (table->names && (pt_name_suggests_no_feature(table->names[column]) || is_named_like_key(table->names[column])))
+    if (table->names &&
+        (pt_name_suggests_no_feature(table->names[column]) || pt_name_suggests_key(table->names[column])))
         return "a row number, an id or a label";
     if (!at_edge || !enough_rows || table->shard->columns.count) return NULL;
     if (study(sample, first_data, table->margin + column).counts) return "a row number";
+    if (column == 0 && rises_evenly(sample, first_data, table->margin) &&
+        !rises_evenly(sample, first_data, table->margin + 1))
+        return "a time";
     return is_only_whole_column(sample, first_data, table, column) ? "a label" : NULL;
 }
 

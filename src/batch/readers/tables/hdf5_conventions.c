@@ -20,10 +20,15 @@ typedef struct {
 
 /* ---- Packed and missing values ---- */
 
-/* NaN is refused in any case. An attribute may be wider than the values that it is to match. */
-static void add_fill(pt_table *table, double fill) {
+/* An attribute may be wider than the values that it is to match. */
+static double as_stored(const pt_table *table, double number) {
     const pt_element element = table->array.element;
-    if (element.kind == PT_ELEMENT_FLOAT && element.bytes == sizeof(float)) fill = (float)fill;
+    return element.kind == PT_ELEMENT_FLOAT && element.bytes == sizeof(float) ? (float)number : number;
+}
+
+/* NaN is missing in any case. */
+static void add_fill(pt_table *table, double fill) {
+    fill = as_stored(table, fill);
     if (!isnan(fill) && table->packing.fill_count < PT_MOST_FILL_VALUES)
         table->packing.fills[table->packing.fill_count++] = fill;
 }
@@ -40,6 +45,27 @@ static void add_default_fill(pt_table *table, hid_t dataset) {
     pt_hdf5_release(creation);
 }
 
+/* netCDF's limits are on the stored numbers. Some writers give those of packed integers as unpacked reals, and those
+ * are of no use here. */
+static void read_limits(pt_table *table, hid_t dataset, const char *name, double *limits, int count) {
+    const hid_t attribute = H5Aopen(dataset, name, H5P_DEFAULT), type = H5Aget_type(attribute);
+    const bool unpacked = table->packing.scaled && H5Tget_class(type) == H5T_FLOAT;
+    pt_hdf5_release(type), pt_hdf5_release(attribute);
+    double given[2];
+    if (unpacked || table->packing.wrap != 0 || pt_hdf5_numbers(dataset, name, given, count) != count) return;
+    for (int i = 0; i < count; i++) limits[i] = as_stored(table, given[i]);
+    table->packing.has_range = true;
+}
+
+static void read_range(pt_table *table, hid_t dataset) {
+    double *range = table->packing.range;
+    range[0] = -INFINITY;
+    range[1] = INFINITY;
+    read_limits(table, dataset, "valid_min", &range[0], 1);
+    read_limits(table, dataset, "valid_max", &range[1], 1);
+    read_limits(table, dataset, "valid_range", range, 2);
+}
+
 static pt_status read_packing(pt_table *table, hid_t dataset, pt_error *err) {
     pt_packing *packing = &table->packing;
     packing->scale = 1;
@@ -53,6 +79,7 @@ static pt_status read_packing(pt_table *table, hid_t dataset, pt_error *err) {
     if (pt_hdf5_text_is(dataset, "_Unsigned", "true")) packing->wrap = values;
     packing->scaled = packing->scale != 1 || packing->offset != 0 || packing->wrap != 0;
 
+    read_range(table, dataset);
     static const char *const names[] = {"_FillValue", "missing_value"};
     for (size_t i = 0; i < PT_COUNT_OF(names); i++) {
         double fills[PT_MOST_FILL_VALUES];

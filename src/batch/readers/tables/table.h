@@ -41,6 +41,8 @@ typedef struct {
     bool scaled;
     double scale, offset;
     double wrap; /* added first to a negative number, if the integers are unsigned in truth */
+    bool has_range;
+    double range[2]; /* a stored number outside it is missing */
     int fill_count;
     double fills[PT_MOST_FILL_VALUES]; /* what is stored for a missing value */
 } pt_packing;

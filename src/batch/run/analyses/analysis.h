@@ -20,4 +20,5 @@ typedef struct {
     pt_status (*run)(pt_running *run, pt_error *err);
 } pt_analysis;
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a member cannot stand in brackets */
 #define PT_WANTED(section) offsetof(pt_job, section.wanted)
