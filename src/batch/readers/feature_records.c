@@ -105,14 +105,24 @@ static void close_decoder(record_decoder *decoder) {
     free(decoder->channels);
 }
 
+pt_status pt_feature_decoder_open(pt_decoder *decoder, const pt_feature_tables *tables, pt_item_set set,
+                                  const pt_job *job, int threads, pt_error *err) {
+    *decoder = (pt_decoder){.self = pt_alloc(1, sizeof(record_decoder), err), .decode = decode_records};
+    return decoder->self ? open_decoder(decoder->self, tables, set, job, threads, err) : PT_ENOMEM;
+}
+
+void pt_feature_decoder_close(pt_decoder *decoder) {
+    if (decoder->self) close_decoder(decoder->self);
+    free(decoder->self);
+}
+
 pt_status pt_features_load_records(pt_features *features, pt_item_set set, const pt_job *job, const pt_team *team,
                                    pt_space *space, pt_error *err) {
     pt_items *items = set == PT_TRAIN_SET ? &features->train : &features->test;
-    record_decoder decoder;
-    open_decoder(&decoder, features->tables, set, job, space->threads, err);
-    if (!pt_agree(team, err))
-        pt_items_load(items, team, space, (pt_decoder){.self = &decoder, .decode = decode_records}, err);
-    close_decoder(&decoder);
+    pt_decoder decoder;
+    pt_feature_decoder_open(&decoder, features->tables, set, job, space->threads, err);
+    if (!pt_agree(team, err)) pt_items_load(items, team, space, decoder, err);
+    pt_feature_decoder_close(&decoder);
     return err->status;
 }
 

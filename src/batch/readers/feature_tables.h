@@ -62,6 +62,11 @@ pt_status pt_feature_tables_check_order(const pt_feature_tables *tables, pt_erro
 /* Warns of labels that are unlikely to be what was meant. They and the training items must be loaded. */
 pt_status pt_features_check_labels(const pt_features *features, const pt_job *job, pt_error *err);
 
+/* Decodes the records of one set of the job's channels. On failure too, close the decoder. */
+pt_status pt_feature_decoder_open(pt_decoder *decoder, const pt_feature_tables *tables, pt_item_set set,
+                                  const pt_job *job, int threads, pt_error *err);
+void pt_feature_decoder_close(pt_decoder *decoder);
+
 /* Collective. Fills the records of one set. */
 pt_status pt_features_load_records(pt_features *features, pt_item_set set, const pt_job *job, const pt_team *team,
                                    pt_space *space, pt_error *err);

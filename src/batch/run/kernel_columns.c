@@ -41,6 +41,8 @@ static void put_layout(const pt_table *table, size_t c, pt_datasets *datasets, p
     if (table->format == PT_FORMAT_LIBSVM) {
         put_integer(datasets, c, "file_columns", table->training_columns.count, err);
         put_integer(datasets, c, "first_index", table->training_columns.first + !table->survey.zero_based, err);
+        if (table->says_zero_based)
+            put_integer(datasets, c, "declared_first_index", table->says_zero_based == PT_NO, err);
         return;
     }
     put_integer(datasets, c, "file_columns", table->survey.columns, err);
