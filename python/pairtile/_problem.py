@@ -1,0 +1,94 @@
+"""A comparison of some items, open in the core, and what can be computed from it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ._arrays import empty_beside, gpu_address, gpu_of, precision_of, takes_matrices, upload
+from ._comparisons import Comparison
+from ._library import TYPES, Array, copy_of, ffi, lib
+from ._session import Resources, Session
+
+
+@dataclass
+class Named:
+    """Items, and the argument that they came from."""
+
+    array: Array
+    name: str
+
+
+class Problem(Session):
+    """The `items` are what is learnt from, and are a matrix's columns. Its rows are the `others`, if there are any."""
+
+    def __init__(
+        self,
+        comparison: Comparison,
+        items: Named,
+        others: Named | None,
+        resources: Resources,
+        *,
+        precision: np.dtype[Any] | None = None,
+        pairs_a_row: float | None = None,
+    ) -> None:
+        rows = others or items
+        if rows.array.shape[1:] != items.array.shape[1:]:
+            raise ValueError(
+                f"{rows.name} has {rows.array.shape[1]} {'atoms' if rows.array.ndim == 3 else 'features'}, "
+                f"but {items.name} has {items.array.shape[1]}"
+            )
+        self.shape = (rows.array.shape[0], items.array.shape[0])
+        self.precision = precision_of(items.array, rows.array) if precision is None else precision
+        # Solving for a rotation takes about as long as 500 terms.
+        terms_a_pair = items.array.shape[1] if items.array.ndim == 2 else 9 * items.array.shape[1] + 500
+        super().__init__(resources, self.shape[0] * (pairs_a_row or self.shape[1]) * max(16, terms_a_pair))
+        self.gpu = (resources.gpu or 0) if self.backend == "cuda" else None
+        self.names |= {"items": items.name, "others": rows.name}
+        self.comparison = comparison
+        try:
+            self.columns = self._items(items)
+            self.rows = self._items(others) if others else self.columns
+            self.problem = comparison.problem(self, self.columns, self.rows if others else ffi.NULL, self.precision)
+        except BaseException:
+            self.close()
+            raise
+
+    def _items(self, items: Named) -> Any:
+        array = self.comparison.items_of(items.array)
+        held = lib.PT_FLOAT64 if array.ndim == 3 else TYPES[self.precision]
+        try:
+            return self.create(
+                "pt_items", lib.pt_items_create, lib.pt_items_destroy, self.handle, self.array(array), held
+            )
+        except ValueError as error:
+            raise ValueError(f"{items.name}: {error}") from None
+
+    def settled(self) -> Comparison:
+        return self.comparison.settled(self, self.problem)
+
+    def matrix(self, out: Any = None, beside: Any = None) -> Any:
+        """In `out`, or in a new array: on the GPU of the array `beside`, if it is on one."""
+        if out is None:
+            on_gpu = takes_matrices(beside)
+            out = empty_beside(beside, self.shape, self.precision) if on_gpu else np.empty(self.shape, self.precision)
+        if isinstance(out, np.ndarray):
+            if out.dtype in TYPES and out.flags.aligned:
+                self._fill(self.array(out))
+            else:
+                out[...] = self.matrix()
+        elif gpu_of(out) == self.gpu and (address := gpu_address(out, self.precision)):
+            fields = {"type": TYPES[self.precision], "axes": 2, "shape": self.shape, "on_gpu": True}
+            self._fill(ffi.new("pt_array *", fields | {"data": ffi.cast("void *", address)}))
+        else:
+            upload(self.matrix(), out)
+        return out
+
+    def _fill(self, matrix: Any) -> None:
+        self.call(lib.pt_matrix_compute, self.problem, self.rows, self.columns, matrix)
+
+    def neighbors(self, **options: Any) -> tuple[Array, Array, Array]:
+        """Distances, indices, and with a cutoff, where each row's start."""
+        given = (self.problem, self.rows, self.columns, self.options("pt_neighbor_options", **options))
+        found = self.create("pt_neighbors", lib.pt_neighbors_find, lib.pt_neighbors_free, *given)
+        return copy_of(found.distance), copy_of(found.index), copy_of(found.indptr)

@@ -1,0 +1,86 @@
+"""Results of the batch program, which $PAIRTILE names, against the same work done in Python."""
+
+import json
+import os
+import subprocess
+
+import h5py
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.neighbors import NearestNeighbors
+
+import pairtile
+
+pytestmark = pytest.mark.skipif("PAIRTILE" not in os.environ, reason="needs the batch program in $PAIRTILE")
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs a job whose sources may be arrays, and returns its result's path."""
+
+    def save(array):
+        path = tmp_path / f"{len(os.listdir(tmp_path))}.npy"
+        np.save(path, array)
+        return str(path)
+
+    def run_job(**job):
+        (tmp_path / "job.json").write_text(json.dumps(job | {"output": "result.h5"}, default=save))
+        subprocess.run([os.environ["PAIRTILE"], "run", tmp_path / "job.json", "--quiet"], check=True, timeout=300)
+        return tmp_path / "result.h5"
+
+    return run_job
+
+
+def test_a_kernel_job(run, random):
+    X, Y, labels = random.random((60, 4)), random.random((3, 4)), np.array(["cat", "dög"] * 30)
+    channels = [{"kernel": "euclidean", "train": X, "test": Y}]
+    analyses = {"neighbors": {"k": 2}, "clusters": {"method": "hdbscan"}, "map": {"landmarks": 16}}
+    path = run(
+        task="kernel", precision="float64", combine="distance", channels=channels, labels={"train": labels}, **analyses
+    )
+    with pairtile.open(path) as result:
+        assert result.job["neighbors"]["k"] == 2
+        assert not isinstance(result["train"], np.ndarray)
+        assert_allclose(result["test"][1:, :9], euclidean_distances(Y[1:], X[:9]))
+        assert_array_equal(result["labels/train"][:], labels)
+        for name, queries in [("train", None), ("test", Y)]:
+            want = NearestNeighbors(n_neighbors=2).fit(X).kneighbors_graph(queries, mode="distance")
+            assert_allclose(result.neighbors(name).toarray(), want.toarray())
+        clusters, drawn = pairtile.HDBSCAN().fit(X), pairtile.LandmarkMap(16).fit(X)
+        assert len(result.clusters) == 6
+        for name, values in result.clusters.items():
+            assert_allclose(values, getattr(clusters, name))
+        assert_allclose(result.map.embedding_, drawn.embedding_, atol=1e-4)
+        assert_allclose(result.map.test_embedding_, drawn.transform(Y), atol=1e-4)
+    with pytest.raises(ValueError, match="has been closed"):
+        result["train"]
+
+
+def test_neighbors_among_reference_frames(run, random):
+    frames = random.normal(size=(9, 5, 3))
+    path = run(
+        task="rmsd",
+        trajectories=[frames],
+        reference={"trajectories": [frames[:4] + 0.1 * frames[5:]]},
+        neighbors={"cutoff": 1},
+    )
+    with pairtile.open(path) as result:
+        want = result["rmsd"][:]
+        assert_allclose(result.neighbors().toarray(), np.where(want < 1, want, 0), atol=1e-4)
+        with pytest.raises(KeyError, match="has no 'clusters'"):
+            _ = result.clusters
+    with h5py.File(path, "r+") as file:
+        file["ledger/rmsd"][0, 0] = 0
+    with pytest.raises(ValueError, match="is not complete"):
+        pairtile.open(path)
+
+
+def test_other_files_are_refused(tmp_path):
+    h5py.File(tmp_path / "empty.h5", "w").close()
+    for path, message in [(tmp_path / "empty.h5", "has no format_version"), (__file__, "is no HDF5 file")]:
+        with pytest.raises(ValueError, match=message):
+            pairtile.open(path)
+    with pytest.raises(FileNotFoundError):
+        pairtile.open(tmp_path / "missing.h5")

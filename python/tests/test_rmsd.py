@@ -1,0 +1,99 @@
+"""RMSDs against SciPy's rotations, from arrays and from the objects of MDAnalysis and MDTraj."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.transform import Rotation
+
+import pairtile
+
+
+def fitted_rmsd(a, b, weights=None, fit=None):
+    fit = weights if fit is None else fit
+    a, b = (x - np.average(x, axis=0, weights=fit) for x in (a.astype(float), b.astype(float)))
+    moved = Rotation.align_vectors(a, b, fit)[0].apply(b)
+    return np.sqrt(np.average(((a - moved) ** 2).sum(axis=1), weights=weights))
+
+
+def all_pairs(frames, reference, **options):
+    return np.array([[fitted_rmsd(a, b, **options) for b in reference] for a in frames])
+
+
+@pytest.fixture
+def frames(random):
+    return random.normal(scale=4, size=(7, 11, 3))
+
+
+def test_all_pairs_and_a_reference(frames, backend):
+    want = all_pairs(frames, frames)
+    assert_allclose(pairtile.rmsd(frames, backend=backend), want, atol=1e-5)
+    assert_allclose(pairtile.rmsd(frames, frames[:2], backend=backend), want[:, :2], atol=1e-5)
+    assert_allclose(pairtile.rmsd(frames, frames[3], backend=backend), want[:, 3], atol=1e-5)
+    assert_allclose(pairtile.pairwise_distances(frames, metric="rmsd", backend=backend), want, atol=1e-5)
+    assert pairtile.rmsd(frames.astype(np.float32), backend=backend).dtype == np.float32
+
+
+def test_a_vector_goes_to_out(frames):
+    out = np.empty(7)
+    assert pairtile.rmsd(frames, frames[3], out=out) is out
+    assert_allclose(out, all_pairs(frames, frames[3:4])[:, 0], atol=1e-5)
+
+
+def test_weights_and_fits(frames, backend, random):
+    weights, core = random.random(11), np.arange(11) < 5
+    got = pairtile.rmsd(frames, weights=weights, backend=backend)
+    assert_allclose(got, all_pairs(frames, frames, weights=weights), atol=1e-5)
+    got = pairtile.rmsd(frames, fit=core, backend=backend)
+    assert_allclose(got, all_pairs(frames, frames, fit=core.astype(float)), atol=1e-5)
+    assert_allclose(pairtile.rmsd(frames[:1], frames[0] + [3, 0, 4], fit=False, backend=backend), [5])
+
+
+def test_symmetry_takes_the_best_permutation(frames):
+    swap = [1, 0, *range(2, 11)]
+    want = np.minimum(all_pairs(frames, frames), all_pairs(frames, frames[:, swap]))
+    assert (want < all_pairs(frames, frames) - 0.01).any()
+    assert_allclose(pairtile.rmsd(frames, symmetry=[swap]), want, atol=1e-5)
+
+
+def test_mdanalysis(frames):
+    mda = pytest.importorskip("MDAnalysis")
+    universe = mda.Universe.empty(11).load_new(frames.astype(np.float32), order="fac")
+    universe.trajectory[4]
+    assert_allclose(pairtile.rmsd(universe), all_pairs(frames, frames), atol=1e-4)
+    assert_allclose(pairtile.rmsd(universe.atoms[2:8]), all_pairs(frames[:, 2:8], frames[:, 2:8]), atol=1e-4)
+    assert universe.trajectory.frame == 4
+    with pytest.raises(ValueError, match="frames is an updating selection"):
+        pairtile.rmsd(universe.select_atoms("prop x > 0", updating=True))
+
+
+def test_mdtraj_is_converted_from_nanometres(frames):
+    mdtraj = pytest.importorskip("mdtraj")
+    trajectory = mdtraj.Trajectory(frames / 10, None)
+    assert_allclose(pairtile.rmsd(trajectory, frames), all_pairs(frames, frames), atol=1e-4)
+
+
+def test_estimators_take_frames(frames):
+    distances = all_pairs(frames, frames, weights=np.arange(11.0))
+    model = pairtile.NearestNeighbors(n_neighbors=3, metric="rmsd", metric_params={"weights": np.arange(11)})
+    distance, index = model.fit(frames[:5]).kneighbors(frames[5:])
+    assert_array_equal(index, np.argsort(distances[5:, :5])[:, :3])
+    assert_allclose(distance, np.sort(distances[5:, :5])[:, :3], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"frames": np.ones((4, 3))}, r"frames has shape \(4, 3\)"),
+        ({"frames": np.full((4, 3, 3), np.nan)}, "frames: frame 0 .*NaN"),
+        ({"reference": np.ones((2, 5, 3))}, "frames has 11 atoms, but reference has 5"),
+        ({"weights": [1, 2]}, "weights has shape"),
+        ({"weights": -np.ones(11)}, "weights must hold finite numbers of 0 or more"),
+        ({"fit": np.zeros(11)}, "fit is all zero"),
+        ({"fit": np.arange(11)[:4]}, "fit has shape"),
+        ({"symmetry": "auto"}, "symmetry must be a list of permutations"),
+        ({"symmetry": [[0] * 11]}, r"symmetry\[0\] must name each atom"),
+    ],
+)
+def test_bad_input_is_named(frames, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        pairtile.rmsd(**{"frames": frames} | arguments)
