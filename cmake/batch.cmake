@@ -14,7 +14,12 @@ pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo fontconfig)
 
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
-if(NOT HDF5_IS_PARALLEL)
+# CMake's own HDF5_IS_PARALLEL is false for HDF5 2.
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_INCLUDES ${HDF5_INCLUDE_DIRS})
+check_symbol_exists(H5_HAVE_PARALLEL H5pubconf.h hdf5_has_mpi)
+if(NOT hdf5_has_mpi)
+  unset(hdf5_has_mpi CACHE)
   message(FATAL_ERROR "This HDF5 has no MPI support. Install libhdf5-openmpi-dev, or set HDF5_ROOT to a parallel one.")
 endif()
 add_library(pt_hdf5 INTERFACE)

@@ -25,8 +25,8 @@ typedef struct {
 
 /* Call it before MPI starts, so that a failed write ends in an error, not in a crash or a wrong result. For the whole
  * process, it ignores SIGXFSZ, sets OMPI_MCA_fcoll=individual (Open MPI's default can hide a full disk) and turns off
- * OMPI_MCA_sharedfp's components unless those are set, and starts HDF5 without its clean-up at exit (which crashes on a
- * file that could not be closed). */
+ * OMPI_MCA_sharedfp's components and HDF5_USE_FILE_LOCKING unless those are set, and starts HDF5 without its clean-up
+ * at exit (which crashes on a file that could not be closed). */
 PT_API void pt_run_prepare(void);
 
 #ifndef PAIRTILE_NO_MPI

@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/paths.sh"
 
 "$root/scripts/setup.sh"
-"$root/scripts/build.sh" "$root/build" -DPAIRTILE_TESTS=OFF
+"$root/scripts/build.sh" "$root/build" -DPAIRTILE_TESTS=OFF "$quick_gpus"
 
 # The job's paths start from its own folder, so a copy of it reads this subset and leaves data/ alone.
 cd "$root"

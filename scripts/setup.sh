@@ -10,7 +10,7 @@ packages=(build-essential ca-certificates cmake curl git ninja-build pkg-config 
     zlib1g-dev libcsv-dev libfast-float-dev libutf8proc-dev libcairo2-dev fonts-dejavu-core dataset-fashion-mnist)
 requirements=scripts/requirements.txt
 if [[ ${1:-} == --tests ]]; then
-    packages+=(clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck
+    packages+=(clang clang-format clang-tidy libclang-rt-dev libomp-dev python3-dev shellcheck
         hdf5-tools libsvm-tools locales time slurm-wlm munge)
     requirements=tests/requirements.txt
 fi

@@ -14,7 +14,7 @@ run_tests() {
 }
 
 scripts/setup.sh --tests
-scripts/build.sh build -DPAIRTILE_TESTS=ON -DPAIRTILE_WERROR=ON
+scripts/build.sh build -DPAIRTILE_TESTS=ON -DPAIRTILE_WERROR=ON "$quick_gpus"
 run_tests build "$@"
 (($# == 0)) || exit 0
 

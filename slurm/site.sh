@@ -11,8 +11,9 @@
 # The program. Unless this is set, it is the one built in this checkout, or else the one on the PATH.
 # export PAIRTILE=/path/to/pairtile
 
-# How srun starts MPI ranks. `srun --mpi=list` shows the choices; MPICH usually wants pmi2.
-export PAIRTILE_SLURM_MPI=${PAIRTILE_SLURM_MPI:-pmix}
+# How srun starts MPI ranks. `srun --mpi=list` shows the choices; MPICH usually wants pmi2. Unless this is set, it is
+# the site's default, or pmix if the site has none.
+# export PAIRTILE_SLURM_MPI=pmix
 
 # How many times a job that runs out of time is put back in the queue.
 export PAIRTILE_MAX_RESTARTS=${PAIRTILE_MAX_RESTARTS:-20}

@@ -23,8 +23,10 @@ typedef enum { PT_ISA_PORTABLE, PT_ISA_AVX2, PT_ISA_AVX512 } pt_isa;
 pt_isa pt_host_isa(void);
 
 /* Compiles a function of plain loops once for each vector width, to be chosen when the program loads. */
-#if defined(__x86_64__) && !defined(__clang__)
+#if !defined(__x86_64__) || defined(__clang__)
+#define PT_VECTORIZED
+#elif __GNUC__ >= 12
 #define PT_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
-#define PT_VECTORIZED
+#define PT_VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
 #endif

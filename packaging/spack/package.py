@@ -1,6 +1,8 @@
-"""A Spack recipe. It names no download: build it in a checkout, with `spack dev-build pairtile@1.0.0`."""
+"""A recipe for Spack 1. It names no download: build it in a checkout, with `spack dev-build pairtile@1.0.0`."""
 
-from spack.package import CMakePackage, CudaPackage, conflicts, depends_on, license, version
+from spack.package import conflicts, depends_on, license, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+from spack_repo.builtin.build_systems.cuda import CudaPackage
 
 
 class Pairtile(CMakePackage, CudaPackage):

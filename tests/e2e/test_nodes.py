@@ -35,8 +35,9 @@ def on_two_nodes(tmp_path):
     }
 
     def launch(*arguments, code=0, env=os.environ):
+        on_cpu = ["--backend", "cpu"] if arguments[0] == "doctor" else ["--set", "backend=cpu"]
         done = subprocess.run(
-            ["mpirun", "--host", "localhost:2,second:1", PAIRTILE, *map(str, arguments), "--set", "backend=cpu"],
+            ["mpirun", "--host", "localhost:2,second:1", PAIRTILE, *map(str, arguments), *on_cpu],
             cwd=tmp_path,
             env=env | settings,
             capture_output=True,
@@ -73,6 +74,12 @@ def test_output_in_a_folder_of_each_nodes_own(tmp_path, on_two_nodes, io):
     done = on_two_nodes("run", write_job(tmp_path, kernel_job(output="local/result.h5", io=io)), code=73)
     assert "local/result.h5: node second does not share this folder" in error_of(done)
     assert leftovers(tmp_path / "local") == leftovers(tmp_path / "local_on_second") == []
+
+
+def test_the_doctor_tells_a_shared_folder_from_a_local_one(on_two_nodes):
+    report = on_two_nodes("doctor").stdout
+    assert "ranks: 3, on 2 hosts" in report and "rank 2: host second" in report and "shared: yes" in report
+    assert "node second does not share this folder" in on_two_nodes("doctor", "local", code=1).stdout
 
 
 def test_partial_file_copied_to_each_node(tmp_path, on_two_nodes):

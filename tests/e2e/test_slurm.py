@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import subprocess
 
 import pytest
 from slurm_cluster import private_cluster
@@ -90,6 +91,24 @@ def test_signal_stops_the_job_and_it_requeues_itself(cluster, folder):
     assert (code, restarts) == (0, 1), log
     assert "back end cpu: 4 x " in log and "stopped in good order" in log and "already done" in log
     assert bits_of(folder / "result.h5") == want
+
+
+def test_a_step_of_one_task_needs_no_pmi(cluster, folder):
+    """That is what an interactive shell is."""
+    job = write_job(folder, kernel_job(backend="cpu"))
+    cluster.call("srun", "--ntasks=1", "--mpi=none", PAIRTILE, "run", job)
+    pairtile("verify", folder / "result.h5")
+
+
+@pytest.mark.parametrize(("default", "chosen"), [("(null)", "pmix"), ("none", "pmix"), ("cray_shasta", "cray_shasta")])
+def test_the_site_s_pmi_is_used_and_an_array_s_task_requeues_only_itself(tmp_path, default, chosen):
+    for name, end in [("srun", "exit 75"), ("scontrol", f"echo 'MpiDefault = {default}'")]:
+        (tmp_path / name).write_text(f'#!/bin/sh\necho {name} "$@" >&2\n{end}\n')
+        (tmp_path / name).chmod(0o755)
+    array = {"SLURM_JOB_ID": "70", "SLURM_ARRAY_JOB_ID": "70", "SLURM_ARRAY_TASK_ID": "3"}
+    env = array | {"PATH": f"{tmp_path}:/usr/bin:/bin"}
+    calls = subprocess.run([ROOT / "slurm/launch.sh", "job.json"], env=env, capture_output=True, text=True).stderr
+    assert f"srun --mpi={chosen} " in calls and calls.endswith("scontrol requeue 70_3\n")
 
 
 def test_restarts_are_capped(cluster, folder):

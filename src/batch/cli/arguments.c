@@ -55,7 +55,7 @@ pt_status pt_arguments_parse(const pt_command *command, int count, char **words,
         PT_TRY(found == OPERAND ? take_operand(arguments, &operands, optarg, err)
                                 : take_option(arguments, count, words[at], optarg ? optarg : "", err));
     while (optind < count) PT_TRY(take_operand(arguments, &operands, words[optind++], err));
-    if (operands < PT_MOST_OPERANDS && command->operands[operands])
+    if (operands < PT_MOST_OPERANDS && command->operands[operands] && *command->operands[operands] != '[')
         return pt_fail(err, PT_EUSAGE, "%s needs %s; see `pairtile %s --help`", command->name,
                        command->operands[operands], command->name);
     return PT_OK;

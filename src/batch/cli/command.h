@@ -16,16 +16,17 @@ typedef struct pt_arguments pt_arguments;
 
 typedef struct {
     const char *name;
-    const char *operands[PT_MOST_OPERANDS]; /* what stands for each in the help; all are required */
+    const char *operands[PT_MOST_OPERANDS]; /* what stands for each in the help; one in [brackets] is optional */
     const char *summary;                    /* one line */
     const char *details;                    /* lines of up to 80 columns, or NULL */
     pt_option options[PT_MOST_OPTIONS];
+    bool starts_mpi;
     /* Returns the exit code. What it leaves in `err`, main() prints. */
     pt_status (*perform)(const pt_arguments *arguments, pt_error *err);
 } pt_command;
 
 extern const pt_command pt_run_command, pt_info_command, pt_export_command, pt_verify_command, pt_compare_command,
-    pt_plot_command, pt_schema_command;
+    pt_plot_command, pt_doctor_command, pt_schema_command;
 
 extern const pt_command *const pt_commands[]; /* ended by NULL */
 

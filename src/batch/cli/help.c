@@ -15,7 +15,7 @@
 static const char closing_words[] = "\n"
                                     "Exit codes:\n"
                                     "  0   success                 71  out of memory\n"
-                                    "  1   compare: they differ    73  cannot create the output\n"
+                                    "  1   a difference or problem 73  cannot create the output\n"
                                     "  64  bad arguments           74  a read or a write failed\n"
                                     "  65  bad data                75  stopped; run again to resume\n"
                                     "  66  an input is missing     78  bad job file\n"

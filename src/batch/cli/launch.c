@@ -4,7 +4,11 @@
 #include "core/base/sizes.h"
 #include "pairtile.h"
 
+#include <limits.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static int rank = -1; /* until MPI has started */
 
@@ -26,9 +30,39 @@ static void catch_stop_signals(void) {
     pthread_sigmask(SIG_UNBLOCK, &caught, NULL);
 }
 
+static int slurm_tasks(void) {
+    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
+    return tasks ? (int)strtol(tasks, NULL, 10) : 0;
+}
+
+/* Open MPI 4 stumbles over two things in a process that no launcher has started. It takes one in a Slurm step, such as
+ * an interactive shell, for a rank whose PMI is broken. And all such processes of a user share one folder, which each
+ * removes at its end, perhaps just as another is creating a file in it. */
+static void prepare_to_run_alone(void) {
+    if (getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("OMPI_COMM_WORLD_RANK") || slurm_tasks() > 1) return;
+    unsetenv("SLURM_STEP_ID");
+    if (getenv("OMPI_MCA_orte_tmpdir_base")) return;
+    char folder[PATH_MAX];
+    const char *temporary = getenv("TMPDIR");
+    snprintf(folder, sizeof folder, "%s/ompi.%u.pairtile.%d", temporary && *temporary ? temporary : "/tmp", getuid(),
+             getpid());
+    setenv("OMPI_MCA_orte_top_session_dir", folder, false);
+}
+
+void pt_launch_check_world(const pt_monitor *monitor) {
+    int size;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (size == 1 && slurm_tasks() > 1)
+        pt_tell(monitor, PT_WARNING,
+                "Slurm started %d tasks, but MPI sees this one alone. Unless each has a job of its own, give srun the "
+                "--mpi that this MPI needs (PAIRTILE_SLURM_MPI in site.sh); `srun --mpi=list` shows the choices",
+                slurm_tasks());
+}
+
 pt_status pt_launch_start(pt_error *err) {
     catch_stop_signals();
     pt_run_prepare();
+    prepare_to_run_alone();
     int level;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
     /* Again, as starting MPI can take them over: hwloc loads OpenCL drivers, whose LLVM swallows SIGUSR1. */

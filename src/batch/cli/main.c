@@ -1,14 +1,16 @@
 /* The program: finds the command, performs it, and alone prints its error. */
 #include "batch/cli/command.h"
 #include "batch/cli/launch.h"
+#include "batch/readers/tables/hdf5_library.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
-const pt_command *const pt_commands[] = {&pt_run_command,     &pt_info_command, &pt_export_command, &pt_verify_command,
-                                         &pt_compare_command, &pt_plot_command, &pt_schema_command, NULL};
+const pt_command *const pt_commands[] = {&pt_run_command,    &pt_info_command,    &pt_export_command,
+                                         &pt_verify_command, &pt_compare_command, &pt_plot_command,
+                                         &pt_doctor_command, &pt_schema_command,  NULL};
 
 static const pt_command *find_command(const char *name, pt_error *err) {
     for (const pt_command *const *command = pt_commands; *command; command++)
@@ -38,7 +40,7 @@ static pt_status dispatch(int count, char **words, pt_error *err) {
         return PT_OK;
     }
     /* Before the arguments are checked, so that the ranks report a mistake in them once. */
-    if (command == &pt_run_command && pt_launch_start(err)) return err->status;
+    if (command->starts_mpi && pt_launch_start(err)) return err->status;
     pt_arguments arguments;
     pt_status status = pt_arguments_parse(command, count, words, &arguments, err);
     if (!status) status = command->perform(&arguments, err);
@@ -48,6 +50,7 @@ static pt_status dispatch(int count, char **words, pt_error *err) {
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); /* a write past the limit on a file's size then fails like any other */
+    pt_hdf5_spare_locks();
     pt_error err = {0};
     const pt_status status = dispatch(argc - 1, argv + 1, &err);
     if (fflush(stdout) || ferror(stdout))

@@ -1,5 +1,7 @@
 /* pairtile run: the flags of pt_run(). */
 #include "batch/cli/command.h"
+#include "batch/cli/launch.h"
+#include "batch/console/console.h"
 #include "pairtile.h"
 
 #include <math.h>
@@ -34,6 +36,7 @@ static pt_status run(const pt_arguments *arguments, pt_error *err) {
     options.sets = pt_option_values(arguments, "--set", &options.set_count);
     const char *limit = pt_option_value(arguments, "--time-limit");
     if (limit && parse_time_limit(limit, &options.time_limit_s, err)) return err->status;
+    pt_launch_check_world(&pt_console);
     return pt_run(MPI_COMM_WORLD, arguments->operands[0], &options, err);
 }
 
@@ -54,4 +57,5 @@ const pt_command pt_run_command = {
                 {.name = "--overwrite", .help = "Replace an earlier result, once the new one is complete"},
                 {.name = "--time-limit", .value = "[HH:MM:]SS", .help = "Stop in good order after this long"},
                 {.name = "--quiet", .help = "Print only warnings and errors"}},
+    .starts_mpi = true,
     .perform = run};

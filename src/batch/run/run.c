@@ -97,7 +97,7 @@ static pt_status claim_output(pt_running *run, pt_error *err) {
     if (!pt_record_job(run, err) && run->team->rank == 0 && !pt_output_check_place(&run->output, err))
         pt_output_lock(&run->output, err);
     PT_TRY(pt_agree(run->team, err));
-    PT_TRY(pt_check_same_output(run, err));
+    PT_TRY(pt_check_same_output(run->team, &run->output, err));
     return pt_meet_earlier_runs(run, &(bool){0}, err);
 }
 

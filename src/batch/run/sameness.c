@@ -103,9 +103,7 @@ static bool holds_mark(const char *path, double mark) {
 }
 
 /* The mark is the time, so that a lock file which a killed run left on a node's own disk does not pass. */
-pt_status pt_check_same_output(const pt_running *run, pt_error *err) {
-    const pt_team *team = run->team;
-    const pt_output *output = &run->output;
+pt_status pt_check_same_output(const pt_team *team, const pt_output *output, pt_error *err) {
     if (!pt_spans_nodes(team)) return PT_OK;
     double mark = pt_now_s();
     if (team->rank == 0 &&

@@ -5,4 +5,6 @@
 
 pt_status pt_check_same_options(const pt_running *run, pt_error *err);
 pt_status pt_check_same_inputs(const pt_running *run, pt_error *err);
-pt_status pt_check_same_output(const pt_running *run, pt_error *err); /* once rank 0 holds its lock */
+
+/* Comes once rank 0 holds the lock. */
+pt_status pt_check_same_output(const pt_team *team, const pt_output *output, pt_error *err);

@@ -41,6 +41,7 @@ hid_t pt_h5_file_access(void) {
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_file_locking(access, false, true);
+    H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST); /* HDF5 2 has a later default */
     H5Pset_cache(access, 0, 0, 0, 0);
     errno = 0;
     return access;

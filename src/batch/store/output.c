@@ -22,7 +22,9 @@ enum {
 };
 
 static pt_status set_hints(pt_output *output, const char *const *hints, size_t count, pt_error *err) {
-    if (count) MPI_Info_create(&output->hints);
+    MPI_Info_create(&output->hints);
+    MPI_Info_set(output->hints, "romio_ds_write", "disable"); /* data sieving aborts where there are no locks */
+    output->hints_were_given = count;
     for (size_t i = 0; i < count; i += 2) {
         const char *key = hints[i], *value = hints[i + 1];
         if (!*key || !*value || strlen(key) >= MPI_MAX_INFO_KEY || strlen(value) >= MPI_MAX_INFO_VAL)
@@ -77,12 +79,15 @@ double pt_output_bytes(const pt_output *output) {
 }
 
 pt_mpi_name pt_output_mpi_name(const pt_output *output, const char *path) {
-    pt_mpi_name name = {.folder = -1};
-    if (strlen(output->path) <= MAX_NAME_BYTES) {
-        snprintf(name.text, sizeof name.text, "%s", path);
+    pt_mpi_name name = {.descriptor = -1};
+    if (strchr(basename(path), ':')) {
+        name.descriptor = open(path, O_PATH | O_CLOEXEC);
+        snprintf(name.text, sizeof name.text, "/proc/self/fd/%d", name.descriptor);
+    } else if (strchr(path, ':') || strlen(output->path) > MAX_NAME_BYTES) {
+        name.descriptor = open(output->folder, O_PATH | O_CLOEXEC);
+        snprintf(name.text, sizeof name.text, "/proc/self/fd/%d/%s", name.descriptor, basename(path));
     } else {
-        name.folder = open(output->folder, O_PATH | O_CLOEXEC);
-        snprintf(name.text, sizeof name.text, "/proc/self/fd/%d/%s", name.folder, basename(path));
+        snprintf(name.text, sizeof name.text, "%s", path);
     }
     return name;
 }

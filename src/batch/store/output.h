@@ -10,6 +10,7 @@ typedef struct {
     char *partial, *draft /* the next `partial`, while it is written */, *lock, *scratch_prefix, *folder;
     int lock_descriptor; /* −1 unless held */
     MPI_Info hints;
+    bool hints_were_given;
     bool collective; /* how tiles are written */
 
     pt_stored stored[PT_MAX_STORED];
@@ -26,11 +27,12 @@ void pt_output_free(pt_output *output); /* releases the lock */
 int64_t pt_output_tiles(const pt_output *output);
 double pt_output_bytes(const pt_output *output);
 
-/* A name for one of the output's files that MPI can take: Open MPI 4.1 overruns a buffer on a long path, so that goes
- * through a descriptor of the folder. Close it, unless it is −1, once MPI has closed the file. */
+/* A name for one of the output's files that MPI can take. Open MPI 4.1 overruns a buffer on a long path, and ROMIO
+ * takes what comes before a colon for a kind of file system. Such a name goes through a descriptor. Close that, unless
+ * it is −1, once MPI has closed the file. */
 typedef struct {
     char text[240];
-    int folder;
+    int descriptor;
 } pt_mpi_name;
 
 pt_mpi_name pt_output_mpi_name(const pt_output *output, const char *path);

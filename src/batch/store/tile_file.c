@@ -88,7 +88,7 @@ pt_status pt_tile_file_close(pt_tile_file *file, pt_error *err) {
         if (agree_or_abort(file, &closing) && !err->status) *err = closing;
     }
     if (file->descriptor >= 0) close(file->descriptor);
-    if (file->name.folder >= 0) close(file->name.folder);
+    if (file->name.descriptor >= 0) close(file->name.descriptor);
     free(file->ledgers);
     free(file);
     return err->status;

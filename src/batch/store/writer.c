@@ -138,7 +138,7 @@ static void create_with_hints(const pt_output *output) {
     MPI_File file;
     if (MPI_File_open(MPI_COMM_SELF, name.text, MPI_MODE_CREATE | MPI_MODE_WRONLY, output->hints, &file) == MPI_SUCCESS)
         MPI_File_close(&file);
-    if (name.folder >= 0) close(name.folder);
+    if (name.descriptor >= 0) close(name.descriptor);
 }
 
 /* Creates the file with nothing but its matrices: first one block for their headers and their indices of chunks, and
@@ -163,18 +163,18 @@ static void create_matrices(writer *w, const pt_output *output, int descriptor, 
     if (tiled) leave_unsealed(w, tiles);
 }
 
-/* Open MPI's collective write can hide a full disk, so the space is taken before any tile is written. */
+/* Open MPI's collective write can hide a full disk, so the space is taken before any tile is written. Where the
+ * file system cannot do that, posix_fallocate() would write to every page, so it is left undone. */
 static void reserve_space(int descriptor, pt_h5_report report) {
     report.status = PT_ECREATE;
     const off_t bytes = lseek(descriptor, 0, SEEK_END);
-    do errno = posix_fallocate(descriptor, 0, bytes);
-    while (errno == EINTR);
-    if (errno && errno != EOPNOTSUPP && errno != EINVAL) pt_h5_report_errno(&report);
+    const bool failed = TEMP_FAILURE_RETRY(fallocate(descriptor, 0, 0, bytes));
+    if (failed && errno != EOPNOTSUPP && errno != ENOSYS && errno != EINVAL) pt_h5_report_errno(&report);
 }
 
 pt_status pt_output_write_partial(const pt_output *output, const pt_datasets *datasets, bool reserve, pt_error *err) {
     writer w = {.report = {output->partial, "write it", "make room, and run the job again", PT_EIO, err}};
-    if (reserve && output->hints != MPI_INFO_NULL) create_with_hints(output);
+    if (reserve && output->hints_were_given) create_with_hints(output);
     const int descriptor = open(output->draft, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     struct stat facts;
     if (descriptor < 0 || fstat(descriptor, &facts)) {

@@ -64,10 +64,18 @@ int pt_bind_threads(const pt_team *team) {
     return share < 1 ? 1 : (int)share;
 }
 
+/* What Slurm has allocated on this node, which not every site enforces by a cgroup. */
+static double slurm_bytes(void) {
+    const double by_cpus = positive_variable("SLURM_MEM_PER_CPU") * positive_variable("SLURM_CPUS_ON_NODE");
+    const double by_gpus = positive_variable("SLURM_MEM_PER_GPU") * positive_variable("SLURM_GPUS_ON_NODE");
+    return PT_MIB * fmin(positive_variable("SLURM_MEM_PER_NODE"), fmin(by_cpus, by_gpus));
+}
+
 size_t pt_bind_memory(const pt_team *team) {
     double node_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     node_bytes = fmin(node_bytes, cgroup_limit("::", "/sys/fs/cgroup", "memory.max"));
     node_bytes = fmin(node_bytes, cgroup_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"));
+    node_bytes = fmin(node_bytes, slurm_bytes());
     /* The rest is for the libraries, the results in memory, and the pages waiting to be written. */
     uint64_t bytes = (uint64_t)(0.6 * node_bytes / team->node->size);
     pt_team_reduce(team, &bytes, 1, PT_UINT64, PT_MIN);

@@ -1,9 +1,14 @@
 /* Taking turns in the HDF5 library, and reading small things with it. */
 #include "batch/readers/tables/hdf5_library.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 /* The parallel library is not thread-safe, and prints its errors unless it is told not to. */
 static pthread_mutex_t library = PTHREAD_MUTEX_INITIALIZER;
@@ -21,8 +26,29 @@ void pt_hdf5_leave(void) {
     pthread_mutex_unlock(&library);
 }
 
+/* The variable is the one setting that also reaches the files which HDF5 opens by itself, behind links. */
+static const char locking_variable[] = "HDF5_USE_FILE_LOCKING";
+static bool checks_for_writers;
+
+void pt_hdf5_spare_locks(void) {
+    checks_for_writers |= !getenv(locking_variable);
+    setenv(locking_variable, "FALSE", false);
+}
+
+static bool has_writer(const char *path) {
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    const bool is_locked = flock(descriptor, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+    close(descriptor);
+    return is_locked;
+}
+
+hid_t pt_hdf5_try_file(const char *path) {
+    return checks_for_writers && has_writer(path) ? H5I_INVALID_HID : H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+}
+
 hid_t pt_hdf5_open_file(const char *path, pt_error *err) {
-    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    const hid_t file = pt_hdf5_try_file(path);
     if (file < 0)
         pt_error_set(err, PT_EDATA,
                      "%s: HDF5 cannot open it: it is truncated or damaged, or a program has it open for writing; "

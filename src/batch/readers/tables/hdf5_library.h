@@ -7,10 +7,16 @@
 #include <hdf5.h>
 #include <stdbool.h>
 
+/* Call it before HDF5 starts. HDF5 then takes no locks, without which some file systems would keep it from reading at
+ * all. The functions below still refuse a file on which a writer holds one. */
+void pt_hdf5_spare_locks(void);
+
 /* All other calls lie between these two, which also keep the library from printing its errors. */
 void pt_hdf5_enter(void);
 void pt_hdf5_leave(void);
 
+/* Both give an invalid id on failure. */
+hid_t pt_hdf5_try_file(const char *path);
 hid_t pt_hdf5_open_file(const char *path, pt_error *err);
 
 static inline void pt_hdf5_release(hid_t id) {

@@ -29,8 +29,7 @@ static bool has_virtual_source(hid_t creation, size_t i, const char *owner, char
     const char *const places[] = {strcmp(path, ".") ? path : owner, beside, basename(path)};
     bool found = false;
     for (size_t k = 0; k < PT_COUNT_OF(places) && !found; k++) {
-        const hid_t file = H5Fopen(places[k], H5F_ACC_RDONLY, H5P_DEFAULT),
-                    source = H5Dopen2(file, dataset, H5P_DEFAULT);
+        const hid_t file = pt_hdf5_try_file(places[k]), source = H5Dopen2(file, dataset, H5P_DEFAULT);
         found = source >= 0;
         if (found) stamp_files_of(source, err);
         pt_hdf5_release(source), pt_hdf5_release(file);

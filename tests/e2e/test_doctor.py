@@ -1,0 +1,63 @@
+"""`pairtile doctor`, and how a process finds its place under a launcher or without one."""
+
+import os
+import re
+
+import pytest
+from support import pairtile, wait_until, write_job
+from survival import kernel_job, with_fault
+
+
+def problems_of(done):
+    return re.findall(r"^PROBLEM: (.*)", done.stdout, re.MULTILINE)
+
+
+def test_a_healthy_machine(tmp_path, fast_backend):
+    report = pairtile("doctor", "--backend", fast_backend, cwd=tmp_path).stdout
+    assert ("(GPU-" in report) == (fast_backend == "cuda")
+    assert {"ranks: 1, on 1 host", "locks: yes", "preallocation: yes", "problems: 0"} <= set(report.splitlines())
+    assert re.search(r"write rate: [\d.]+ \w+/s for 64", report) and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("fault", "file", "words"),
+    [
+        ("no_locks", "doctor-", "locks: there are none"),
+        ("no_fallocate", "doctor-", "quota"),
+        ("full", ".partial", "No space"),
+    ],
+)
+def test_a_file_system_s_fault_is_named_once(tmp_path, fault, file, words):
+    done = pairtile("doctor", tmp_path, "--backend", "cpu", ranks=2, code=1, env=with_fault(fault, file=file))
+    (problem,) = problems_of(done)
+    assert words in problem and "rank 1: host" in done.stdout and not list(tmp_path.iterdir())
+
+
+def test_it_goes_on_past_a_problem(tmp_path):
+    no_gpu = os.environ | {"CUDA_VISIBLE_DEVICES": "-1", "SLURM_GPUS_ON_NODE": "1"}
+    gpu, folder = problems_of(pairtile("doctor", tmp_path / "missing", code=1, env=no_gpu))
+    assert "Slurm allocated a GPU" in gpu and "No such file" in folder
+
+
+@pytest.mark.parametrize(
+    "allocation", [{"SLURM_MEM_PER_NODE": "1000"}, {"SLURM_MEM_PER_CPU": "250", "SLURM_CPUS_ON_NODE": "4"}]
+)
+def test_memory_is_a_share_of_slurm_s_allocation(tmp_path, allocation):
+    done = pairtile("doctor", tmp_path / "missing", code=1, env=os.environ | allocation)
+    assert re.search(r"memory: 600(\.0)? MiB", done.stdout)
+
+
+def test_tasks_that_mpi_has_not_joined_are_warned_but_run(tmp_path):
+    apart = os.environ | {"SLURM_STEP_NUM_TASKS": "4"}
+    assert "--mpi" in pairtile("run", write_job(tmp_path, kernel_job()), env=apart).stderr
+    assert "started 4 tasks" in problems_of(pairtile("doctor", tmp_path / "missing", code=1, env=apart))[0]
+
+
+def test_a_lone_run_does_not_use_the_folder_that_others_remove(tmp_path):
+    """A file in the place of Open MPI's common folder stands for losing the race for it."""
+    temporary = tmp_path / "t"
+    temporary.mkdir()
+    common = temporary / f"ompi.{os.uname().nodename.split('.')[0]}.{os.getuid()}"
+    common.touch()
+    pairtile("run", write_job(tmp_path, kernel_job()), env=os.environ | {"TMPDIR": str(temporary)})
+    wait_until(lambda: list(temporary.iterdir()) == [common])
