@@ -63,6 +63,7 @@ struct pt_backend {
     const struct pt_select_ops *select;      /* select.h */
     const struct pt_outsider_ops *outsiders; /* outsiders.h */
     const struct pt_map_ops *map;            /* map.h */
+    const struct pt_svm_ops *svm;            /* svm.h */
     const struct pt_variable_ops *variable;  /* variable.h */
 };
 

@@ -1,4 +1,5 @@
-/* pairtile on arrays: kernel and RMSD matrices, neighbours, clusters and maps. It needs no MPI and touches no file.
+/* pairtile on arrays: kernel and RMSD matrices, neighbours, clusters, maps and SVMs. It needs no MPI and touches no
+ * file.
  *
  * A session holds a device. Items are the rows of an array, a problem says how two items are compared, and every
  * computation takes a problem. Destroy them in the opposite order. One thread at a time may use a session and all that
@@ -16,6 +17,7 @@
 #include "pairtile/map.h"
 #include "pairtile/neighbors.h"
 #include "pairtile/rmsd.h"
+#include "pairtile/svm.h"
 #include "pairtile/tune.h"
 
 #endif

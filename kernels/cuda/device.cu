@@ -3,6 +3,7 @@
 #include "core/base/units.h"
 #include "kernels/cuda/device.cuh"
 #include "kernels/features.h"
+#include "kernels/svm.h"
 #include "kernels/variable.h"
 
 #include <stdio.h>
@@ -183,5 +184,6 @@ const pt_backend pt_cuda_backend = {
     .select = &pt_cuda_select,
     .outsiders = &pt_cuda_outsiders,
     .map = &pt_cuda_map,
+    .svm = &pt_cuda_svm,
     .variable = &pt_cuda_variable,
 };

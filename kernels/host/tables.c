@@ -2,6 +2,7 @@
 #include "core/base/memory.h"
 #include "kernels/features.h"
 #include "kernels/host/host.h"
+#include "kernels/svm.h"
 #include "kernels/variable.h"
 
 #include <stdio.h>
@@ -78,7 +79,8 @@ static pt_status wait_for_nothing(pt_device *device, pt_error *err) {
     .on_host = true, .close = close_host, .allocate = allocate, .release = release, .allocate_pinned = allocate,       \
     .release_pinned = release, .copy = copy, .copy_rows = copy_rows, .fill = fill, .wait = wait_for_nothing,           \
     .transpose = pt_host_transpose, .symmetrize = pt_host_symmetrize, .variable = &pt_host_variable,                   \
-    .map = &pt_host_map, .dense = &pt_host_dense, .select = &pt_host_select, .outsiders = &pt_host_outsiders
+    .map = &pt_host_map, .svm = &pt_host_svm, .dense = &pt_host_dense, .select = &pt_host_select,                      \
+    .outsiders = &pt_host_outsiders
 
 const pt_backend pt_reference_backend = {
     HOST_ENTRIES,

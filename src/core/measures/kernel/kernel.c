@@ -23,6 +23,7 @@ static pt_status prepare_entries(pt_problem *base, pt_error *err) {
     pt_choice choice;
     pt_choose_measure(problem, PT_FOR_MATRIX, 0, &choice, err);
     base->measure = choice.measure;
+    base->finish = (pt_finish){0};
     if (err->status || !(problem->options.normalize || problem->options.center)) return err->status;
     PT_TRY(create_adjustment(problem, &problem->definition, &problem->kernel_adjustment, err));
     base->finish = pt_adjustment_finish(problem->kernel_adjustment);
@@ -70,6 +71,10 @@ static void share_weights(pt_kernel_problem *problem) {
 void pt_kernel_set_weights(pt_kernel_problem *problem, const double *weights) {
     for (size_t c = 0; c < problem->count; c++) problem->facts[c].weight = weights[c];
     share_weights(problem);
+    pt_kernel_changed(problem);
+}
+
+void pt_kernel_changed(pt_kernel_problem *problem) {
     pt_problem_unprepare(&problem->base);
     pt_array_free(&problem->train_means);
     pt_array_free(&problem->test_means);

@@ -13,5 +13,8 @@ pt_kernel_problem *pt_as_kernel_problem(const pt_problem *problem);
 /* Collective, and first once the items can be read. Finds their extremes, and the gammas that are still needed. */
 pt_status pt_kernel_survey(pt_kernel_problem *problem, pt_error *err);
 
-/* Gives the channels these weights, of which one is above 0. The measures and any means are then made anew. */
+/* After a change to a channel, has the measures and any means made anew. */
+void pt_kernel_changed(pt_kernel_problem *problem);
+
+/* Gives the channels these weights, of which one is above 0. That is such a change. */
 void pt_kernel_set_weights(pt_kernel_problem *problem, const double *weights);
