@@ -1,6 +1,7 @@
 /* Times the RMSD arithmetic alone, on one tile whose slabs are ready, and prints one line of JSON.
- * Usage: bench_rmsd BACKEND FRAMES ATOMS [THREADS [ROWS [plain|unfitted|apart|symmetry]]]
- * The tile is ROWS × FRAMES, square by default. `apart` fits on every other atom; `symmetry` tries 8 permutations. */
+ * Usage: bench_rmsd BACKEND FRAMES ATOMS [THREADS [ROWS [plain|unfitted|apart|symmetry [TOLERANCE]]]]
+ * The tile is ROWS × FRAMES, square by default. `apart` fits on every other atom; `symmetry` tries 8 permutations.
+ * A tolerance in Å asks for the fast measure. */
 #include "bench/chain.h"
 #include "core/base/clock.h"
 #include "core/base/memory.h"
@@ -18,6 +19,7 @@ enum { CHECKED_PAIRS = 2000, MOST_RUNS = 200 };
 typedef struct {
     int64_t rows, columns, atoms;
     const char *mode;
+    double tolerance;
     pt_device *device;
     pt_measure *measure;
     pt_rmsd_spec spec;
@@ -44,6 +46,11 @@ static pt_status describe(bench *b, pt_error *err) {
         b->spec.permutation_count = CHAIN_PERMUTATIONS;
     } else if (strcmp(b->mode, "plain") != 0) {
         return pt_fail(err, PT_EUSAGE, "there is no mode \"%s\"; use plain, unfitted, apart or symmetry", b->mode);
+    }
+    if (b->tolerance > 0 && pt_rmsd_can_be_fast(&b->spec)) {
+        b->spec.sample = b->records;
+        b->spec.sample_count = pt_min(b->rows + b->columns, 32);
+        b->spec.demand.absolute = 2 * b->tolerance;
     }
     return b->device->backend->measure_rmsd(b->device, &b->spec, &b->measure, err);
 }
@@ -119,13 +126,15 @@ static void run(bench *b, pt_error *err) {
 int main(int argc, char **argv) {
     bench b = {.columns = argc > 2 ? strtoll(argv[2], NULL, 10) : 0,
                .atoms = argc > 3 ? strtoll(argv[3], NULL, 10) : 0,
-               .mode = argc > 6 ? argv[6] : "plain"};
+               .mode = argc > 6 ? argv[6] : "plain",
+               .tolerance = argc > 7 ? strtod(argv[7], NULL) : 0};
     const long threads = argc > 4 ? strtol(argv[4], NULL, 10) : 1;
     b.rows = argc > 5 ? strtoll(argv[5], NULL, 10) : b.columns;
     pt_error err = {0};
     const pt_backend *backend;
     if (b.rows < 1 || b.columns < 1 || b.atoms < CHAIN_LEAST_ATOMS || threads < 1)
-        pt_error_set(&err, PT_EUSAGE, "give BACKEND FRAMES ATOMS [THREADS [ROWS [MODE]]], with %d atoms or more",
+        pt_error_set(&err, PT_EUSAGE,
+                     "give BACKEND FRAMES ATOMS [THREADS [ROWS [MODE [TOLERANCE]]]], with %d atoms or more",
                      CHAIN_LEAST_ATOMS);
     else if (!pt_backend_find(argv[1], &backend, &err) && !backend->open(0, threads, &b.device, &err))
         run(&b, &err);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/backend.h"
+#include "kernels/demand.h"
 #include "pairtile/rmsd.h"
 
 PT_BEGIN_C
@@ -21,7 +22,15 @@ typedef struct pt_rmsd_spec {
     pt_type precision;     /* of the values and the gradients; the arithmetic is float64 */
     bool best_permutation; /* give that plane: an int32 a pair, ties to the lowest */
     bool gradients;        /* give that plane: d RMSD / d (the row's record), atoms × 3 a pair */
+
+    /* A few typical records ask for the fast measure, which meets the demand. The reference back end has none. */
+    const double *sample;
+    int64_t sample_count;
+    pt_demand demand;
 } pt_rmsd_spec;
+
+/* Only then may a specification have a sample. */
+bool pt_rmsd_can_be_fast(const pt_rmsd_spec *spec);
 
 /* Both return memory that the specification points into, which the caller frees, or NULL on failure. The first checks
  * the options, and points into their arrays too. */

@@ -90,7 +90,7 @@ void PANELS(const pt_rmsd_tile *tile, int64_t row, int64_t column) {
 
     PT_EACH_PAIR (&batch, pair) {
         const int64_t i = row + pair / PT_CPU_PANEL, j = column + pair % PT_CPU_PANEL;
-        if (!pt_entry_is_wanted(block, i, j)) continue;
+        if (!pt_entry_is_missing(tile, i, j)) continue;
         if (pt_entry_is_settled(block, rmsds[pair], permutations[pair]))
             pt_entry_store(tile, i, j, rmsds[pair], permutations[pair]);
         else

@@ -3,18 +3,17 @@
 
 #include "kernels/rmsd/overlay.h"
 
-/* Marks a value or a permutation that a batch could not settle. */
-enum { PT_IN_DOUBT = -1 };
-
 /* All that the work on a tile needs. A plane that the measure does not give is NULL. */
 typedef struct {
     pt_rmsd_plan plan;
     pt_block block;
     pt_type precision;
+    bool only_in_doubt, from_below; /* for a fast measure, which has filled in the other entries */
 } pt_rmsd_tile;
 
 static inline pt_rmsd_tile pt_rmsd_tile_describe(const pt_measure *base, const pt_block *block) {
-    pt_rmsd_tile tile = {((const pt_rmsd_measure *)base)->plan, *block, base->precision};
+    const pt_rmsd_measure *self = (const pt_rmsd_measure *)base;
+    pt_rmsd_tile tile = {self->plan, *block, base->precision, self->is_fast, self->from_below};
     for (int plane = 0; plane < PT_PLANES; plane++)
         if (!base->pair_bytes[plane]) tile.block.planes[plane] = NULL;
     return tile;
@@ -24,6 +23,18 @@ PT_SHARED bool pt_entry_is_wanted(const pt_block *block, int64_t i, int64_t j) {
     return i < block->rows && j < block->columns && !(block->diagonal && j < i);
 }
 
+PT_SHARED bool pt_entry_is_missing(const pt_rmsd_tile *tile, int64_t i, int64_t j) {
+    const pt_block *block = &tile->block;
+    if (!pt_entry_is_wanted(block, i, j)) return false;
+    return !tile->only_in_doubt ||
+           pt_real_get(tile->precision, block->planes[PT_VALUES], i * block->columns + j) == PT_IN_DOUBT;
+}
+
+/* No more than pt_rmsd_pair()'s RMSD, even once it is rounded to float32. */
+PT_SHARED double pt_entry_from_below(double rmsd) {
+    return pt_greater(rmsd * (1 - 0x1p-23) - PT_RMSD_ERROR_ANGSTROM, 0);
+}
+
 PT_SHARED bool pt_entry_is_settled(const pt_block *block, double rmsd, int32_t permutation) {
     return rmsd != PT_IN_DOUBT && !block->planes[PT_GRADIENTS] &&
            (permutation != PT_IN_DOUBT || !block->planes[PT_BEST_PERMUTATION]);
@@ -31,7 +42,8 @@ PT_SHARED bool pt_entry_is_settled(const pt_block *block, double rmsd, int32_t p
 
 PT_SHARED void pt_entry_store(const pt_rmsd_tile *tile, int64_t i, int64_t j, double rmsd, int32_t permutation) {
     const int64_t at = i * tile->block.columns + j;
-    pt_real_set(tile->precision, tile->block.planes[PT_VALUES], at, rmsd);
+    pt_real_set(tile->precision, tile->block.planes[PT_VALUES], at,
+                tile->from_below ? pt_entry_from_below(rmsd) : rmsd);
     if (tile->block.planes[PT_BEST_PERMUTATION]) ((int32_t *)tile->block.planes[PT_BEST_PERMUTATION])[at] = permutation;
 }
 

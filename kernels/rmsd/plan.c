@@ -55,6 +55,13 @@ static bool fits_on_own_slots(const pt_rmsd_spec *spec) {
     return spec->fit_weights && memcmp(spec->fit_weights, spec->weights, spec->atoms * sizeof(double)) != 0;
 }
 
+bool pt_rmsd_fits_apart(const pt_rmsd_spec *spec) {
+    bool fit_moves = false;
+    for (int64_t k = 0; spec->fit_weights && !spec->refit && k < spec->permutation_count * spec->atoms; k++)
+        fit_moves |= spec->permutations[k] != k % spec->atoms && spec->fit_weights[k % spec->atoms] > 0;
+    return fit_moves || fits_on_own_slots(spec);
+}
+
 /* All but the arrays. */
 static pt_rmsd_plan outline(const draft *d) {
     const pt_rmsd_spec *spec = d->spec;
@@ -63,11 +70,8 @@ static pt_rmsd_plan outline(const draft *d) {
     plan.measured = size_section(d, spec->weights, 0);
     plan.fitted = own_slots ? size_section(d, spec->fit_weights, plan.measured.end) : plan.measured;
     plan.slots = plan.fitted.end;
-    const bool fit_moves = plan.fitted.moved < plan.fitted.end;
-    plan.refit = spec->refit && fit_moves;
-    plan.fit = !spec->fit_weights                         ? PT_FIT_NONE
-               : own_slots || (fit_moves && !spec->refit) ? PT_FIT_APART
-                                                          : PT_FIT_MEASURED;
+    plan.refit = spec->refit && plan.fitted.moved < plan.fitted.end;
+    plan.fit = !spec->fit_weights ? PT_FIT_NONE : pt_rmsd_fits_apart(spec) ? PT_FIT_APART : PT_FIT_MEASURED;
     plan.rounding = (16 + 2 * sqrt(plan.slots)) * DBL_EPSILON;
     return plan;
 }
@@ -115,7 +119,7 @@ void pt_rmsd_plan_release(pt_rmsd_plan *plan, pt_device *device) {
     *plan = (pt_rmsd_plan){0};
 }
 
-static size_t slab_bytes(const pt_measure *base, int64_t count) {
+size_t pt_rmsd_slab_bytes(const pt_measure *base, int64_t count) {
     const pt_rmsd_measure *self = (const pt_rmsd_measure *)base;
     return pt_ceil_div(count, self->panel_frames) * pt_panel_doubles(&self->plan, self->panel_frames) * sizeof(double);
 }
@@ -125,22 +129,29 @@ static size_t no_scratch(const pt_measure *base, int64_t rows, int64_t columns) 
     return 0;
 }
 
-static void destroy(pt_measure *base) {
+void pt_rmsd_measure_destroy(pt_measure *base) {
     pt_rmsd_plan_release(&((pt_rmsd_measure *)base)->plan, base->device);
     free(base);
+}
+
+pt_status pt_rmsd_measure_start(pt_device *device, const pt_rmsd_spec *spec, int panel_frames, pt_rmsd_measure *measure,
+                                pt_error *err) {
+    measure->base = pt_rmsd_measure_sizes(device, spec);
+    measure->base.slab_bytes = pt_rmsd_slab_bytes;
+    measure->base.scratch_bytes = no_scratch;
+    measure->base.destroy = pt_rmsd_measure_destroy;
+    measure->panel_frames = panel_frames;
+    measure->is_fast = spec->sample;
+    measure->from_below = spec->demand.from_below;
+    return pt_rmsd_plan_create(device, spec, &measure->plan, err);
 }
 
 pt_status pt_rmsd_measure_create(pt_device *device, const pt_rmsd_spec *spec, int panel_frames, pt_measure **out,
                                  pt_error *err) {
     pt_rmsd_measure *self = pt_alloc(1, sizeof *self, err);
     if (!self) return PT_ENOMEM;
-    self->base = pt_rmsd_measure_sizes(device, spec);
-    self->base.slab_bytes = slab_bytes;
-    self->base.scratch_bytes = no_scratch;
-    self->base.destroy = destroy;
-    self->panel_frames = panel_frames;
-    if (pt_rmsd_plan_create(device, spec, &self->plan, err))
-        destroy(&self->base);
+    if (pt_rmsd_measure_start(device, spec, panel_frames, self, err))
+        pt_rmsd_measure_destroy(&self->base);
     else
         *out = &self->base;
     return err->status;

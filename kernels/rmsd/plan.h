@@ -34,6 +34,12 @@ typedef struct {
     void *memory;                /* on the device; it holds all the arrays */
 } pt_rmsd_plan;
 
+/* Whether its plan's fit would be PT_FIT_APART. */
+bool pt_rmsd_fits_apart(const pt_rmsd_spec *spec);
+
+/* Marks a value or a permutation that is not settled yet. */
+enum { PT_IN_DOUBT = -1 };
+
 /* The plan is left zeroed on failure. Releasing a zeroed plan is fine. */
 pt_status pt_rmsd_plan_create(pt_device *device, const pt_rmsd_spec *spec, pt_rmsd_plan *plan, pt_error *err);
 void pt_rmsd_plan_release(pt_rmsd_plan *plan, pt_device *device);
@@ -44,11 +50,18 @@ typedef struct {
     pt_measure base;
     pt_rmsd_plan plan;
     int panel_frames;
+    bool is_fast, from_below; /* it is part of a fast measure, and that one's demand is from below */
 } pt_rmsd_measure;
 
 /* The caller fills in `prepare` and `compute`. */
 pt_status pt_rmsd_measure_create(pt_device *device, const pt_rmsd_spec *spec, int panel_frames, pt_measure **out,
                                  pt_error *err);
+
+/* Its parts, for a measure that extends it. On failure too, destroy a measure that was started. */
+pt_status pt_rmsd_measure_start(pt_device *device, const pt_rmsd_spec *spec, int panel_frames, pt_rmsd_measure *measure,
+                                pt_error *err);
+size_t pt_rmsd_slab_bytes(const pt_measure *base, int64_t count);
+void pt_rmsd_measure_destroy(pt_measure *base);
 
 PT_SHARED int64_t pt_panel_squares_at(const pt_rmsd_plan *plan, int panel_frames) {
     return (int64_t)plan->slots * 3 * panel_frames;

@@ -57,6 +57,7 @@ static demand plan_steps(const pt_running *run, working_set set, double *results
     const bool on_gpu = run->session.on_gpu;
     const pt_problem *problem = run->problem;
     const double slabs_bytes = count_items(problem) * problem->cpu_slab_bytes;
+    const double fast_bytes = count_items(problem) * problem->cpu_fast_bytes;
     const double staging_bytes = fmin(GPU_SLAB_ITEMS, count_items(problem)) * (double)problem->items->record_bytes;
     demand most = {0};
     *results_bytes = ATTRIBUTES_BYTES;
@@ -67,7 +68,7 @@ static demand plan_steps(const pt_running *run, working_set set, double *results
         if (analysis->plan(run, &footprint, &refusal)) pt_explain(run->job.path, analysis->name, &refusal);
         if (!err->status) *err = refusal;
         const double work_bytes = footprint.work.host_bytes + !on_gpu * footprint.work.device_bytes;
-        const double cached_bytes = analysis->visits_all_pairs ? slabs_bytes + ANALYSIS_TILE_BYTES : 0;
+        const double cached_bytes = analysis->visits_all_pairs ? slabs_bytes + fast_bytes + ANALYSIS_TILE_BYTES : 0;
         add_step(&most, *results_bytes + work_bytes, on_gpu ? staging_bytes : cached_bytes);
         *results_bytes += footprint.result_bytes;
     }

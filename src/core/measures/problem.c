@@ -50,9 +50,29 @@ pt_status pt_problem_check_set(const pt_problem *problem, const pt_items *items,
 }
 
 pt_pass pt_metric_pass(const pt_problem *problem, pt_view rows, pt_view columns, bool symmetric) {
+    return pt_fast_pass(problem, NULL, rows, columns, symmetric);
+}
+
+pt_status pt_fast_open(const pt_problem *problem, const pt_items *rows, const pt_items *columns, pt_demand demand,
+                       pt_measure **fast, pt_error *err) {
+    *fast = NULL;
+    if (!err->status && problem->metric.open_fast && pt_min(rows->count, columns->count) >= PT_FAST_LEAST_ITEMS)
+        problem->metric.open_fast(problem, demand, fast, err);
+    return pt_agree(problem->session->team, err);
+}
+
+void pt_fast_close(const pt_problem *problem, pt_measure *fast) {
+    if (fast) pt_engine_forget(problem->session->engine);
+    pt_measure_destroy(fast);
+}
+
+pt_pass pt_fast_pass(const pt_problem *problem, const pt_measure *fast, pt_view rows, pt_view columns, bool symmetric) {
     const pt_metric *metric = &problem->metric;
-    pt_pass pass = {
-        .rows = rows, .columns = columns, .symmetric = symmetric, .measure = metric->measure, .finish = metric->finish};
+    pt_pass pass = {.rows = rows,
+                    .columns = columns,
+                    .symmetric = symmetric,
+                    .measure = fast ? fast : metric->measure,
+                    .finish = metric->finish};
     pt_engine_choose_tile(problem->session->engine, &pass, problem->tile_is_fixed ? problem->tile : 0);
     return pass;
 }

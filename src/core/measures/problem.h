@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/engine/engine.h"
+#include "kernels/demand.h"
 
 /* The problem's distance, for neighbours, clusters and maps. */
 typedef struct {
@@ -16,6 +17,9 @@ typedef struct {
     const void *self;
 
     bool squared; /* a map takes its root */
+
+    /* NULL, or what pt_fast_open() calls. */
+    pt_status (*open_fast)(const pt_problem *problem, pt_demand demand, pt_measure **fast, pt_error *err);
 } pt_metric;
 
 /* The first two are collective. */
@@ -34,6 +38,7 @@ struct pt_problem {
     const pt_items *others; /* the test items or the reference frames; else NULL */
     pt_type precision;      /* of its results */
     double cpu_slab_bytes;  /* what a prepared item is likely to take on a CPU */
+    double cpu_fast_bytes;  /* and what a fast measure adds to that */
 
     /* The side of a tile where it decides a result's last bits, so that no budget does. If it `is_fixed`, the other
      * passes take it too. */
@@ -73,3 +78,18 @@ static inline pt_pass pt_entries_pass(const pt_problem *problem, pt_view rows, p
 
 /* Collective. A pass of the metric, in the tile that suits the budgets, but for its label. */
 pt_pass pt_metric_pass(const pt_problem *problem, pt_view rows, pt_view columns, bool symmetric);
+
+/* Collective. A measure of the metric that is only as accurate as a demand asks, for passes between these two sets.
+ * The metric's own error comes on top. It is NULL if the metric has none, or if so few items would not repay it. */
+pt_status pt_fast_open(const pt_problem *problem, const pt_items *rows, const pt_items *columns, pt_demand demand,
+                       pt_measure **fast, pt_error *err);
+void pt_fast_close(const pt_problem *problem, pt_measure *fast);
+
+/* For finding the nearest items. Lower bounds this close to the distances leave few candidates beyond those. */
+#define PT_SEARCH_DEMAND ((pt_demand){.relative = 4e-3, .from_below = true})
+
+/* A fast measure takes longer to prepare an item, which this many pairs repay. */
+enum { PT_FAST_LEAST_ITEMS = 128 };
+
+/* Collective. As pt_metric_pass(), with the fast measure unless that is NULL. */
+pt_pass pt_fast_pass(const pt_problem *problem, const pt_measure *fast, pt_view rows, pt_view columns, bool symmetric);

@@ -38,7 +38,7 @@ static pt_status count_pass(pt_gromos *g, pt_pass pass, bool resumable, pt_error
 }
 
 static pt_pass pass_among(const pt_gromos *g, pt_view items, const char *label) {
-    pt_pass pass = pt_metric_pass(g->clustering->problem, items, items, true);
+    pt_pass pass = pt_fast_pass(g->clustering->problem, g->fast, items, items, true);
     pass.label = label;
     return pass;
 }
@@ -138,7 +138,10 @@ pt_status pt_clustering_gromos(pt_clustering *clustering, pt_error *err) {
                    .remaining_count = -1,
                    .leaving = pt_alloc(items, sizeof *g.leaving, err)};
     pt_totals_create(&g.totals, clustering->session->device, items, err);
-    if (!pt_agree(clustering->session->team, err)) label_items(&g, err);
+    const pt_problem *problem = clustering->problem;
+    if (!pt_fast_open(problem, problem->items, problem->items, (pt_demand){.cutoff = g.cutoff}, &g.fast, err))
+        label_items(&g, err);
+    pt_fast_close(problem, g.fast);
     pt_totals_free(&g.totals);
     free(g.counts);
     free(g.remaining);

@@ -7,7 +7,8 @@
 typedef struct {
     pt_clustering *clustering;
     double cutoff;
-    double *counts; /* [items]: each unlabelled item's unlabelled neighbours, itself included */
+    pt_measure *fast; /* may be NULL */
+    double *counts;   /* [items]: each unlabelled item's unlabelled neighbours, itself included */
     pt_totals totals;
     double sign; /* with which the totals goes into the counts */
 
@@ -33,5 +34,5 @@ static inline pt_view pt_gromos_view(const pt_gromos *gromos, const int64_t *ite
 static inline pt_pass pt_gromos_pass(const pt_gromos *gromos, const int64_t *items, int64_t count) {
     const pt_clustering *c = gromos->clustering;
     const pt_view remaining = pt_view_select(c->items, gromos->remaining, gromos->remaining_count);
-    return pt_metric_pass(c->problem, pt_gromos_view(gromos, items, count), remaining, false);
+    return pt_fast_pass(c->problem, gromos->fast, pt_gromos_view(gromos, items, count), remaining, false);
 }

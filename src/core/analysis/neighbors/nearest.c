@@ -3,7 +3,10 @@
  * 1. A pass keeps each row's nearest candidates by the tiles' values, a few more than k, on the device.
  * 2. The host measures them exactly, nearest first, until the error bound rules out the next, and so all that follow.
  * 3. A row whose candidates run out before that (many ties, or a loose bound) is in doubt. A second pass, of those rows
- *    alone, measures every entry that might precede the k-th found so far. */
+ *    alone, measures every entry that might precede the k-th found so far.
+ *
+ * A fast measure's values never exceed the exact distances. These steps ask only how much less than a value the
+ * distance can be, so for them that measure has no error at all. */
 #include "core/analysis/neighbors/nearest.h"
 
 #include "core/analysis/neighbors/lists.h"
@@ -19,7 +22,7 @@ enum { SPARE_CANDIDATES = 5 };
 typedef struct {
     pt_search *search;
     pt_session *session;
-    const pt_metric *metric;
+    const pt_metric *metric; /* for its error bound */
     pt_lists candidates, nearest;
     pt_buffer on_gpu;  /* the candidates; a CPU works on the host's */
     uint8_t *in_doubt; /* [rows] */
@@ -73,7 +76,8 @@ static pt_status find_candidates(finder *f, pt_error *err) {
     if (!pt_agree(session->team, err)) {
         pt_checkpoint checkpoint;
         pt_checkpoint_open(&checkpoint, session, "first/");
-        pt_lists_bind(&f->candidates, &checkpoint);
+        /* Saved candidates may come from the metric's own measure. */
+        if (pt_lists_bind(&f->candidates, &checkpoint)) f->metric = &f->search->problem->metric;
         upload_candidates(f);
         const pt_sink sink = {.self = f, .reduce = keep_candidates, .checkpoint = save_candidates};
         if (!pt_engine_run_resumably(&checkpoint, &f->search->pass, &sink, err)) merge_candidates(f, err);
@@ -87,13 +91,21 @@ static pt_status find_candidates(finder *f, pt_error *err) {
 
 static int64_t choices(const pt_search *search) { return search->pass.columns.count - search->pass.symmetric; }
 
+/* Whether neither this candidate nor any behind it can precede the bar. */
+static bool is_ruled_out(const pt_metric *metric, pt_neighbor candidate, pt_neighbor bar) {
+    /* Without an absolute error, only a value of 0 can stand for a distance of 0. Those come in the order of their
+     * items, so of thousands of copies only the first k are measured. */
+    if (metric->absolute_error == 0 && bar.distance == 0) return pt_neighbor_precedes(bar, candidate);
+    return pt_exact_at_least(metric, candidate.distance) > bar.distance;
+}
+
 static void measure_candidates(void *self, pt_exact_thread *thread, int64_t row) {
     const finder *f = self;
     pt_neighbor *candidates = pt_lists_row(&f->candidates, row), *nearest = pt_lists_row(&f->nearest, row);
     pt_shortlist_sort(candidates, f->candidates.length);
     int64_t i = 0;
     for (; i < f->candidates.length && candidates[i].item != PT_NO_ITEM; i++) {
-        if (pt_exact_at_least(f->metric, candidates[i].distance) > nearest->distance) return;
+        if (is_ruled_out(f->metric, candidates[i], *nearest)) return;
         const pt_neighbor measured = {pt_exact_distance(thread, row, candidates[i].item), candidates[i].item};
         pt_shortlist_offer(nearest, f->nearest.length, measured);
     }
@@ -161,8 +173,8 @@ static pt_status settle_doubts(finder *f, pt_checkpoint *checkpoint, pt_error *e
     if (!pt_agree(team, err)) {
         for (int64_t row = 0, i = 0; i < count; row++)
             if (f->in_doubt[row]) rows[i++] = row;
-        pt_pass pass =
-            pt_metric_pass(f->search->problem, pt_view_select(first->rows, rows, count), first->columns, false);
+        pt_pass pass = pt_fast_pass(f->search->problem, f->search->fast, pt_view_select(first->rows, rows, count),
+                                    first->columns, false);
         pass.label = "near ties";
         /* A few rows are not worth new slabs of all the columns. */
         pass.tile_columns = pt_min(pass.tile_columns, first->tile_columns);
@@ -225,9 +237,10 @@ static pt_status find_nearest(finder *f, pt_checkpoint *second, pt_error *err) {
 
 pt_status pt_search_nearest(pt_search *search, pt_error *err) {
     const int64_t rows = search->pass.rows.count, k = search->options.k;
+    static const pt_metric no_error = {0};
     finder f = {.search = search,
                 .session = search->problem->session,
-                .metric = &search->problem->metric,
+                .metric = search->fast ? &no_error : &search->problem->metric,
                 .candidates = {.rows = rows, .length = count_candidates(k, choices(search))},
                 .nearest = {.rows = rows, .length = k},
                 .in_doubt = pt_alloc(rows, sizeof *f.in_doubt, err)};

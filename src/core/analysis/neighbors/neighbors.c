@@ -38,13 +38,15 @@ static pt_status search(pt_problem *problem, const pt_items *rows, const pt_item
                         const pt_neighbor_options *options, pt_neighbors *result, pt_error *err) {
     char label[48];
     snprintf(label, sizeof label, "%s neighbors", rows->name);
-    pt_search s = {.problem = problem,
-                   .selector = pt_selector_of(problem, rows, columns),
-                   .pass = pt_metric_pass(problem, pt_items_view(rows), pt_items_view(columns), rows == columns),
-                   .result = result};
-    s.pass.label = label;
+    pt_search s = {.problem = problem, .selector = pt_selector_of(problem, rows, columns), .result = result};
     read_options(options, &s.options, err);
-    (s.options.k ? pt_search_nearest : pt_search_within)(&s, err);
+    const pt_demand demand = s.options.k ? PT_SEARCH_DEMAND : (pt_demand){.cutoff = s.options.cutoff};
+    if (!pt_fast_open(problem, rows, columns, demand, &s.fast, err)) {
+        s.pass = pt_fast_pass(problem, s.fast, pt_items_view(rows), pt_items_view(columns), rows == columns);
+        s.pass.label = label;
+        (s.options.k ? pt_search_nearest : pt_search_within)(&s, err);
+    }
+    pt_fast_close(problem, s.fast);
     pt_selector_free(&s.selector);
     return pt_agree(problem->session->team, err);
 }

@@ -8,7 +8,8 @@ typedef struct {
     const pt_problem *problem;
     pt_neighbor_options options;
     pt_selector selector;
-    pt_pass pass; /* all rows against all columns */
+    pt_measure *fast; /* may be NULL */
+    pt_pass pass;     /* all rows against all columns */
     pt_neighbors *result;
 } pt_search;
 

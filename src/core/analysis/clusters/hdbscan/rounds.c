@@ -24,6 +24,7 @@ typedef struct {
     /* A pass's rows are the start of its columns. The rows, and then the rest, are each grouped by component. */
     int64_t *order, row_count, column_count;
     int64_t *tallies; /* [items], by component */
+    pt_measure *fast; /* may be NULL. Both passes need only lower bounds from it. */
     pt_pass pass;
 
     pt_outsiders outsiders; /* of the wide pass */
@@ -98,8 +99,8 @@ static bool spans_components(void *self, int64_t number) {
 /* `state` is what the sink's `checkpoint` merges, as 64-bit words. */
 static pt_status run_pass(rounds *r, const char *label, const pt_sink *sink, void *state, size_t bytes, pt_error *err) {
     const pt_clustering *c = r->clustering;
-    r->pass = pt_metric_pass(c->problem, pt_view_select(c->items, r->order, r->row_count),
-                             pt_view_select(c->items, r->order, r->column_count), false);
+    r->pass = pt_fast_pass(c->problem, r->fast, pt_view_select(c->items, r->order, r->row_count),
+                           pt_view_select(c->items, r->order, r->column_count), false);
     r->pass.label = label;
     pt_checkpoint checkpoint;
     pt_checkpoint_open(&checkpoint, c->session, "clusters/pass/");
@@ -245,7 +246,9 @@ pt_status pt_complete_forest(pt_clustering *clustering, pt_forest *forest, pt_er
                 .order = pt_alloc(forest->items, sizeof *r.order, err),
                 .tallies = pt_alloc(forest->items, sizeof *r.tallies, err),
                 .by_row = pt_alloc(forest->items, sizeof *r.by_row, err)};
-    if (!pt_agree(clustering->session->team, err)) run_rounds(&r, err);
+    const pt_problem *problem = clustering->problem;
+    if (!pt_fast_open(problem, problem->items, problem->items, PT_SEARCH_DEMAND, &r.fast, err)) run_rounds(&r, err);
+    pt_fast_close(problem, r.fast);
     free(r.partners);
     free(r.order);
     free(r.tallies);
