@@ -17,6 +17,7 @@ import fashion
 import gpu_kernels
 import memory
 import rmsd
+import svm
 from measuring import Row
 
 # Each group gets an empty folder, and whether to run the peers. The flag says that it needs a GPU.
@@ -26,6 +27,11 @@ GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "rmsd-matrix": (rmsd.stored_matrix, True),
     "fashion": (fashion.matrices, True),
     "fashion-neighbors": (fashion.neighbors, True),
+    "svm-histograms": (svm.histograms, True),
+    "svm-pixels": (svm.pixels, True),
+    "svm-shifts": (svm.shifts, True),
+    "svm-mirrors": (svm.mirrors, True),
+    "one-thread-svm": (svm.one_thread, False),
     "million": (analysis.million_frames, True),
     "kcenters": (analysis.million_kcenters, True),
     "one-thread": (cpu_kernels.one_thread, False),
