@@ -1,4 +1,4 @@
-"""Times whole runs of neighbours, GROMOS clusters and the map on made-up frames, and spot-checks them in float64.
+"""Times whole runs of neighbours, clusters and the map on made-up frames, and spot-checks them in float64.
 
 The frames are a chain of 214 atoms that moves along 16 smooth modes. It hops between 150 states, whose shares of the
 time fall off as 1 / rank, and wanders inside each with a memory of some 20 frames. Some states overlap. Every atom
@@ -22,6 +22,7 @@ ATOMS, MODES, STATES = 214, 16, 150
 STAY, MEMORY, SHAKE_ANGSTROM = 50, 0.95, 0.25  # frames a visit, and the correlation of one frame with the next
 CHUNK = 1000  # frames that a thread takes at once
 NEAREST, CUTOFF_ANGSTROM = 10, 2.0
+MIN_CLUSTER_SIZE, MIN_SAMPLES = 100, 10
 CHECKED_ROWS, SLACK_ANGSTROM = 4, 1e-5
 
 Reals = NDArray[np.float64]
@@ -124,6 +125,24 @@ def check_kcenters(result: h5py.File, frames: Path) -> str:
     return f"{len(rows)} frames are with their nearest centre by float64"
 
 
+def check_hdbscan(result: h5py.File, frames: Path) -> str:
+    """A frame joins the tree at its least mutual reachability, which takes the rows of its nearest few to work out."""
+    tree, labels, sizes = (result[f"clusters/{name}"][()] for name in ("linkage", "label", "size"))
+    rows = sample(len(labels))
+    for row, exact in zip(rows, exact_rows(frames, rows), strict=True):
+        core, least = np.sort(exact)[MIN_SAMPLES - 1], np.inf
+        for other in np.argsort(exact)[1:]:
+            if max(core, exact[other]) >= least:
+                break
+            other_core = np.sort(exact_rows(frames, np.array([other]))[0])[MIN_SAMPLES - 1]
+            least = min(least, max(core, other_core, exact[other]))
+        np.testing.assert_allclose(tree[(tree[:, :2] == row).any(axis=1), 2], [least], rtol=0, atol=SLACK_ANGSTROM)
+    return (
+        f"{len(sizes)} clusters and {np.mean(labels < 0):.0%} noise; "
+        f"{len(rows)} frames join the tree where float64 has them"
+    )
+
+
 Check = Callable[[h5py.File, Path], str]
 
 
@@ -144,6 +163,11 @@ def million_frames(folder: Path, peers: bool) -> Iterator[Row]:
     gromos = {"clusters": {"method": "gromos", "cutoff": CUTOFF_ANGSTROM}}
     nearest = {"neighbors": {"k": NEAREST}}
     return on_a_million(folder, {"neighbors": (nearest, check_neighbors), "GROMOS": (gromos, check_clusters)})
+
+
+def million_hdbscan(folder: Path, peers: bool) -> Iterator[Row]:
+    keys = {"method": "hdbscan", "min_cluster_size": MIN_CLUSTER_SIZE, "min_samples": MIN_SAMPLES}
+    return on_a_million(folder, {"HDBSCAN": ({"clusters": keys | {"allow_single_cluster": True}}, check_hdbscan)})
 
 
 def million_kcenters(folder: Path, peers: bool) -> Iterator[Row]:

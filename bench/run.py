@@ -33,6 +33,7 @@ GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "svm-mirrors": (svm.mirrors, True),
     "one-thread-svm": (svm.one_thread, False),
     "million": (analysis.million_frames, True),
+    "hdbscan": (analysis.million_hdbscan, True),
     "kcenters": (analysis.million_kcenters, True),
     "one-thread": (cpu_kernels.one_thread, False),
     "one-thread-rmsd": (rmsd.on_one_thread, False),
