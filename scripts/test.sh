@@ -20,5 +20,6 @@ run_tests build "$@"
 
 scripts/lint.sh
 scripts/check_install.sh build
+scripts/check_python.sh
 scripts/build.sh build-sanitized -DPAIRTILE_SANITIZE=ON -DCMAKE_C_FLAGS_RELEASE=-O1
 run_tests build-sanitized

@@ -16,6 +16,7 @@
 #include "pairtile/kernel.h"
 #include "pairtile/map.h"
 #include "pairtile/neighbors.h"
+#include "pairtile/precomputed.h"
 #include "pairtile/rmsd.h"
 #include "pairtile/svm.h"
 #include "pairtile/tune.h"

@@ -11,18 +11,24 @@ from ._neighbors import KNeighborsTransformer, NearestNeighbors
 from ._pairwise import pairwise_distances, pairwise_kernels, rmsd
 from ._result import Result, open
 from ._session import backends
+from ._svc import SVC, SVCCV
+from ._svr import SVR, OneClassSVM
 
 __version__: str = _ffi.string(_lib.pt_version()).decode()
 
 __all__ = [
     "GROMOS",
     "HDBSCAN",
+    "SVC",
+    "SVCCV",
+    "SVR",
     "Channel",
     "KCenters",
     "KNeighborsTransformer",
     "KernelTransformer",
     "LandmarkMap",
     "NearestNeighbors",
+    "OneClassSVM",
     "Result",
     "backends",
     "open",

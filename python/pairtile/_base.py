@@ -51,13 +51,18 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         check_unmasked(X, "X")
         return readable(validate_data(self, on_host(X), ensure_min_samples=least_rows), "X")
 
+    def _table_and_targets(self, X: Any, y: Any) -> tuple[Array, Array]:
+        check_unmasked(X, "X")
+        table, targets = validate_data(self, on_host(X), on_host(y))
+        return readable(table, "X"), targets
+
     def _later_table(self, X: Any) -> Array:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         if is_plain_table(X) and X.shape[1] == self.n_features_in_ and not hasattr(self, "feature_names_in_"):
             return cast(Array, X)
         check_unmasked(X, "X")
-        return readable(validate_data(self, on_host(X), reset=False, ensure_all_finite=False), "X")
+        return readable(validate_data(self, on_host(X), reset=False), "X")
 
     def _settle(self, comparison: Comparison, items: Array) -> None:
         """Keeps the comparison, with any gamma that is learnt from the items."""

@@ -176,6 +176,12 @@ def channels_in(value: Any, name: str) -> list[Channel] | None:
     return list(listed)
 
 
+def has_gamma(kernel: Any) -> bool:
+    """Whether the core has a gamma to multiply, in a kernel as an estimator takes it."""
+    names = [channel.kernel for channel in channels_in(kernel, "kernel") or []] or [kernel]
+    return any(name in (*_WITH_GAMMA, "poly") for name in names)
+
+
 def kernel_of(
     channels: Sequence[Channel],
     table: Array,

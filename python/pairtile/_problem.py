@@ -92,3 +92,23 @@ class Problem(Session):
         given = (self.problem, self.rows, self.columns, self.options("pt_neighbor_options", **options))
         found = self.create("pt_neighbors", lib.pt_neighbors_find, lib.pt_neighbors_free, *given)
         return copy_of(found.distance), copy_of(found.index), copy_of(found.indptr)
+
+
+class Precomputed(Session):
+    """A kernel that the user has computed: among the items, or else of other rows with them."""
+
+    def __init__(self, matrix: Array, resources: Resources, *, is_square: bool) -> None:
+        if resources.backend == "auto":
+            resources.backend = "cpu"
+        super().__init__(resources, work=100 * matrix.size)
+        self.names |= {"matrix": "X"}
+        sets = ffi.new("const pt_items *[2]")
+        given = self.array(np.require(matrix, precision_of(matrix), "A")), sets, ffi.NULL if is_square else sets + 1
+        try:
+            self.problem = self.create(
+                "pt_problem", lib.pt_precomputed_problem_create, lib.pt_problem_destroy, self.handle, *given
+            )
+        except BaseException:
+            self.close()
+            raise
+        self.rows = sets[0 if is_square else 1]

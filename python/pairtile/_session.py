@@ -20,6 +20,7 @@ from ._library import TYPES, Array, ffi, lib
 # Work is counted in terms: pairs × values an item. Below these, threads or a GPU take longer to start than they save.
 _WORTH_THREADS = 1e6
 _WORTH_A_GPU = 5e10
+_SMALL_BUDGET_BYTES = 1 << 30  # ample for small work, which would take less time than finding the machine's limit
 
 _BACKENDS = {name: name for name in ("auto", "cuda", "cpu", "reference")}
 _ERRORS = {lib.PT_ENOMEM: MemoryError, lib.PT_EUNAVAILABLE: RuntimeError}
@@ -74,7 +75,12 @@ class Session(ExitStack):
         progress = _on_progress if resources.verbose else ffi.NULL
         callbacks = (self._keep(ffi.new_handle(self)), _on_message, progress, _on_stop)
         options = self.options(
-            "pt_session_options", backend=backend, device=resources.gpu or 0, threads=threads, callbacks=callbacks
+            "pt_session_options",
+            backend=backend,
+            device=resources.gpu,
+            threads=threads,
+            memory_bytes=_SMALL_BUDGET_BYTES if work < _WORTH_THREADS else None,
+            callbacks=callbacks,
         )
         self.callback(self._finish)
         self.handle = self.create("pt_session", lib.pt_session_create, lib.pt_session_destroy, options)

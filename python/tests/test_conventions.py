@@ -21,6 +21,12 @@ ESTIMATORS = [
     pairtile.KCenters(3),
     pairtile.HDBSCAN(min_samples=1),
     pairtile.LandmarkMap(),
+    pairtile.SVC(),
+    pairtile.SVC(kernel="precomputed"),
+    pairtile.SVC(kernel="linear", probability=True),
+    pairtile.SVCCV(Cs=[1, 10], gamma_factors=[1, 2], cv=2),
+    pairtile.SVR(),
+    pairtile.OneClassSVM(),
 ]
 
 
