@@ -34,34 +34,43 @@ static pt_status take_option(pt_arguments *arguments, int count, const char *wor
     return err->status;
 }
 
-static pt_status take_operand(pt_arguments *arguments, int *taken, const char *word, pt_error *err) {
+static size_t count_named(const pt_command *command) {
+    size_t count = 0;
+    while (count < PT_MOST_OPERANDS && command->operands[count]) count++;
+    return count;
+}
+
+static pt_status take_operand(pt_arguments *arguments, const char *word, pt_error *err) {
     const pt_command *command = arguments->command;
-    if (*taken == PT_MOST_OPERANDS || !command->operands[*taken])
+    const size_t named = count_named(command);
+    if (arguments->operand_count == named && !(named && strstr(command->operands[named - 1], "...")))
         return pt_fail(err, PT_EUSAGE, "\"%s\" is one argument more than %s takes; see `pairtile %s --help`", word,
                        command->name, command->name);
-    arguments->operands[(*taken)++] = word;
+    arguments->operands[arguments->operand_count++] = word;
     return PT_OK;
 }
 
 pt_status pt_arguments_parse(const pt_command *command, int count, char **words, pt_arguments *arguments,
                              pt_error *err) {
     enum { OPERAND = 1 };
-    *arguments = (pt_arguments){.command = command};
+    *arguments = (pt_arguments){.command = command, .operands = pt_alloc(count, sizeof(char *), err)};
+    if (!arguments->operands) return PT_ENOMEM;
     struct option table[PT_MOST_OPTIONS + 1] = {0};
     for (int i = 0; i < PT_MOST_OPTIONS && command->options[i].name; i++)
         table[i] = (struct option){.name = command->options[i].name + 2, .has_arg = command->options[i].value != NULL};
-    int operands = 0;
     for (int at = 1, found; (found = getopt_long(count, words, "-:", table, NULL)) >= 0; at = optind)
-        PT_TRY(found == OPERAND ? take_operand(arguments, &operands, optarg, err)
+        PT_TRY(found == OPERAND ? take_operand(arguments, optarg, err)
                                 : take_option(arguments, count, words[at], optarg ? optarg : "", err));
-    while (optind < count) PT_TRY(take_operand(arguments, &operands, words[optind++], err));
-    if (operands < PT_MOST_OPERANDS && command->operands[operands] && *command->operands[operands] != '[')
-        return pt_fail(err, PT_EUSAGE, "%s needs %s; see `pairtile %s --help`", command->name,
-                       command->operands[operands], command->name);
+    while (optind < count) PT_TRY(take_operand(arguments, words[optind++], err));
+    const size_t taken = arguments->operand_count;
+    if (taken < count_named(command) && *command->operands[taken] != '[')
+        return pt_fail(err, PT_EUSAGE, "%s needs %s; see `pairtile %s --help`", command->name, command->operands[taken],
+                       command->name);
     return PT_OK;
 }
 
 void pt_arguments_free(pt_arguments *arguments) {
+    free(arguments->operands);
     for (int i = 0; i < PT_MOST_OPTIONS; i++) free(arguments->options[i].values);
 }
 

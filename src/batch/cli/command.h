@@ -16,7 +16,7 @@ typedef struct pt_arguments pt_arguments;
 
 typedef struct {
     const char *name;
-    const char *operands[PT_MOST_OPERANDS]; /* what stands for each in the help; one in [brackets] is optional */
+    const char *operands[PT_MOST_OPERANDS]; /* what stands for each in the help; [NAME] is optional, NAME... repeats */
     const char *summary;                    /* one line */
     const char *details;                    /* lines of up to 80 columns, or NULL */
     pt_option options[PT_MOST_OPTIONS];
@@ -25,8 +25,8 @@ typedef struct {
     pt_status (*perform)(const pt_arguments *arguments, pt_error *err);
 } pt_command;
 
-extern const pt_command pt_run_command, pt_info_command, pt_export_command, pt_verify_command, pt_compare_command,
-    pt_plot_command, pt_doctor_command, pt_schema_command;
+extern const pt_command pt_run_command, pt_predict_command, pt_info_command, pt_export_command, pt_verify_command,
+    pt_compare_command, pt_plot_command, pt_doctor_command, pt_schema_command;
 
 extern const pt_command *const pt_commands[]; /* ended by NULL */
 
@@ -34,7 +34,8 @@ extern const pt_command *const pt_commands[]; /* ended by NULL */
 
 struct pt_arguments {
     const pt_command *command;
-    const char *operands[PT_MOST_OPERANDS];
+    const char **operands;
+    size_t operand_count;
     struct {
         const char **values; /* "" for an option that takes none */
         size_t count;

@@ -1,6 +1,7 @@
 /* What `info` says of a result. No large dataset is read. */
 #include "batch/cli/info_result.h"
 
+#include "batch/cli/info_svm.h"
 #include "batch/cli/result.h"
 
 #include <math.h>
@@ -110,6 +111,7 @@ pt_status pt_result_describe(const char *path, cJSON *facts, pt_error *err) {
         add_progress(facts, &file, &datasets);
         add_datasets(facts, &file, &shapes);
         add_channels(facts, &datasets);
+        pt_svm_describe(&file, facts, err);
         add_attributes(facts, &datasets);
         add_times(facts, &datasets);
     }

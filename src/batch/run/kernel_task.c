@@ -133,7 +133,7 @@ static void take_over_channels(const pt_running *run, pt_kernel_problem *problem
     if (!gammas || !weights) return;
     pt_kernel_set_weights(problem, weights);
     for (size_t c = 0; c < problem->count; c++) {
-        if (!run->job.reuse) warn_of_saved_gamma(problem, c, gammas[c]);
+        if (!run->job.reuse && !run->job.kernel.svm.wanted) warn_of_saved_gamma(problem, c, gammas[c]);
         if (pt_kernel_has_gamma(problem->channels[c].kernel)) problem->channels[c].gamma = gammas[c];
         problem->facts[c].needs_gamma = false;
     }
@@ -147,20 +147,6 @@ static void warn_of_empty_rows(const pt_job_channel *channel, const pt_channel_f
                 facts->name);
 }
 
-static pt_status survey(pt_running *run, pt_error *err) {
-    pt_kernel_problem *problem = pt_as_kernel_problem(run->problem);
-    if (run->job.reuse && !pt_datasets_find(&run->datasets, GAMMAS))
-        PT_TRY(pt_check_reused_kernel(run, run->inputs, err));
-    take_over_channels(run, problem);
-    if (pt_kernel_survey(problem, err)) return pt_explain(run->job.path, NULL, err);
-    for (size_t c = 0; c < problem->count; c++) warn_of_empty_rows(&run->job.kernel.channels[c], &problem->facts[c]);
-    double gammas[PT_MAX_CHANNELS], weights[PT_MAX_CHANNELS];
-    pt_kernel_problem_channels(run->problem, gammas, weights, err);
-    pt_datasets_put(&run->datasets, GAMMAS, pt_vector_of(PT_FLOAT64, (int64_t)problem->count, gammas), err);
-    pt_datasets_put(&run->datasets, WEIGHTS, pt_vector_of(PT_FLOAT64, (int64_t)problem->count, weights), err);
-    return pt_agree(run->team, err);
-}
-
 static pt_status take_over_means(const pt_running *run, pt_kernel_problem *problem, pt_error *err) {
     const pt_array *train = pt_datasets_find(&run->reused, TRAIN_MEANS);
     problem->options.center |= train != NULL;
@@ -170,9 +156,23 @@ static pt_status take_over_means(const pt_running *run, pt_kernel_problem *probl
     return test ? pt_array_copy(test, &problem->test_means, err) : PT_OK;
 }
 
+static pt_status survey(pt_running *run, pt_error *err) {
+    pt_kernel_problem *problem = pt_as_kernel_problem(run->problem);
+    if (run->job.reuse && !pt_datasets_find(&run->datasets, GAMMAS))
+        PT_TRY(pt_check_reused_kernel(run, run->inputs, err));
+    take_over_channels(run, problem);
+    PT_TRY_TOGETHER(run->team, take_over_means(run, problem, err));
+    if (pt_kernel_survey(problem, err)) return pt_explain(run->job.path, NULL, err);
+    for (size_t c = 0; c < problem->count; c++) warn_of_empty_rows(&run->job.kernel.channels[c], &problem->facts[c]);
+    double gammas[PT_MAX_CHANNELS], weights[PT_MAX_CHANNELS];
+    pt_kernel_problem_channels(run->problem, gammas, weights, err);
+    pt_datasets_put(&run->datasets, GAMMAS, pt_vector_of(PT_FLOAT64, (int64_t)problem->count, gammas), err);
+    pt_datasets_put(&run->datasets, WEIGHTS, pt_vector_of(PT_FLOAT64, (int64_t)problem->count, weights), err);
+    return pt_agree(run->team, err);
+}
+
 static pt_status prepare(pt_running *run, pt_error *err) {
     pt_kernel_problem *problem = pt_as_kernel_problem(run->problem);
-    PT_TRY_TOGETHER(run->team, take_over_means(run, problem, err));
     if (pt_problem_prepare_entries(run->problem, err)) return pt_explain(run->job.path, NULL, err);
     const int64_t count = (int64_t)problem->count;
     const char *methods[PT_MAX_CHANNELS];

@@ -195,6 +195,14 @@ static pt_status take_step(pt_running *run, const char *name, pt_status (*step)(
     return err->status;
 }
 
+static pt_status finish_analyses(pt_running *run, pt_error *err) {
+    if (run->saved == PT_SAVED_LAYOUT) return PT_OK; /* an earlier run did */
+    PT_EACH_ANALYSIS (analysis)
+        if (analysis->finish && pt_analysis_is_wanted(run, analysis))
+            PT_TRY(take_step(run, analysis->name, analysis->finish, err));
+    return PT_OK;
+}
+
 static pt_status analyse(pt_running *run, bool early, pt_error *err) {
     PT_EACH_ANALYSIS (analysis)
         if (analysis->comes_early == early && pt_analysis_is_wanted(run, analysis))
@@ -210,7 +218,8 @@ static pt_status compute_datasets(pt_running *run, pt_error *err) {
     PT_TRY(analyse(run, true, err));
     PT_TRY(take_step(run, "measures", prepare_measures, err));
     PT_TRY(analyse(run, false, err));
-    return run->job.store.count ? PT_OK : take_step(run, "preview", pt_preview_run, err);
+    if (!run->job.store.count) PT_TRY(take_step(run, "preview", pt_preview_run, err));
+    return finish_analyses(run, err);
 }
 
 /* ---- The whole ---- */

@@ -12,6 +12,8 @@ typedef struct {
 
 typedef pt_status pt_export_fn(const pt_export_request *request, pt_error *err);
 
+pt_export_fn pt_export_model;                                                          /* svm_model.c */
+pt_export_fn pt_export_predictions, pt_export_search;                                  /* svm_tables.c */
 pt_export_fn pt_export_matrix;                                                         /* matrix.c */
 pt_export_fn pt_export_neighbors, pt_export_clusters, pt_export_map, pt_export_series; /* tables.c */
 pt_export_fn pt_export_populations;                                                    /* populations.c */

@@ -49,6 +49,15 @@ pt_status pt_export_labels_read(const pt_result_file *file, const pt_stored *sto
     return err->status;
 }
 
+pt_status pt_export_labels_of_classes(const pt_result_file *file, const pt_array *classes, pt_export_labels *labels,
+                                      pt_error *err) {
+    *labels = (pt_export_labels){.own = classes};
+    size_t capacity = 0;
+    PT_TRY(pt_result_file_datasets(file, "/labels/test", &labels->datasets, err));
+    PT_TRY(add_classes(labels, classes, &capacity, err));
+    return add_classes(labels, pt_datasets_find(&labels->datasets, "/labels/test"), &capacity, err);
+}
+
 void pt_export_labels_free(pt_export_labels *labels) {
     pt_datasets_free(&labels->datasets);
     free(labels->classes);

@@ -16,6 +16,10 @@ typedef struct {
 /* On failure too, free the labels. */
 pt_status pt_export_labels_read(const pt_result_file *file, const pt_stored *stored, pt_export_labels *labels,
                                 pt_error *err);
+
+/* The same for a model's classes, which must outlive the labels. */
+pt_status pt_export_labels_of_classes(const pt_result_file *file, const pt_array *classes, pt_export_labels *labels,
+                                      pt_error *err);
 void pt_export_labels_free(pt_export_labels *labels);
 
 /* Writes at most PT_MOST_REAL_BYTES, and returns their end. */

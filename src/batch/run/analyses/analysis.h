@@ -18,6 +18,9 @@ typedef struct {
     pt_status (*plan)(const pt_running *run, pt_footprint *footprint, pt_error *err);
     /* Collective. Does only what the datasets lack. */
     pt_status (*run)(pt_running *run, pt_error *err);
+    /* Optional and collective. Adds, after the last checkpoint, what is large and soon made, so that none rewrites it.
+     */
+    pt_status (*finish)(pt_running *run, pt_error *err);
 } pt_analysis;
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a member cannot stand in brackets */
