@@ -84,17 +84,16 @@ static pt_status keep_nearest(void *self, const pt_tile *tile, pt_error *err) {
     return err->status;
 }
 
-/* Each item is a group of its own. The columns are cut as in a pass of all the rows, which can then use their slabs. */
+/* Each item is a group of its own. */
 static pt_status find_nearest(sample *s, pt_error *err) {
     const pt_view rows = pt_items_view(s->pairing.rows), columns = pt_items_view(s->pairing.columns);
     for (int64_t i = 0; i < s->count; i++) s->outsiders.groups[i] = is_one_set(s) ? (int32_t)s->rows[i] : -1;
     for (int64_t j = 0; j < columns.count; j++) s->outsiders.groups[s->count + j] = (int32_t)j;
     pt_outsiders_upload(&s->outsiders);
-    pt_pass pass = pt_metric_pass(s->problem, rows, columns, is_one_set(s));
-    pass.rows = pt_view_select(rows, s->rows, s->count);
-    pass.rows.transient = true;
-    pass.symmetric = false;
+    pt_pass pass = pt_metric_pass(s->problem, pt_view_select(rows, s->rows, s->count), columns, false);
+    pass.rows.transient = pass.columns.transient = true;
     PT_TRY(pt_engine_run(s->problem->session->engine, &pass, &(pt_sink){.self = s, .reduce = keep_nearest}, err));
+    pt_engine_forget(s->problem->session->engine);
     PT_TRY(pt_outsiders_merge(&s->outsiders, err));
     for (int64_t i = 0; i < s->count; i++) s->columns[i] = pt_outsiders_nearest(&s->outsiders, i) - s->count;
     return measure_pairs(s, err);
