@@ -5,6 +5,24 @@
 
 #include <math.h>
 
+/* One bin's term in a kernel's definition. Cosine's is that of its distance, and the polynomial's that of its gap. */
+PT_SHARED double pt_term(pt_kernel kernel, double x, double y) {
+    const double d = x - y;
+    switch (kernel) {
+    case PT_CHI2: return d * (d / (x + y > 0 ? x + y : 1));
+    case PT_RBF:
+    case PT_COSINE: return d * d;
+    case PT_LAPLACIAN: return fabs(d);
+    case PT_HELLINGER: {
+        const double root_gap = d / (x + y > 0 ? sqrt(x) + sqrt(y) : 1); /* √x − √y, without the cancellation */
+        return root_gap * root_gap;
+    }
+    case PT_INTERSECTION: return x < y ? x : y;
+    case PT_POLYNOMIAL: return x * d;
+    default: return x * y;
+    }
+}
+
 /* A value as the inner loop takes it, but for PT_SERIES, and before any centre is taken from it. Padding is 0. */
 PT_SHARED double pt_expand(const pt_channel *channel, double value) {
     const double x = value * channel->scale, raised = x > channel->least ? x : channel->least;
@@ -42,7 +60,9 @@ typedef struct {
 } pt_link;
 
 /* One channel alone goes straight into the tile; several are added up first, and their total is then finished. */
-PT_SHARED bool pt_spec_is_single(const pt_feature_spec *spec) { return spec->count == 1 && spec->work == spec->values; }
+PT_SHARED bool pt_spec_is_single(const pt_feature_spec *spec) {
+    return spec->count == 1 && spec->channels->share == 1 && spec->work == spec->values;
+}
 
 PT_SHARED pt_link pt_link_of(const pt_feature_spec *spec, const pt_channel *channel) {
     const bool sum = spec->combine == PT_COMBINE_SUM;

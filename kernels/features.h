@@ -1,4 +1,5 @@
-/* What a measure of feature channels computes. A record is every channel's bins in turn.
+/* What a measure of feature channels computes. A record is every channel's bins in turn, or for a sparse
+ * channel a handle (see sparse.h).
  *
  * A channel gives a pair of items a sum S over its bins: its distance D, Σ min(x, y), or x·y. Every fast method
  * expands each value once, when a slab is prepared, and then needs one operation a term:
@@ -11,6 +12,7 @@
 #pragma once
 
 #include "core/base/kinds.h"
+#include "core/base/sparse_set.h"
 #include "kernels/backend.h"
 
 PT_BEGIN_C
@@ -25,6 +27,7 @@ typedef enum {
     PT_SPLIT_GEMM, /* the same on tensor cores, each factor the sum of two float16 parts: nearly float32's accuracy */
     PT_HALF_GEMM,  /* the same with one float16 part */
     PT_SERIES,     /* chi2 as the squared distance of rows expanded `rank`-fold, by PT_HALF_GEMM's product */
+    PT_SPARSE,     /* the one method of a sparse channel */
     PT_METHODS
 } pt_method;
 
@@ -51,12 +54,15 @@ typedef struct {
     double share;         /* its weight over the sum of the weights */
     double gamma, coef0;  /* gamma is 1 for a kernel that has none */
     int degree;
+    const struct pt_sparse_channel *sparse; /* NULL if it is dense */
 
     /* Set by pt_channel_set_method(). */
     pt_method method;
     pt_op op;
     double scale, unscale, cross;
     double least; /* scaled values are raised to this where `op` divides by them */
+
+    double accuracy; /* PT_SPARSE: the relative error that a distance may have */
 
     int rank;                 /* expanded values a bin: 1 but for PT_SERIES */
     float knots[PT_MAX_RANK]; /* PT_SERIES, in scaled units */
@@ -73,6 +79,17 @@ typedef struct pt_feature_spec {
 } pt_feature_spec;
 
 /* ---- In plain float64, from the definitions, with the same bits on every machine. Thread-safe. ---- */
+
+/* A record's values in one channel: all of them, or those of a sparse channel that are not 0, with their columns among
+ * the set's. */
+typedef struct {
+    const void *values;
+    const int32_t *indices;
+    int64_t count;
+} pt_row_values;
+
+pt_row_values pt_channel_values(const pt_channel *channel, pt_type records, const void *record);
+pt_row_values pt_sparse_values(const pt_channel *channel, const pt_sparse_set *rows, int64_t row);
 
 /* S of two whole records. */
 double pt_channel_sum(const pt_channel *channel, pt_type records, const void *a, const void *b);

@@ -5,6 +5,8 @@
  * that beats them. */
 #include "kernels/methods.h"
 
+#include "kernels/sparse.h"
+
 #include <math.h>
 
 /* If a sum of squares s is within A + R √s + ρ s, then its root is within √A + R + ρ √s. */
@@ -66,6 +68,15 @@ static pt_error_model binary_model(const pt_channel *channel, pt_type work, cons
     return (pt_error_model){.relative = 2 * pt_real_roundoff(work)};
 }
 
+/* A pair that would lose more than the channel's accuracy is merged. The part is rounded to `work` twice at most. */
+static pt_error_model sparse_model(const pt_channel *channel, pt_type work, const pt_data_extent *extent) {
+    const double summing = pt_sparse_roundoff(channel->sparse->longest), rounding = 2 * pt_real_roundoff(work);
+    if (pt_kernel_is(channel->kernel, PT_OF_DOT_PRODUCT))
+        return (pt_error_model){.absolute = summing * extent->bound, .relative = rounding};
+    return (pt_error_model){.relative =
+                                (pt_sparse_cancels(channel->kernel) ? channel->accuracy : 0) + summing + rounding};
+}
+
 enum { PRODUCTS = 1 << PT_HELLINGER | PT_QUADRATIC };
 
 // clang-format off
@@ -84,11 +95,12 @@ const pt_method_descriptor pt_methods[] = {
                       .least_tolerance = 1e-4, .model_is_bound = true, .model = product_model},
     [PT_SERIES] = {"series", 1 << PT_CHI2, PT_OP_DOT, .most_rank = PT_MAX_RANK, .uses_float16 = true, .is_narrow = true,
                    .least_tolerance = 1e-4, .model_is_bound = true, .model = product_model},
+    [PT_SPARSE] = {"sparse", .most_rank = 1, .model = sparse_model},
 };
 // clang-format on
 
-const pt_method pt_methods_by_speed[] = {PT_BINARY,   PT_SERIES,      PT_HALF_GEMM, PT_SPLIT_GEMM, PT_GEMM,
-                                         PT_HARMONIC, PT_FIXED_POINT, PT_MINIMUM,   PT_DIRECT};
+const pt_method pt_methods_by_speed[] = {PT_SPARSE, PT_BINARY,   PT_SERIES,      PT_HALF_GEMM, PT_SPLIT_GEMM,
+                                         PT_GEMM,   PT_HARMONIC, PT_FIXED_POINT, PT_MINIMUM,   PT_DIRECT};
 
 static pt_op op_of(pt_kernel kernel, pt_method method) {
     static const pt_op direct[] = {
@@ -96,17 +108,19 @@ static pt_op op_of(pt_kernel kernel, pt_method method) {
         [PT_HELLINGER] = PT_OP_ROOT,   [PT_INTERSECTION] = PT_OP_MIN, [PT_LINEAR] = PT_OP_DOT,
         [PT_POLYNOMIAL] = PT_OP_DOT,   [PT_EUCLIDEAN] = PT_OP_SQUARE, [PT_COSINE] = PT_OP_SQUARE,
         [PT_TANIMOTO] = PT_OP_ABSOLUTE};
+    if (method == PT_SPARSE)
+        return kernel == PT_CHI2 ? PT_OP_HARMONIC : pt_kernel_is(kernel, PRODUCTS) ? PT_OP_DOT : PT_OP_MIN;
     return method == PT_DIRECT ? direct[kernel] : pt_methods[method].op;
 }
 
 static double cross_of(pt_kernel kernel, pt_op op) {
     if (op == PT_OP_HARMONIC) return -4;
     if (op == PT_OP_INTEGER && kernel == PT_INTERSECTION) return -0.5;
-    return op == PT_OP_DOT && pt_kernel_is_exponential(kernel) ? -2 : 1;
+    return (op == PT_OP_DOT || op == PT_OP_MIN) && pt_kernel_has_distance(kernel) ? -2 : 1;
 }
 
 void pt_channel_set_method(pt_channel *channel, pt_method method, pt_type work, double largest) {
-    const bool quadratic = pt_kernel_is_quadratic(channel->kernel), wide = work == PT_FLOAT64;
+    const bool quadratic = pt_kernel_is_quadratic(channel->kernel), wide = work == PT_FLOAT64 || method == PT_SPARSE;
     /* The largest value is brought to just under 2^top, and the least is 2^bottom. The harmonic form multiplies four
      * sums of reciprocals; a float16 factor, which is a value or about its root, must stay under 2^15 once centred. */
     int top = wide ? 100 : 40, bottom = wide ? -900 : -100;
@@ -115,6 +129,7 @@ void pt_channel_set_method(pt_channel *channel, pt_method method, pt_type work, 
     /* Two rows' sums must fit 32 bits together, even if rounding adds a half to each of 2²⁴ bins. */
     if (method == PT_FIXED_POINT) top = 31, largest *= 1 + 0x1p-6;
     int exponent;
+    if (method == PT_SPARSE) largest = channel->sparse->largest; /* its rows are scaled once, for every measure */
     frexp(channel->kernel == PT_COSINE ? 1 : largest, &exponent);
 
     channel->method = method;

@@ -17,6 +17,19 @@ typedef struct pt_items pt_items;
  * in place if it already has that type and no gaps. */
 PT_API pt_status pt_items_create(pt_session *session, const pt_array *array, pt_type precision, pt_items **items,
                                  pt_error *err);
+
+/* Compressed sparse rows, as in SciPy: a row's indices may come in any order, and the values of a repeated one add up.
+ * The three are vectors in host memory, with no strides. `indptr` and `indices` are PT_INT32 or PT_INT64. */
+typedef struct {
+    int64_t rows, columns; /* each at most 2³¹ − 1 */
+    pt_array indptr, indices, data;
+} pt_csr;
+
+/* Sparse features, which are copied and never made dense. `dense` may be NULL. If not, it is as `array` above, and its
+ * columns come first. A channel takes either dense columns or sparse ones. */
+PT_API pt_status pt_items_create_sparse(pt_session *session, const pt_csr *sparse, const pt_array *dense,
+                                        pt_type precision, pt_items **items, pt_error *err);
+
 PT_API void pt_items_destroy(pt_items *items);
 
 /* ---- Problems: see kernel.h and rmsd.h ---- */

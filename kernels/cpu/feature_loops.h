@@ -56,5 +56,7 @@ typedef struct {
     void (*add)(void *total, double share, const void *part, int64_t count); /* total += share × part */
 } pt_feature_loops;
 
+const pt_feature_loops *pt_feature_loops_for(pt_type work); /* in the widest vectors that the processor has */
+
 /* Each has the loops for float32, and then those for float64. */
 extern const pt_feature_loops pt_feature_loops_portable[2], pt_feature_loops_avx2[2], pt_feature_loops_avx512[2];

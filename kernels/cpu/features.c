@@ -2,16 +2,17 @@
  * in the cache. A slab holds, for each channel in turn, its items' own terms and then its panels. */
 #include "kernels/cpu/feature_loops.h"
 #include "kernels/host/host.h"
+#include "kernels/sparse.h"
 
 #include <omp.h>
 #include <string.h>
 
 enum { PATCH_ENTRIES = PT_PATCH_ROWS * PT_PATCH_COLUMNS };
 
-static const pt_feature_loops *loops_for(const pt_feature_spec *spec) {
+const pt_feature_loops *pt_feature_loops_for(pt_type work) {
     static const pt_feature_loops *const tables[] = {pt_feature_loops_portable, pt_feature_loops_avx2,
                                                      pt_feature_loops_avx512};
-    return &tables[pt_host_isa()][spec->work == PT_FLOAT64];
+    return &tables[pt_host_isa()][work == PT_FLOAT64];
 }
 
 static size_t owns_bytes(int64_t count) { return pt_round_up(count * (int64_t)sizeof(double), PT_PANEL_BYTES); }
@@ -23,6 +24,7 @@ static size_t channel_bytes(const pt_panel_layout *layout, int64_t count) {
 static size_t slab_bytes_of(const pt_feature_spec *spec, int64_t count) {
     size_t bytes = 0;
     for (size_t c = 0; c < spec->count; c++) {
+        if (spec->channels[c].share == 0) continue;
         const pt_panel_layout layout = pt_panel_layout_of(&spec->channels[c], spec->work);
         bytes += channel_bytes(&layout, count);
     }
@@ -43,7 +45,7 @@ static size_t scratch_bytes(const pt_measure *measure, int64_t rows, int64_t col
 
 static void prepare(const pt_measure *measure, const void *records, int64_t count, void *slab) {
     const pt_feature_spec *spec = pt_spec_of(measure);
-    const pt_feature_loops *loops = loops_for(spec);
+    const pt_feature_loops *loops = pt_feature_loops_for(spec->work);
     const int64_t panel_items = PT_PANEL_BYTES / (int64_t)pt_real_bytes(spec->work);
 #pragma omp parallel for num_threads(measure->device->threads) if (count > panel_items)
     for (int64_t first = 0; first < count; first += panel_items) {
@@ -97,7 +99,7 @@ static void compute_patch(const pt_feature_spec *spec, const pt_feature_loops *l
 
 static void compute(const pt_measure *measure, const pt_block *block) {
     const pt_feature_spec *spec = pt_spec_of(measure);
-    const pt_feature_loops *loops = loops_for(spec);
+    const pt_feature_loops *loops = pt_feature_loops_for(spec->work);
     const size_t thread_bytes = scratch_bytes(measure, 1, 1);
 #pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads_for(measure, block->rows, block->columns))
     for (int64_t column = 0; column < block->columns; column += PT_PATCH_COLUMNS)
@@ -107,6 +109,7 @@ static void compute(const pt_measure *measure, const pt_block *block) {
 }
 
 pt_status pt_cpu_measure_features(pt_device *device, const pt_feature_spec *spec, pt_measure **measure, pt_error *err) {
+    if (pt_spec_has_sparse(spec)) return pt_sparse_measure_create(device, spec, &pt_host_sparse, measure, err);
     /* Rows of a million bins come a few to a tile, and padding them to a panel would waste more than it gains. */
     if (slab_bytes_of(spec, 1) > 256 * PT_MIB) return pt_reference_measure_features(device, spec, measure, err);
     *measure = pt_feature_measure_create(device, spec, err);

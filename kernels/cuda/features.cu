@@ -2,6 +2,7 @@
  * product, and is added into the tile. A slab holds each channel's in turn. */
 #include "kernels/cuda/feature_slabs.cuh"
 #include "kernels/cuda/product.cuh"
+#include "kernels/cuda/sparse.cuh"
 
 #include <type_traits>
 
@@ -156,6 +157,7 @@ void compute_as(const pt_measure *measure, const pt_block *block) {
 
 pt_status pt_cuda_measure_features(pt_device *device, const pt_feature_spec *spec, pt_measure **measure,
                                    pt_error *err) {
+    if (pt_spec_has_sparse(spec)) return pt_sparse_measure_create(device, spec, &pt_cuda_sparse, measure, err);
     *measure = pt_feature_measure_create(device, spec, err);
     if (!*measure) return PT_ENOMEM;
     (*measure)->slab_bytes = slab_bytes;

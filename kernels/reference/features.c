@@ -4,23 +4,27 @@
 #include "core/base/sizes.h"
 #include "kernels/expansion.h"
 #include "kernels/host/host.h"
+#include "kernels/sparse.h"
 
 #include <string.h>
 
-PT_SHARED double term(pt_kernel kernel, double x, double y) {
-    const double d = x - y;
-    switch (kernel) {
-    case PT_CHI2: return d * (d / (x + y > 0 ? x + y : 1));
-    case PT_RBF:
-    case PT_COSINE: return d * d;
-    case PT_LAPLACIAN: return fabs(d);
-    case PT_HELLINGER: {
-        const double root_gap = d / (x + y > 0 ? sqrt(x) + sqrt(y) : 1); /* √x − √y, without the cancellation */
-        return root_gap * root_gap;
-    }
-    case PT_INTERSECTION: return x < y ? x : y;
-    default: return x * y;
-    }
+enum { LANES = 16, BLOCK = 4096 };
+
+pt_row_values pt_sparse_values(const pt_channel *channel, const pt_sparse_set *rows, int64_t row) {
+    const int64_t start = rows->starts[row], length = rows->starts[row + 1] - start;
+    const int64_t first = start + pt_first_at_least(rows->indices + start, length, channel->sparse->first_column);
+    const int64_t end =
+        start + pt_first_at_least(rows->indices + start, length, channel->sparse->first_column + channel->bins);
+    return (pt_row_values){(const char *)rows->values + first * pt_real_bytes(rows->precision), rows->indices + first,
+                           end - first};
+}
+
+pt_row_values pt_channel_values(const pt_channel *channel, pt_type records, const void *record) {
+    const char *part = (const char *)record + channel->offset * pt_real_bytes(records);
+    if (!channel->sparse) return (pt_row_values){.values = part, .count = channel->bins};
+    const pt_sparse_handle *handle = (const pt_sparse_handle *)part;
+    const pt_sparse_set *const *sets = channel->sparse->sets;
+    return pt_sparse_values(channel, sets[handle->tag != sets[0]->tag], handle->row);
 }
 
 /* Two records' values in one channel. The factors bring them to length 1, for cosine's term alone. */
@@ -31,14 +35,16 @@ typedef struct {
     double a_factor, b_factor;
 } row_pair;
 
+PT_SHARED double term_of(pt_kernel kernel, const row_pair *p, double x, double y) {
+    return kernel == PT_COSINE ? pt_term(kernel, x * p->a_factor, y * p->b_factor) : pt_term(kernel, x, y);
+}
+
 PT_SHARED double term_at(pt_kernel kernel, pt_type records, const row_pair *p, int64_t k) {
-    const double x = pt_real_get(records, p->a, k), y = pt_real_get(records, p->b, k);
-    return kernel == PT_COSINE ? term(kernel, x * p->a_factor, y * p->b_factor) : term(kernel, x, y);
+    return term_of(kernel, p, pt_real_get(records, p->a, k), pt_real_get(records, p->b, k));
 }
 
 /* The lanes are spelt out, so that a compiler can use vectors without changing the order of the additions. */
 PT_SHARED double sum_terms(pt_kernel kernel, pt_type records, const row_pair p) {
-    enum { LANES = 16, BLOCK = 4096 };
     const int64_t end = p.channel->offset + p.channel->bins;
     double total = 0;
     for (int64_t first = p.channel->offset; first < end; first += BLOCK) {
@@ -56,10 +62,40 @@ PT_SHARED double sum_terms(pt_kernel kernel, pt_type records, const row_pair p) 
     return total;
 }
 
+/* The same additions in the same order, but for those of 0, so that sparse and dense forms of two rows have the same
+ * bits, and the same ties. */
+PT_SHARED double sum_sparse_terms(pt_kernel kernel, pt_type records, const row_pair p) {
+    const pt_row_values a = pt_channel_values(p.channel, records, p.a), b = pt_channel_values(p.channel, records, p.b);
+    const int64_t first = p.channel->sparse->first_column, lanes_end = p.channel->bins / LANES * LANES;
+    double total = 0, lanes[LANES] = {0};
+    for (int64_t i = 0, j = 0; i < a.count || j < b.count;) {
+        double sum = 0;
+        unsigned used = 0;
+        for (int64_t stop = -1;;) {
+            const int64_t a_bin = i < a.count ? a.indices[i] - first : INT64_MAX;
+            const int64_t b_bin = j < b.count ? b.indices[j] - first : INT64_MAX, k = pt_min(a_bin, b_bin);
+            if (stop < 0) stop = (k / BLOCK + 1) * BLOCK;
+            if (k >= stop) break;
+            const double x = a_bin == k ? pt_real_get(records, a.values, i++) : 0;
+            const double y = b_bin == k ? pt_real_get(records, b.values, j++) : 0;
+            *(k < lanes_end ? &lanes[k % LANES] : &sum) += term_of(kernel, &p, x, y);
+            used |= 1U << k % LANES;
+        }
+        for (; used; used &= used - 1) {
+            sum += lanes[__builtin_ctz(used)];
+            lanes[__builtin_ctz(used)] = 0;
+        }
+        total += sum;
+    }
+    return total;
+}
+
 /* The sum of this kernel's terms, whichever the channel's own is. */
 PT_VECTORIZED static double sum_as(pt_kernel kernel, const row_pair *p) {
 #define SUM_TERMS(kernel)                                                                                              \
-    (p->records == PT_FLOAT64 ? sum_terms(kernel, PT_FLOAT64, *p) : sum_terms(kernel, PT_FLOAT32, *p))
+    (p->channel->sparse         ? sum_sparse_terms(kernel, p->records, *p)                                             \
+     : p->records == PT_FLOAT64 ? sum_terms(kernel, PT_FLOAT64, *p)                                                    \
+                                : sum_terms(kernel, PT_FLOAT32, *p))
     switch (kernel) {
     case PT_CHI2: return SUM_TERMS(PT_CHI2);
     case PT_RBF: return SUM_TERMS(PT_RBF);
@@ -67,6 +103,7 @@ PT_VECTORIZED static double sum_as(pt_kernel kernel, const row_pair *p) {
     case PT_HELLINGER: return SUM_TERMS(PT_HELLINGER);
     case PT_INTERSECTION: return SUM_TERMS(PT_INTERSECTION);
     case PT_COSINE: return SUM_TERMS(PT_COSINE);
+    case PT_POLYNOMIAL: return SUM_TERMS(PT_POLYNOMIAL);
     default: return SUM_TERMS(PT_LINEAR);
     }
 }
@@ -106,7 +143,8 @@ static ratio ratio_of(const row_pair *p) {
 double pt_channel_sum(const pt_channel *channel, pt_type records, const void *a, const void *b) {
     const row_pair p = {channel, records, a, .b = b};
     if (pt_kernel_is_ratio(channel->kernel)) return ratio_of(&p).distance;
-    return channel->kernel == PT_EUCLIDEAN ? sqrt(sum_as(PT_RBF, &p)) : sum_as(channel->kernel, &p);
+    if (channel->kernel == PT_EUCLIDEAN) return sqrt(sum_as(PT_RBF, &p));
+    return sum_as(channel->kernel == PT_POLYNOMIAL ? PT_LINEAR : channel->kernel, &p);
 }
 
 static double channel_kernel(const pt_feature_spec *spec, const pt_channel *channel, const void *a, const void *b) {
@@ -134,13 +172,9 @@ double pt_features_pair(const pt_feature_spec *spec, const void *a, const void *
  * g_n = g_{n−1} m + u p^{n−1} + v q^{n−1}, and u p^k + v q^k = (u + v) q^k + u (p^k − q^k), in which u + v = γ |a − b|²
  * and p − q = u − v. So every term is of second order in a − b, and nothing of order 1 cancels. */
 static double polynomial_gap(const pt_channel *channel, pt_type records, const void *a, const void *b) {
-    double u = 0, v = 0;
-    for (int64_t k = channel->offset; k < channel->offset + channel->bins; k++) {
-        const double x = pt_real_get(records, a, k), y = pt_real_get(records, b, k);
-        u += x * (x - y);
-        v += y * (y - x);
-    }
-    u *= channel->gamma, v *= channel->gamma;
+    const double of_a = channel->gamma * sum_as(PT_POLYNOMIAL, &(row_pair){channel, records, a, .b = b});
+    const double of_b = channel->gamma * sum_as(PT_POLYNOMIAL, &(row_pair){channel, records, b, .b = a});
+    const double u = fmax(of_a, of_b), v = fmin(of_a, of_b); /* so that the rows' order changes no bit */
     const double m = channel->gamma * pt_channel_sum(channel, records, a, b) + channel->coef0;
     const double apart = channel->gamma * sum_as(PT_RBF, &(row_pair){channel, records, a, .b = b});
     double gap = 0, q_power = 1, power_gap = 0; /* q^k, and p^k − q^k */

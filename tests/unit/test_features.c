@@ -84,7 +84,7 @@ static void ratios_of_empty_equal_and_disjoint_rows(void **state) {
     for (pt_kernel kernel = PT_COSINE; kernel <= PT_TANIMOTO; kernel++) {
         const double half = kernel == PT_COSINE ? 0.5 : 1.0 / 3, most = kernel == PT_COSINE ? sqrt(0.5) : 0.5;
         const double want[] = {0, 0, 0, 0, 0, 1, 0, half, 0, 0, 1, most, 0, half, most, 1};
-        for (pt_method method = PT_DIRECT; method < PT_METHODS; method++) {
+        for (pt_method method = PT_DIRECT; method <= PT_SERIES; method++) {
             const bool binary = method == PT_BINARY && kernel == PT_TANIMOTO && device->backend->feature_methods;
             if (!binary && !has_method(device, kernel, method)) continue;
             const pt_channel channel = channel_of(kernel, 3, 1, method, PT_FLOAT32, 1);

@@ -1,6 +1,7 @@
 /* Items over a caller's array: used in place, copied once, or converted on demand if a copy would not fit. */
 #include "core/api/arrays.h"
 
+#include "core/api/sparse_arrays.h"
 #include "core/base/memory.h"
 #include "core/engine/engine.h"
 #include "kernels/host/host.h"
@@ -33,9 +34,13 @@ static pt_status convert(const pt_items *base, int64_t first, int64_t count, siz
                          pt_error *err) {
     const pt_array_items *items = (const pt_array_items *)base;
     const pt_type type = items->array.type, precision = items->precision;
-    const int64_t start = offset / pt_real_bytes(precision), values = bytes / pt_real_bytes(precision);
+    const bool has_handle = offset + bytes > items->width * pt_real_bytes(precision);
+    const int64_t start = offset / pt_real_bytes(precision);
+    const int64_t values = (bytes - has_handle * sizeof(pt_sparse_handle)) / pt_real_bytes(precision);
     const int64_t *strides = items->strides;
     for (int64_t i = 0; i < count; i++, to += bytes) {
+        if (has_handle) ((pt_sparse_handle *)(to + bytes))[-1] = pt_sparse_handle_of(&items->sparse, first + i);
+        if (!values) continue;
         const char *row = (const char *)items->array.data + (first + i) * strides[0];
         if (items->are_frames)
             for (int64_t k = start; k < start + values; k++)
@@ -80,12 +85,21 @@ static int64_t find_outside(const pt_array_items *items, int64_t first, int64_t 
     return found;
 }
 
-pt_status pt_array_items_check_signs(const pt_array_items *items, int64_t first, int64_t columns, const char *kernel,
-                                     pt_error *err) {
-    const int64_t item = find_outside(items, first, columns, 0, err);
+static int64_t find_negative_sparse(const pt_sparse_set *rows, const pt_channel *channel) {
+    int64_t row = 0;
+    for (; row < rows->count; row++) {
+        const pt_row_values found = pt_sparse_values(channel, rows, row);
+        if (!are_within(rows->precision, found.values, found.count, 0)) break;
+    }
+    return row;
+}
+
+pt_status pt_array_items_check_signs(const pt_array_items *items, const pt_channel *channel, pt_error *err) {
+    const int64_t item = channel->sparse ? find_negative_sparse(&items->sparse, channel)
+                                         : find_outside(items, channel->offset, channel->bins, 0, err);
     if (item == items->base.count) return PT_OK;
     return pt_fail(err, PT_EDATA, "row %lld has a negative value, and %s takes none; shift or clip the features",
-                   (long long)item, kernel);
+                   (long long)item, pt_kernel_name(channel->kernel));
 }
 
 static pt_status check_finite(const pt_array_items *items, pt_error *err) {
@@ -126,8 +140,8 @@ static bool set_strides(pt_array_items *items, const pt_array *array) {
 }
 
 static char *allocate_copy(pt_array_items *items, size_t bytes, pt_error *err) {
-    items->taken.host_bytes = (double)bytes;
-    pt_session_take(items->session, items->taken, "a copy of the items");
+    items->taken.host_bytes += (double)bytes;
+    pt_session_take(items->session, (pt_need){.host_bytes = (double)bytes}, "a copy of the items");
     return items->copy = pt_alloc_buffer(bytes, err);
 }
 
@@ -145,7 +159,7 @@ static pt_status find_records(pt_array_items *items, const pt_array *array, pt_e
     const size_t bytes = items->base.count * items->base.record_bytes;
     const bool has_no_gaps = set_strides(items, array);
     if (array->on_gpu) PT_TRY(download(items, err));
-    if (has_no_gaps && array->type == items->precision &&
+    if (has_no_gaps && !items->base.parts && array->type == items->precision &&
         (uintptr_t)items->array.data % pt_type_bytes(array->type) == 0) {
         items->base.memory = items->array.data;
     } else if (!items->copy && (double)bytes <= pt_pool_left(&items->session->host_pool) / 2) {
@@ -178,11 +192,51 @@ pt_status pt_items_create(pt_session *session, const pt_array *array, pt_type pr
     return err->status;
 }
 
+static pt_status check_sparse(const pt_session *session, const pt_csr *sparse, const pt_array *dense, pt_type precision,
+                              int64_t *stored, pt_error *err) {
+    PT_TRY(pt_require(sparse, "sparse", err));
+    PT_TRY(pt_csr_check(sparse, stored, err));
+    if (precision != PT_FLOAT32 && precision != PT_FLOAT64)
+        return pt_fail(err, PT_EUSAGE, "\"precision\" must be PT_FLOAT32 or PT_FLOAT64");
+    if (dense && (dense->axes != 2 || dense->shape[0] != sparse->rows))
+        return pt_fail(err, PT_EUSAGE, "\"dense\" must have a row for each of the %lld sparse ones",
+                       (long long)sparse->rows);
+    return dense ? check_array(session, dense, precision, err) : PT_OK;
+}
+
+pt_status pt_items_create_sparse(pt_session *session, const pt_csr *sparse, const pt_array *dense, pt_type precision,
+                                 pt_items **items, pt_error *err) {
+    PT_TRY(pt_session_enter(session, "session", err));
+    PT_TRY(pt_result_clear(items, "items", err));
+    int64_t stored;
+    PT_TRY(check_sparse(session, sparse, dense, precision, &stored, err));
+    pt_array_items *created = pt_alloc(1, sizeof *created, err);
+    if (!created) return PT_ENOMEM;
+    const pt_array array = dense ? *dense : pt_matrix_of(precision, sparse->rows, 0, NULL);
+    *created = (pt_array_items){
+        .base = {"finding", sparse->rows, array.shape[1] * pt_real_bytes(precision) + sizeof(pt_sparse_handle),
+                 .read = convert, .parts = created->parts, .part_count = PT_COUNT_OF(created->parts)},
+        .session = session,
+        .array = array,
+        .precision = precision,
+        .width = array.shape[1],
+        .sparse = {precision, (int32_t)session->sparse_sets++, .nonzeros = stored},
+        .parts = {{.columns = array.shape[1]}, {sparse->columns, &created->sparse}}};
+    created->taken.host_bytes = pt_sparse_set_bytes(&created->sparse, sparse->rows);
+    pt_session_take(session, created->taken, "a copy of the sparse rows");
+    if (pt_csr_copy(sparse, &created->sparse, err) || find_records(created, &array, err))
+        pt_items_destroy(&created->base);
+    else
+        *items = &created->base;
+    return err->status;
+}
+
 void pt_items_destroy(pt_items *items) {
     pt_array_items *own = (pt_array_items *)items;
     if (!own) return;
     pt_engine_forget(own->session->engine);
     pt_session_give(own->session, own->taken);
+    pt_sparse_set_free(&own->sparse);
     free(own->copy);
     free(own);
 }

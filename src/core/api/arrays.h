@@ -3,6 +3,7 @@
 
 #include "core/engine/session.h"
 #include "core/items/items.h"
+#include "kernels/features.h"
 #include "pairtile/core.h"
 
 typedef struct {
@@ -12,11 +13,14 @@ typedef struct {
     int64_t strides[3];
     bool are_frames;
     pt_type precision;
-    int64_t width; /* values in a record */
-    char *copy;    /* of the records, if they are neither used in place nor converted on demand */
+    int64_t width; /* values in a record, besides any handle */
+    pt_sparse_set sparse;
+    pt_item_part parts[2]; /* if it has sparse rows: the dense columns, if any, and then those */
+    char *copy;            /* of the records, if they are neither used in place nor converted on demand */
     pt_need taken;
 } pt_array_items;
 
-/* Refuses a negative value in these columns. */
-pt_status pt_array_items_check_signs(const pt_array_items *items, int64_t first, int64_t columns, const char *kernel,
-                                     pt_error *err);
+static inline int64_t pt_array_items_sparse_width(const pt_array_items *items) { return items->parts[1].columns; }
+
+/* Refuses a negative value in this channel. */
+pt_status pt_array_items_check_signs(const pt_array_items *items, const pt_channel *channel, pt_error *err);

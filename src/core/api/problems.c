@@ -14,6 +14,9 @@ static pt_status enter(const pt_array_items *items, const pt_array_items *others
     if (!others) return PT_OK;
     if (others == items || others->session != items->session || others->precision != items->precision)
         return pt_fail(err, PT_EUSAGE, "\"others\" must be another set, of the same session and precision");
+    if (pt_array_items_sparse_width(others) != pt_array_items_sparse_width(items))
+        return pt_fail(err, PT_EUSAGE, "\"others\" have %lld sparse columns, but the items have %lld",
+                       (long long)pt_array_items_sparse_width(others), (long long)pt_array_items_sparse_width(items));
     if (others->are_frames != of_frames || others->width != items->width)
         return pt_fail(err, PT_EUSAGE, "\"others\" have %lld %s, but the items have %lld",
                        (long long)others->array.shape[1], others->are_frames ? "atoms" : "features",
@@ -25,8 +28,7 @@ static pt_status survey(pt_kernel_problem *problem, pt_error *err) {
     const pt_items *const sets[] = {problem->base.items, problem->base.others};
     for (const pt_channel *channel = problem->channels; channel < problem->channels + problem->count; channel++)
         for (size_t s = 0; s < PT_COUNT_OF(sets) && sets[s] && !pt_kernel_takes_negatives(channel->kernel); s++)
-            PT_TRY(pt_array_items_check_signs((const pt_array_items *)sets[s], channel->offset, channel->bins,
-                                              pt_kernel_name(channel->kernel), err));
+            PT_TRY(pt_array_items_check_signs((const pt_array_items *)sets[s], channel, err));
     return pt_kernel_survey(problem, err);
 }
 

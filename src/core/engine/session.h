@@ -20,6 +20,7 @@ struct pt_session {
 
     const struct pt_checkpoint_store *store; /* NULL if work is never resumed */
     struct pt_checkpoint *checkpoint;        /* the innermost that is open */
+    uint32_t sparse_sets;                    /* made so far, which gives each its tag */
 };
 
 static inline pt_session pt_session_of(const pt_team *team, pt_monitor *monitor, size_t memory_bytes) {

@@ -1,8 +1,18 @@
 /* A set of items, each a record of fixed size: a row of features, or a frame's coordinates. */
 #pragma once
 
-#include "core/base/array.h"
+#include "core/base/sparse_set.h"
 #include "pairtile/problem.h"
+
+/* Consecutive columns of features. A record has their values, or if they are sparse, a pt_sparse_handle. */
+typedef struct {
+    int64_t columns;
+    const pt_sparse_set *sparse; /* or NULL */
+} pt_item_part;
+
+static inline size_t pt_item_part_bytes(const pt_item_part *part, pt_type precision) {
+    return part->sparse ? sizeof(pt_sparse_handle) : part->columns * pt_real_bytes(precision);
+}
 
 struct pt_items {
     const char *name; /* for messages */
@@ -14,6 +24,9 @@ struct pt_items {
     const char *memory;
     pt_status (*read)(const pt_items *items, int64_t first, int64_t count, size_t offset, size_t bytes, char *to,
                       pt_error *err);
+
+    const pt_item_part *parts; /* in order; NULL if a record is only values */
+    size_t part_count;
 
     /* These belong to whoever made the set. */
     void *self;

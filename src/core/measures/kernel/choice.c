@@ -24,6 +24,7 @@ static bool rows_are_alike_in_length(const pt_extremes *extremes) {
 static bool applies(const chooser *ch, size_t c, pt_method method) {
     const pt_kernel kernel = ch->goal.spec.channels[c].kernel;
     const pt_kernel_options *options = &ch->goal.problem->options;
+    if (ch->goal.spec.channels[c].sparse) return method == PT_SPARSE;
     if (!(ch->session->device->backend->feature_methods >> method & 1) || !pt_method_serves(method, kernel))
         return false;
     const pt_extremes *extremes = &ch->goal.problem->facts[ch->goal.first + c].extremes;
@@ -42,12 +43,19 @@ static bool applies(const chooser *ch, size_t c, pt_method method) {
            (ch->goal.spec.work == PT_FLOAT32 && (!options->normalize || pt_kernel_has_distance(kernel)));
 }
 
+/* A quarter of what is allowed, and no worse than float32's rounding. A stricter one only merges more pairs. */
+static double sparse_accuracy(const pt_goal *goal, size_t c) {
+    const double allowed = pt_goal_allowance(goal) / pt_goal_error(goal, c, (pt_error_model){.relative = 4});
+    return fmin(fmax(allowed, pt_real_roundoff(PT_FLOAT64)), pt_real_roundoff(PT_FLOAT32));
+}
+
 /* Each stage costs more than the one before, and a method is dropped at the first that it fails. */
 static bool passes(chooser *ch, size_t c, pt_method method, int rank, pt_error *err) {
     enum { ESTIMATE, SWEEP, CHECK, STAGES };
     pt_trial *trial = &ch->trials[c];
     const bool last_resort = ch->goal.spec.work == PT_FLOAT64 && (method == PT_DIRECT || !applies(ch, c, PT_DIRECT));
     trial->work = ch->goal.spec.work;
+    trial->channel.accuracy = sparse_accuracy(&ch->goal, c);
     for (int stage = ESTIMATE; stage < STAGES; stage++) {
         if (stage == CHECK
                 ? pt_trial_check(trial, ch->goal.problem, ch->goal.first + c, err)
@@ -93,7 +101,8 @@ static void report(const chooser *ch) {
         pt_channel_facts *facts = &ch->goal.problem->facts[c];
         char rank[24] = "";
         if (method->most_rank > 1) snprintf(rank, sizeof rank, " of rank %d", trial->channel.rank);
-        snprintf(facts->method, sizeof facts->method, "%s%s%s", method->name, rank,
+        const char *name = trial->channel.sparse ? pt_methods[PT_SPARSE].name : method->name;
+        snprintf(facts->method, sizeof facts->method, "%s%s%s", name, rank,
                  ch->goal.spec.work != ch->goal.spec.values ? " in float64" : "");
         facts->error = pt_goal_error(&ch->goal, c, (pt_error_model){.absolute = trial->seen});
         if (!isfinite(facts->error)) facts->error = 0; /* a matrix of zeros */

@@ -74,13 +74,17 @@ static pt_status find_gamma(pt_kernel_problem *problem, size_t c, double *gamma,
     return PT_OK;
 }
 
-/* The gammas found so far are bound, as a later one may take a pass that is interrupted. */
-pt_status pt_settle_gammas(pt_kernel_problem *problem, pt_error *err) {
+pt_status pt_check_magnitudes(const pt_kernel_problem *problem, pt_error *err) {
     for (size_t c = 0; c < problem->count; c++) {
         PT_TRY(check_magnitude(problem, c, &problem->facts[c].train_extremes, err));
         PT_TRY(check_magnitude(problem, c, &problem->facts[c].extremes, err));
         PT_TRY(check_short_rows(problem, c, err));
     }
+    return PT_OK;
+}
+
+/* The gammas found so far are bound, as a later one may take a pass that is interrupted. */
+pt_status pt_settle_gammas(pt_kernel_problem *problem, pt_error *err) {
     double found[PT_MAX_CHANNELS] = {0};
     pt_checkpoint checkpoint;
     pt_checkpoint_open(&checkpoint, problem->base.session, "");

@@ -5,6 +5,7 @@
 #include "core/measures/kernel/choice.h"
 #include "core/measures/kernel/gammas.h"
 #include "core/measures/kernel/metric.h"
+#include "core/measures/kernel/packing.h"
 #include "kernels/cpu/feature_loops.h"
 
 #include <float.h>
@@ -47,7 +48,10 @@ static void destroy(pt_problem *base) {
     pt_adjustment_destroy(problem->distance_adjustment);
     pt_array_free(&problem->train_means);
     pt_array_free(&problem->test_means);
-    for (size_t c = 0; c < problem->count; c++) free(problem->facts[c].name);
+    for (size_t c = 0; c < problem->count; c++) {
+        pt_sparse_unpack(problem, c);
+        free(problem->facts[c].name);
+    }
     free(problem->sample.records);
     free(problem->facts);
     free(problem->channels);
@@ -82,15 +86,43 @@ void pt_kernel_changed(pt_kernel_problem *problem) {
 
 /* ---- Options ---- */
 
+/* Where some of the items' columns lie. */
+typedef struct {
+    int64_t offset;              /* in a record, counted in values */
+    const pt_sparse_set *sparse; /* or NULL */
+    size_t part;
+    int64_t first, rest; /* the columns of that part before them, and from them on */
+} column_place;
+
+static int64_t width_of(const pt_items *items, pt_type precision) {
+    int64_t width = items->parts ? 0 : (int64_t)(items->record_bytes / pt_real_bytes(precision));
+    for (size_t p = 0; p < items->part_count && items->parts; p++) width += items->parts[p].columns;
+    return width;
+}
+
+static column_place place_of(const pt_items *items, pt_type precision, int64_t column) {
+    if (!items->parts) return (column_place){.offset = column, .rest = width_of(items, precision) - column};
+    column_place place = {.first = column};
+    for (; place.first >= items->parts[place.part].columns; place.first -= items->parts[place.part++].columns)
+        place.offset += (int64_t)(pt_item_part_bytes(&items->parts[place.part], precision) / pt_real_bytes(precision));
+    place.sparse = items->parts[place.part].sparse;
+    place.rest = items->parts[place.part].columns - place.first;
+    if (!place.sparse) place.offset += place.first;
+    return place;
+}
+
 static pt_status add_channel(pt_kernel_problem *problem, const void *given, pt_error *err) {
-    const int64_t width = (int64_t)(problem->base.items->record_bytes / pt_real_bytes(problem->base.precision));
+    const pt_problem *base = &problem->base;
+    const int64_t width = width_of(base->items, base->precision);
     pt_channel_options o;
     PT_TRY(pt_options_copy(&o, sizeof o, given, "pt_channel_options", err));
     if ((unsigned)o.kernel >= PT_KERNELS) return pt_fail(err, PT_EUSAGE, "\"kernel\" is %d, which is none", o.kernel);
     int64_t degree = o.degree;
     PT_TRY(pt_option_integer(&o.first_column, "first_column", 0, 0, width - 1, err));
-    const int64_t rest = width - o.first_column;
-    PT_TRY(pt_option_integer(&o.columns, "columns", rest, 1, pt_min(rest, PT_MAX_WIDTH), err));
+    const column_place place = place_of(base->items, base->precision, o.first_column);
+    const int64_t most = place.sparse ? place.rest : pt_min(place.rest, PT_MAX_WIDTH);
+    if (!o.columns) o.columns = width - o.first_column;
+    PT_TRY(pt_option_integer(&o.columns, "columns", most, 1, most, err));
     PT_TRY(pt_option_integer(&degree, "degree", 3, 1, 1000, err));
     PT_TRY(pt_option_real(&o.weight, "weight", 1, 0, 1e300, err));
     if (o.gamma != 0) PT_TRY(pt_option_real(&o.gamma, "gamma", 0, DBL_TRUE_MIN, DBL_MAX, err));
@@ -99,7 +131,7 @@ static pt_status add_channel(pt_kernel_problem *problem, const void *given, pt_e
     const size_t c = problem->count++;
     const bool has_gamma = pt_kernel_has_gamma(o.kernel);
     problem->channels[c] = (pt_channel){.kernel = o.kernel,
-                                        .offset = o.first_column,
+                                        .offset = place.offset,
                                         .bins = o.columns,
                                         .gamma = has_gamma && o.gamma > 0 ? o.gamma : 1,
                                         .coef0 = o.kernel == PT_POLYNOMIAL ? o.coef0 : 0,
@@ -108,6 +140,11 @@ static pt_status add_channel(pt_kernel_problem *problem, const void *given, pt_e
                                            .weight = o.weight,
                                            .needs_gamma = has_gamma && o.gamma == 0,
                                            .trained_bins = o.columns};
+    if (place.sparse) {
+        problem->facts[c].sparse = (pt_sparse_channel){
+            {place.sparse, base->others ? base->others->parts[place.part].sparse : NULL}, .first_column = place.first};
+        problem->channels[c].sparse = &problem->facts[c].sparse;
+    }
     return err->status;
 }
 
@@ -174,6 +211,11 @@ static void define(pt_kernel_problem *problem) {
     problem->base.cpu_slab_bytes = 0;
     for (size_t c = 0; c < problem->count; c++) {
         pt_channel likely = problem->channels[c];
+        if (likely.sparse) {
+            const double length = (double)likely.sparse->sets[0]->nonzeros / (double)problem->base.items->count;
+            problem->base.cpu_slab_bytes += 32 * (length + 1);
+            continue;
+        }
         likely.op = pt_method_serves(PT_GEMM, likely.kernel) ? PT_OP_DOT : PT_OP_CHI2;
         const pt_panel_layout layout = pt_panel_layout_of(&likely, precision);
         problem->base.cpu_slab_bytes += (double)layout.panel_bytes / (double)layout.panel_items + sizeof(double);
@@ -217,6 +259,9 @@ static pt_status find_extremes(pt_kernel_problem *problem, pt_error *err) {
 pt_status pt_kernel_survey(pt_kernel_problem *problem, pt_error *err) {
     PT_TRY_TOGETHER(problem->base.session->team, pt_item_sample_draw(&problem->sample, &problem->base, err));
     PT_TRY(find_extremes(problem, err));
+    PT_TRY(pt_check_magnitudes(problem, err));
+    for (size_t c = 0; c < problem->count && problem->base.session->device->backend->feature_methods; c++)
+        if (problem->channels[c].sparse) PT_TRY_TOGETHER(problem->base.session->team, pt_sparse_pack(problem, c, err));
     return pt_settle_gammas(problem, err);
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/base/memory.h"
 #include "core/measures/kernel/row_sums.h"
+#include "core/measures/kernel/sparse_columns.h"
 #include "kernels/host/host.h"
 #include "kernels/methods.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     double scale; /* a power of two that brings the values under 1 */
     double *knots;
     size_t terms, capacity;
+    pt_sparse_columns sparse; /* if the channel is; scaled */
 } expansion;
 
 /* ---- chi2's knots ---- */
@@ -125,6 +127,24 @@ typedef struct {
     bool is_first;
 } block_of_strip;
 
+/* Adds at most BLOCK values that are not 0. */
+static void add_to_column(const expansion *e, double first, const double *x, int64_t count, int64_t zeros,
+                          moments *column) {
+    if (e->kernel == PT_CHI2)
+        add_series(e, first, x, count, zeros, column);
+    else
+        add_values(e->kernel == PT_HELLINGER, first, x, count, zeros, column);
+}
+
+/* Σ_q Σ_i (c_q(x_i) − mean c_q)², which is the column's sum of D over all distinct pairs, over the number of rows. */
+static double spread_of(const expansion *e, const moments *column, int64_t rows) {
+    double spread = 0;
+    for (size_t q = 0; q < e->terms; q++)
+        spread += (e->kernel == PT_CHI2 ? 4 * e->knots[q] : 1) *
+                  (column[q].square_sum - column[q].sum * column[q].sum / (double)rows);
+    return spread;
+}
+
 static void add_group(const expansion *e, const block_of_strip *block, int64_t left, double *firsts, moments *strip) {
     double values[GROUP][BLOCK + 8]; /* padded, or the columns would compete for the same cache sets */
     int64_t counts[GROUP] = {0};
@@ -139,16 +159,12 @@ static void add_group(const expansion *e, const block_of_strip *block, int64_t l
     }
     for (int64_t j = 0; j < columns; j++) {
         if (block->is_first) firsts[left + j] = pt_real_get(e->precision, block->records, left + j) * e->scale;
-        moments *column = strip + (left + j) * e->terms;
-        const int64_t zeros = block->rows - counts[j];
-        if (e->kernel == PT_CHI2)
-            add_series(e, firsts[left + j], values[j], counts[j], zeros, column);
-        else
-            add_values(e->kernel == PT_HELLINGER, firsts[left + j], values[j], counts[j], zeros, column);
+        add_to_column(e, firsts[left + j], values[j], counts[j], block->rows - counts[j],
+                      strip + (left + j) * e->terms);
     }
 }
 
-/* Each column's Σ_q Σ_i (c_q(x_i) − mean c_q)². A column's result does not depend on who else is in its strip. */
+/* Each column's spread, which does not depend on who else is in its strip. */
 static void sum_strip(const expansion *e, const pt_items *train, int threads, int64_t first, int64_t columns,
                       double *spreads, pt_error *err) {
     const size_t value_bytes = pt_real_bytes(e->precision);
@@ -163,22 +179,62 @@ static void sum_strip(const expansion *e, const pt_items *train, int threads, in
 #pragma omp parallel for num_threads(threads) schedule(dynamic) if (columns > GROUP)
         for (int64_t left = 0; left < columns; left += GROUP) add_group(e, &block, left, firsts, strip);
     }
-    for (int64_t j = 0; j < columns && !err->status; j++) {
-        spreads[j] = 0;
-        for (size_t q = 0; q < e->terms; q++) {
-            const moments m = strip[j * e->terms + q];
-            spreads[j] +=
-                (e->kernel == PT_CHI2 ? 4 * e->knots[q] : 1) * (m.square_sum - m.sum * m.sum / (double)train->count);
-        }
-    }
+    for (int64_t j = 0; j < columns && !err->status; j++) spreads[j] = spread_of(e, strip + j * e->terms, train->count);
     free(strip);
     free(buffer);
 }
 
-/* Collective. The mean, in scaled units. The ranks share the columns. */
+/* Most sparse columns have so few values that their pairs cost less than a series. */
+PT_VECTORIZED static double sparse_spread(const expansion *e, const double *x, int64_t count, int64_t rows,
+                                          moments *column) {
+    enum { FEW = 32 };
+    if (e->kernel == PT_CHI2 && count <= FEW) {
+        double sum = 0;
+        for (int64_t i = 0; i < count; i++) {
+            sum += (double)(rows - count) * x[i];
+            for (int64_t j = 0; j < i; j++) sum += pt_term(PT_CHI2, x[i], x[j]);
+        }
+        return sum / (double)rows;
+    }
+    for (size_t q = 0; q < e->terms; q++) column[q] = (moments){0};
+    const double usual = 2 * count > rows ? x[0] : 0;
+    for (int64_t i = 0; i < count; i += BLOCK)
+        add_to_column(e, usual, x + i, pt_min(BLOCK, count - i), i ? 0 : rows - count, column);
+    return spread_of(e, column, rows);
+}
+
+/* Every rank does all of this, which is little beside the pairs. */
+static double sparse_mean(const expansion *e, int64_t rows, pt_error *err) {
+    moments *column = pt_alloc(e->terms, sizeof *column, err);
+    long double total = 0;
+    for (int64_t k = 0, length; column && k < e->sparse.count; k += length) {
+        length = pt_sparse_column_length(&e->sparse, k);
+        total += sparse_spread(e, e->sparse.values + k, length, rows, column);
+    }
+    free(column);
+    return 2 * (double)total / (double)(rows - 1);
+}
+
+static pt_status sort_sparse_columns(expansion *e, const pt_channel *channel, pt_error *err) {
+    PT_TRY(pt_sparse_columns_find(&e->sparse, channel, 1, err));
+    int64_t kept = 0;
+    for (int64_t k = 0; k < e->sparse.count; k++) {
+        e->sparse.columns[kept] = e->sparse.columns[k];
+        e->sparse.values[kept] = e->sparse.values[k] * e->scale;
+        kept += e->sparse.values[kept] != 0;
+    }
+    e->sparse.count = kept;
+    return PT_OK;
+}
+
+/* Collective. The mean, in scaled units. The ranks share a dense channel's columns. */
 static double mean_by_variances(const expansion *e, const pt_kernel_problem *problem, const pt_channel *channel,
                                 pt_error *err) {
     const pt_team *team = problem->base.session->team;
+    if (channel->sparse) {
+        const double mean = err->status ? 0 : sparse_mean(e, problem->base.items->count, err);
+        return pt_agree(team, err) ? 0 : mean;
+    }
     double *spreads = pt_alloc(channel->bins, sizeof *spreads, err), total = 0;
     const int64_t end = pt_share_start(channel->bins, team->rank + 1, team->size);
     for (int64_t left = pt_share_start(channel->bins, team->rank, team->size); left < end && !err->status;
@@ -233,8 +289,10 @@ static double mean_by_pass(const pt_kernel_problem *problem, size_t c, pt_featur
     channel->gamma = ldexp(1, -exponent);
 
     const int64_t n = problem->base.items->count;
-    alone.work = alone.values = channel->bins > LONGEST_FLOAT32_ROW ? PT_FLOAT64 : alone.records;
-    pt_channel_set_method(channel, PT_DIRECT, alone.work, problem->facts[c].train_extremes.of[PT_LARGEST_VALUE].value);
+    alone.work = alone.values = !channel->sparse && channel->bins > LONGEST_FLOAT32_ROW ? PT_FLOAT64 : alone.records;
+    channel->accuracy = alone.records == PT_FLOAT64 ? 1e-13 : 1e-8;
+    pt_channel_set_method(channel, channel->sparse ? PT_SPARSE : PT_DIRECT, alone.work,
+                          problem->facts[c].train_extremes.of[PT_LARGEST_VALUE].value);
     const pt_view train = pt_items_view(problem->base.items);
     const int64_t side = pt_plan_batched_side(n, n, problem->base.tile);
     pt_measure *measure = NULL;
@@ -258,8 +316,10 @@ pt_status pt_mean_distance(pt_kernel_problem *problem, size_t c, double *mean, p
     pt_channel channel;
     const pt_feature_spec alone = pt_channel_alone(problem, c, PT_COMBINE_DISTANCE, &channel);
     channel.gamma = 1;
-    channel.offset += problem->facts[c].first_trained_bin;
-    channel.bins = problem->facts[c].trained_bins;
+    if (!channel.sparse) {
+        channel.offset += problem->facts[c].first_trained_bin;
+        channel.bins = problem->facts[c].trained_bins;
+    }
     if (channel.kernel == PT_LAPLACIAN || channel.kernel == PT_EUCLIDEAN) {
         *mean = mean_by_pass(problem, c, alone, &channel, err);
         return err->status;
@@ -267,11 +327,16 @@ pt_status pt_mean_distance(pt_kernel_problem *problem, size_t c, double *mean, p
     int exponent;
     frexp(extremes[PT_LARGEST_VALUE].value, &exponent);
     expansion e = {.kernel = channel.kernel, .precision = alone.records, .scale = ldexp(1, -exponent), .terms = 1};
+    const pt_need sorting = {.host_bytes = channel.sparse ? 24 * (double)channel.sparse->sets[0]->nonzeros : 0};
+    pt_session_take(problem->base.session, sorting, "the automatic gamma");
+    if (channel.sparse) sort_sparse_columns(&e, &channel, err);
     if (channel.kernel == PT_CHI2)
         *mean = chi2_mean(&e, problem, &alone, -extremes[PT_LEAST_POSITIVE].value, err);
     else
         *mean = mean_by_variances(&e, problem, &channel, err);
     *mean = ldexp(*mean, pt_kernel_is_quadratic(channel.kernel) ? 2 * exponent : exponent);
+    pt_sparse_columns_free(&e.sparse);
+    pt_session_give(problem->base.session, sorting);
     free(e.knots);
     return err->status;
 }

@@ -5,7 +5,7 @@
 #include "core/measures/kernel/adjust.h"
 #include "core/measures/kernel/sample.h"
 #include "core/measures/kernel/sweep.h"
-#include "kernels/features.h"
+#include "kernels/sparse.h"
 
 /* What a channel has besides its definition. */
 typedef struct {
@@ -16,6 +16,9 @@ typedef struct {
     /* Of its bins, those that its automatic gamma counts. Test items may add others, in which the rest have 0. */
     int64_t first_trained_bin, trained_bins;
     pt_extremes extremes, train_extremes; /* over both sets, and over the training items, which alone give the gammas */
+
+    pt_sparse_channel sparse; /* if the channel is */
+    pt_need taken;            /* by its packed rows */
 
     char method[48]; /* that computes its entries, once they are prepared */
     double error;    /* the largest in a sample */

@@ -77,11 +77,11 @@ pt_status pt_sweep(const pt_problem *problem, pt_sets sets, pt_scorer scorer, pt
     return err->status;
 }
 
-PT_SHARED void score_values(pt_type precision, const void *record, int64_t first, int64_t end, double *scores) {
+PT_SHARED void score_values(pt_type precision, pt_row_values row, double *scores) {
     double largest = 0, least = INFINITY, sum = 0, square_sum = 0;
 #pragma omp simd reduction(max : largest) reduction(min : least) reduction(+ : sum, square_sum)
-    for (int64_t k = first; k < end; k++) {
-        const double x = fabs(pt_real_get(precision, record, k)), positive = x > 0 ? x : INFINITY;
+    for (int64_t k = 0; k < row.count; k++) {
+        const double x = fabs(pt_real_get(precision, row.values, k)), positive = x > 0 ? x : INFINITY;
         largest = x > largest ? x : largest;
         least = positive < least ? positive : least;
         sum += x;
@@ -98,9 +98,9 @@ PT_VECTORIZED static void score_extremes(const void *self, const void *record, d
     const pt_feature_spec *spec = self;
     for (const pt_channel *c = spec->channels; c < spec->channels + spec->count; c++, scores += PT_EXTREMES) {
         if (spec->records == PT_FLOAT64)
-            score_values(PT_FLOAT64, record, c->offset, c->offset + c->bins, scores);
+            score_values(PT_FLOAT64, pt_channel_values(c, PT_FLOAT64, record), scores);
         else
-            score_values(PT_FLOAT32, record, c->offset, c->offset + c->bins, scores);
+            score_values(PT_FLOAT32, pt_channel_values(c, PT_FLOAT32, record), scores);
     }
 }
 

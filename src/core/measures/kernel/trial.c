@@ -109,7 +109,7 @@ pt_status pt_trial_start(pt_trial *trial, pt_kernel_problem *problem, size_t c, 
     pt_channel *channel = &trial->channel;
     const bool fixed = method == PT_FIXED_POINT;
     pt_channel_set_method(channel, method, trial->work, extremes->of[fixed ? PT_LARGEST_SUM : PT_LARGEST_VALUE].value);
-    if (channel->op != PT_OP_DOT || method == PT_BINARY) {
+    if (channel->op != PT_OP_DOT || method == PT_BINARY || method == PT_SPARSE) {
         trial->model = model_of(trial, extremes);
         return PT_OK;
     }
