@@ -55,7 +55,7 @@ static pt_status pair_measured(pt_comparison *c, pt_error *err) {
 }
 
 static bool in_one_protein(const pt_atom *a, const pt_atom *b) {
-    return a->protein && b->protein && a->chain == b->chain && !strcmp(a->segment, b->segment);
+    return a->protein && b->protein && pt_atoms_share_chain(a, b);
 }
 
 /* Whether the reference's measured residues have other numbers than ours, while the fitted ones beside them have not.

@@ -42,12 +42,12 @@ static pt_status check_answerable(const query *q, pt_error *err) {
 }
 
 static void label_atom(CHFL_ATOM *target, const pt_atom *atom, const bool asks[PT_QUESTIONS]) {
-    const char chain[2] = {atom->chain}, insertion[2] = {atom->insertion};
+    const char insertion[2] = {atom->insertion};
     const char *const values[PT_PROPERTIES] = {[PT_ASKS_PROTEIN] = atom->protein ? "yes" : "no",
                                                [PT_ASKS_BACKBONE] = pt_atom_is_backbone(atom) ? "yes" : "no",
                                                [PT_ASKS_HEAVY] = atom->heavy ? "yes" : "no",
                                                [PT_ASKS_ELEMENT] = atom->element,
-                                               [PT_ASKS_CHAIN] = chain,
+                                               [PT_ASKS_CHAIN] = atom->chain,
                                                [PT_ASKS_SEGMENT] = atom->segment,
                                                [PT_ASKS_INSERTION] = insertion};
     chfl_atom_set_name(target, atom->name);

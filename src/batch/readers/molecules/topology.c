@@ -43,15 +43,38 @@ pt_status pt_topology_add_bond(pt_topology *topology, int64_t a, int64_t b, pt_e
     return PT_OK;
 }
 
+static int compare_bonds(const void *first, const void *second) {
+    const int32_t *a = first, *b = second;
+    return a[0] != b[0] ? a[0] - b[0] : a[1] - b[1];
+}
+
+void pt_topology_sort_bonds(pt_topology *topology) {
+    int32_t(*bonds)[2] = topology->bonds;
+    if (topology->bond_count == 0) return;
+    for (size_t i = 0; i < topology->bond_count; i++) {
+        const int32_t a = bonds[i][0], b = bonds[i][1];
+        if (a > b) bonds[i][0] = b, bonds[i][1] = a;
+    }
+    qsort(bonds, topology->bond_count, sizeof *bonds, compare_bonds);
+    size_t kept = 1;
+    for (size_t i = 1; i < topology->bond_count; i++)
+        if (compare_bonds(bonds[kept - 1], bonds[i])) memmove(bonds[kept++], bonds[i], sizeof *bonds);
+    topology->bond_count = kept;
+}
+
 int64_t pt_residue_end(const pt_topology *topology, int64_t first) {
     int64_t end = first + 1;
     while (end < topology->count && !topology->atoms[end].starts_residue) end++;
     return end;
 }
 
+bool pt_atoms_share_chain(const pt_atom *a, const pt_atom *b) {
+    return !strcmp(a->chain, b->chain) && !strcmp(a->segment, b->segment);
+}
+
 bool pt_atoms_share_residue(const pt_atom *a, const pt_atom *b) {
-    return a->residue_number == b->residue_number && a->insertion == b->insertion && a->chain == b->chain &&
-           !strcmp(a->residue, b->residue) && !strcmp(a->segment, b->segment);
+    return a->residue_number == b->residue_number && a->insertion == b->insertion && !strcmp(a->residue, b->residue) &&
+           pt_atoms_share_chain(a, b);
 }
 
 void pt_topology_free(pt_topology *topology) {

@@ -4,9 +4,9 @@
 #include "core/base/error.h"
 
 typedef struct {
-    char name[8], type[8], residue[8], segment[8];
+    char name[8], type[8], residue[8], segment[20], chain[5];
     char element[3];       /* "C", "Zn", or "" if it cannot be known */
-    char chain, insertion; /* 0 for none */
+    char insertion; /* 0 for none */
     bool starts_residue;
     bool starts_chain; /* the file says so, as a PDB's TER does */
     bool protein;
@@ -33,6 +33,11 @@ pt_status pt_check_atom_count(const char *path, int64_t atoms, pt_error *err);
 /* For the formats' readers. The new atom is blank, and lasts until the next is added. NULL on failure. */
 pt_atom *pt_topology_add_atom(pt_topology *topology, pt_error *err);
 pt_status pt_topology_add_bond(pt_topology *topology, int64_t a, int64_t b, pt_error *err);
+
+/* Puts the lower atom of each bond first, sorts the bonds, and keeps each once. */
+void pt_topology_sort_bonds(pt_topology *topology);
+
+bool pt_atoms_share_chain(const pt_atom *a, const pt_atom *b); /* and segment */
 
 /* By their labels, which the residues of other molecules may repeat. */
 bool pt_atoms_share_residue(const pt_atom *a, const pt_atom *b);

@@ -49,9 +49,7 @@ void pt_trajectory_free(pt_trajectory *trajectory) {
 }
 
 static pt_status fail_in_frame(const pt_trajectory *trajectory, int64_t index, const char *fault, pt_error *err) {
-    return pt_fail(err, PT_EDATA,
-                   "%s: cannot read frame %" PRId64 " (%s); repair the file, or leave that frame out with \"frames\"",
-                   trajectory->path, pt_contents_place(&trajectory->contents, index).number, fault);
+    return pt_fail_in_frame(trajectory->path, pt_contents_place(&trajectory->contents, index).number, fault, err);
 }
 
 /* ---- Text ---- */
@@ -106,8 +104,6 @@ static pt_status read_with_chemfiles(pt_frame_reader *reader, int64_t index, pt_
         return fail_in_frame(trajectory, index, chfl_last_error(), err);
     if ((int64_t)atoms != trajectory->contents.atoms) return pt_fail_as_changed(trajectory->path, err);
     *frame = (pt_frame){.positions = (const pt_point *)positions, .box = pt_chemfiles_box(reader->frame)};
-    /* chemfiles cannot read the frame of a TPR file twice. */
-    if (trajectory->contents.frames == 1) chfl_trajectory_close(reader->source), reader->source = NULL;
     return PT_OK;
 }
 
@@ -152,14 +148,22 @@ static pt_status turn_to(const pt_trajectory *trajectory, pt_frame_reader **read
 
 pt_status pt_trajectory_read(const pt_trajectory *trajectory, pt_frame_reader **reader, int64_t index, pt_frame *frame,
                              pt_error *err) {
+    return pt_trajectory_read_start(trajectory, reader, index, trajectory->contents.atoms, frame, err);
+}
+
+pt_status pt_trajectory_read_start(const pt_trajectory *trajectory, pt_frame_reader **reader, int64_t index,
+                                   int64_t atoms, pt_frame *frame, pt_error *err) {
     if (turn_to(trajectory, reader, err)) return err->status;
     pt_frame_reader *open = *reader;
     const pt_molecular_format *format = trajectory->format;
     *frame = (pt_frame){.positions = (const pt_point *)open->positions};
     if (format->array) return read_array(open, index, err);
     if (format->decode) return read_text(open, index, &frame->box, err);
-    if (format->read) return format->read(&open->file, &trajectory->contents, index, open->positions, &frame->box, err);
-    return read_with_chemfiles(open, index, frame, err);
+    if (!format->read) return read_with_chemfiles(open, index, frame, err);
+    pt_frame_buffer to = {.atoms = atoms, .positions = open->positions};
+    format->read(&open->file, &trajectory->contents, index, &to, err);
+    frame->box = to.box;
+    return err->status;
 }
 
 pt_status pt_trajectory_read_names(const pt_trajectory *trajectory, pt_frame_reader **reader, int64_t index,

@@ -26,6 +26,10 @@ typedef struct pt_frame_reader pt_frame_reader;
 pt_status pt_trajectory_read(const pt_trajectory *trajectory, pt_frame_reader **reader, int64_t index, pt_frame *frame,
                              pt_error *err);
 
+/* The same, but only the positions of the first `atoms` atoms are sure to be read. */
+pt_status pt_trajectory_read_start(const pt_trajectory *trajectory, pt_frame_reader **reader, int64_t index,
+                                   int64_t atoms, pt_frame *frame, pt_error *err);
+
 /* The atoms as one frame names them, for a format that does. On failure too, free the topology. */
 pt_status pt_trajectory_read_names(const pt_trajectory *trajectory, pt_frame_reader **reader, int64_t index,
                                    pt_topology *topology, pt_error *err);

@@ -40,7 +40,7 @@ static void chain_in_file_order(bond_graph *graph, const pt_topology *topology) 
         end = pt_residue_end(topology, first);
         const pt_atom *last = &topology->atoms[first - 1], *next = &topology->atoms[first];
         graph->follows[first] =
-            !next->starts_chain && next->chain == last->chain && !strcmp(next->segment, last->segment) &&
+            !next->starts_chain && pt_atoms_share_chain(next, last) &&
             !pt_residue_ends_molecule(topology, before, first) && !pt_residue_is_solvent(topology, first, end);
         before = first;
     }
@@ -49,6 +49,7 @@ static void chain_in_file_order(bond_graph *graph, const pt_topology *topology) 
 static void reach(pt_unwrapping *unwrapping, int64_t atom, int64_t parent) {
     if (unwrapping->step_of[atom] >= 0) return;
     unwrapping->step_of[atom] = (int32_t)unwrapping->step_count;
+    if (atom >= unwrapping->end) unwrapping->end = atom + 1;
     unwrapping->steps[unwrapping->step_count++] = (pt_unwrapping_step){(int32_t)atom, (int32_t)parent};
 }
 

@@ -21,6 +21,7 @@ void pt_bytes_unmap(pt_bytes *bytes);
 /* Steps over `count` bytes and returns them, or NULL if they are not all there. */
 const unsigned char *pt_bytes_take(pt_bytes *bytes, uint64_t count);
 uint64_t pt_bytes_unsigned(pt_bytes *bytes, int width);
+static inline uint64_t pt_bytes_word(pt_bytes *bytes) { return pt_bytes_unsigned(bytes, 4); }
 double pt_bytes_real(pt_bytes *bytes, int width);
 
 /* Reads `count` reals of 4 or 8 bytes into every `stride`-th of `values`. */

@@ -38,6 +38,12 @@ pt_frame_place pt_contents_place(const pt_contents *contents, int64_t frame) {
     return (pt_frame_place){.number = frame, .time_ps = time_ps};
 }
 
+pt_status pt_fail_in_frame(const char *path, int64_t number, const char *fault, pt_error *err) {
+    return pt_fail(err, PT_EDATA,
+                   "%s: cannot read frame %" PRId64 " (%s); repair the file, or leave that frame out with \"frames\"",
+                   path, number, fault);
+}
+
 pt_status pt_bytes_walk(const char *path, pt_status (*walk)(pt_bytes *, pt_contents *, pt_error *),
                         pt_contents *contents, pt_error *err) {
     pt_bytes bytes;

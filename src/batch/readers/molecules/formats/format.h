@@ -11,7 +11,7 @@
 /* A frame that has positions. */
 typedef struct {
     int64_t number; /* among all the frames of its file */
-    int64_t offset; /* in a text file, after decompression */
+    int64_t offset; /* in bytes, after decompression, if the reader needs it */
     double time_ps; /* NaN if the file does not say */
     uint64_t names; /* a hash of its atoms' names, in a text file */
 } pt_frame_place;
@@ -40,11 +40,26 @@ typedef struct {
     union {
         pt_dcd_layout dcd;
         pt_netcdf_header netcdf;
+        int64_t xtc_end; /* of the last whole frame */
+        struct {
+            int real_bytes;
+            pt_box box;
+        } tpr;
         struct {
             double scale, offset; /* a coordinate is offset + scale × what is stored, in Å */
         } array;
     } layout;
 } pt_contents;
+
+/* Where a frame is read to. */
+typedef struct {
+    int64_t atoms;       /* how many of the first are wanted */
+    pt_point *positions; /* with room for all the file's atoms */
+    pt_box box;
+} pt_frame_buffer;
+
+typedef pt_status pt_frame_read_fn(pt_binary_file *file, const pt_contents *contents, int64_t frame,
+                                   pt_frame_buffer *to, pt_error *err);
 
 struct pt_text_frame;
 
@@ -54,8 +69,7 @@ typedef struct pt_molecular_format {
 
     /* A binary trajectory. Without `read`, chemfiles reads its frames. */
     pt_status (*scan)(const char *path, pt_contents *contents, pt_error *err);
-    pt_status (*read)(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
-                      pt_box *box, pt_error *err);
+    pt_frame_read_fn *read;
 
     /* A text trajectory. `decode` returns NULL or what is wrong. `label` adds a frame's atoms, and may read on in
      * `rest` for their bonds unless that is NULL. */
@@ -89,6 +103,8 @@ pt_frame_place pt_contents_place(const pt_contents *contents, int64_t frame);
 /* For the scanners: adds the file's next frame, which must have as many atoms as the others, and numbers it. */
 pt_status pt_contents_add(pt_contents *contents, const char *path, int64_t atoms, pt_frame_place place, pt_error *err);
 
+pt_status pt_fail_in_frame(const char *path, int64_t number, const char *fault, pt_error *err);
+
 /* Maps the file and has `walk` fill the contents. */
 pt_status pt_bytes_walk(const char *path, pt_status (*walk)(pt_bytes *, pt_contents *, pt_error *),
                         pt_contents *contents, pt_error *err);
@@ -100,10 +116,10 @@ pt_status pt_netcdf_scan(const char *path, pt_contents *contents, pt_error *err)
 pt_status pt_tpr_scan(const char *path, pt_contents *contents, pt_error *err);
 pt_status pt_coordinate_array_scan(const char *path, pt_contents *contents, pt_error *err);
 
-pt_status pt_dcd_read(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
-                      pt_box *box, pt_error *err);
-pt_status pt_netcdf_read(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
-                         pt_box *box, pt_error *err);
+pt_frame_read_fn pt_dcd_read, pt_xtc_read, pt_netcdf_read, pt_tpr_read;
+
+/* Steps over the positions of an XTC frame, and returns whether their header makes sense. */
+bool pt_xtc_skip_positions(pt_bytes *bytes, uint64_t atoms);
 
 pt_status pt_pdb_next_frame(pt_lines *lines, struct pt_text_frame *frame, pt_error *err);
 pt_status pt_gro_next_frame(pt_lines *lines, struct pt_text_frame *frame, pt_error *err);

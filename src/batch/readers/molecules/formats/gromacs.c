@@ -2,14 +2,10 @@
 #include "batch/readers/molecules/formats/bytes.h"
 
 #include "batch/readers/molecules/formats/format.h"
-#include "core/base/sizes.h"
 
 #include <inttypes.h>
 
 enum { XTC_MAGIC = 1995, TRR_MAGIC = 1993 };
-
-/* XTC packs the coordinates of ten atoms or more, with word sizes from a table that has these bounds. */
-enum { LEAST_PACKED_ATOMS = 10, FIRST_PACKING = 9, LAST_PACKING = 72 };
 
 /* A TRR header gives the bytes of each of these parts. */
 enum { TRR_BOX = 2, TRR_POSITIONS = 7, TRR_VELOCITIES, TRR_FORCES, TRR_PARTS };
@@ -20,39 +16,25 @@ typedef struct {
     bool has_positions;
 } frame_header;
 
-static uint64_t word(pt_bytes *bytes) { return pt_bytes_unsigned(bytes, 4); }
 
 /* These step over one frame, and return whether its header makes sense. */
 
-static bool skip_packed_positions(pt_bytes *bytes, uint64_t atoms) {
-    bool sound = pt_bytes_real(bytes, 4) > 0; /* the precision */
-    int64_t least[3];
-    for (int k = 0; k < 3; k++) least[k] = (int32_t)word(bytes);
-    for (int k = 0; k < 3; k++) sound &= (uint64_t)((int32_t)word(bytes) - least[k]) < INT32_MAX;
-    const uint64_t packing = word(bytes), packed_bytes = word(bytes);
-    sound &= packing >= FIRST_PACKING && packing <= LAST_PACKING && 8 * packed_bytes >= atoms;
-    if (sound) pt_bytes_take(bytes, pt_round_up((int64_t)packed_bytes, 4));
-    return sound;
-}
-
 static bool skip_xtc_frame(pt_bytes *bytes, frame_header *header) {
-    if (word(bytes) != XTC_MAGIC) return false;
-    header->atoms = word(bytes);
-    word(bytes); /* the step */
+    if (pt_bytes_word(bytes) != XTC_MAGIC) return false;
+    header->atoms = pt_bytes_word(bytes);
+    pt_bytes_word(bytes); /* the step */
     header->time_ps = pt_bytes_real(bytes, 4);
     header->has_positions = true;
     pt_bytes_take(bytes, 9 * 4); /* the box */
-    if (word(bytes) != header->atoms) return false;
-    if (header->atoms >= LEAST_PACKED_ATOMS) return skip_packed_positions(bytes, header->atoms);
-    return pt_bytes_take(bytes, 3 * 4 * header->atoms);
+    return pt_bytes_word(bytes) == header->atoms && pt_xtc_skip_positions(bytes, header->atoms);
 }
 
 static bool skip_trr_frame(pt_bytes *bytes, frame_header *header) {
-    if (word(bytes) != TRR_MAGIC) return false;
+    if (pt_bytes_word(bytes) != TRR_MAGIC) return false;
     pt_bytes_take(bytes, 2 * 4 + 12); /* two lengths and "GMX_trn_file" */
     uint64_t parts[TRR_PARTS], body_bytes = 0;
-    for (int i = 0; i < TRR_PARTS; i++) body_bytes += parts[i] = word(bytes);
-    header->atoms = word(bytes);
+    for (int i = 0; i < TRR_PARTS; i++) body_bytes += parts[i] = pt_bytes_word(bytes);
+    header->atoms = pt_bytes_word(bytes);
     header->has_positions = parts[TRR_POSITIONS] > 0;
     pt_bytes_take(bytes, 2 * 4); /* the step, and a count of energies */
 
@@ -82,8 +64,9 @@ static pt_status walk(pt_bytes *bytes, const char *format, bool (*skip_frame)(pt
         if (!header.has_positions)
             contents->without_positions++;
         else if (pt_contents_add(contents, bytes->path, (int64_t)header.atoms,
-                                 (pt_frame_place){.time_ps = header.time_ps}, err))
+                                 (pt_frame_place){.offset = (int64_t)start, .time_ps = header.time_ps}, err))
             break;
+        contents->layout.xtc_end = (int64_t)bytes->at;
     }
     return err->status;
 }

@@ -17,7 +17,7 @@ static pt_status read_text_topology(pt_topology *topology, pt_error *err) {
 
 static const pt_molecular_format formats[] = {
     {.name = "DCD", .suffixes = "dcd", .scan = pt_dcd_scan, .read = pt_dcd_read},
-    {.name = "XTC", .suffixes = "xtc", .scan = pt_xtc_scan},
+    {.name = "XTC", .suffixes = "xtc", .scan = pt_xtc_scan, .read = pt_xtc_read},
     {.name = "TRR", .suffixes = "trr", .scan = pt_trr_scan},
     {.name = "Amber NetCDF",
      .suffixes = "nc ncdf netcdf",
@@ -27,7 +27,7 @@ static const pt_molecular_format formats[] = {
     {.name = "PDB", .suffixes = "pdb ent pdbqt", TEXT(pdb)},
     {.name = "GRO", .suffixes = "gro", TEXT(gro)},
     {.name = "XYZ", .suffixes = "xyz extxyz", TEXT(xyz), .unit_assumed = true},
-    {.name = "TPR", .suffixes = "tpr", .scan = pt_tpr_scan, .read_topology = pt_tpr_read_topology},
+    {.name = "TPR", .suffixes = "tpr", .scan = pt_tpr_scan, .read = pt_tpr_read, .read_topology = pt_tpr_read_topology},
     {.name = "PSF", .suffixes = "psf", .read_topology = pt_psf_read_topology},
     {.name = "Amber prmtop", .suffixes = "prmtop parm7 parm top", .read_topology = pt_prmtop_read_topology},
     {.name = "array",

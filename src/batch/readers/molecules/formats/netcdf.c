@@ -109,15 +109,14 @@ static void read_values(pt_binary_file *file, const pt_netcdf_header *header, pt
     if (!err->status) pt_rescale(values, (int64_t)count, variable->scale, variable->offset);
 }
 
-pt_status pt_netcdf_read(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_point *positions,
-                         pt_box *box, pt_error *err) {
+pt_status pt_netcdf_read(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_frame_buffer *to, pt_error *err) {
     const pt_netcdf_header *header = &contents->layout.netcdf;
-    read_values(file, header, PT_NETCDF_COORDINATES, frame, *positions, err);
-    *box = (pt_box){0};
+    read_values(file, header, PT_NETCDF_COORDINATES, frame, *to->positions, err);
+    to->box = (pt_box){0};
     if (!header->variables[PT_NETCDF_CELL_LENGTHS].bytes) return err->status;
     double lengths[3] = {0}, angles[3] = {0};
     read_values(file, header, PT_NETCDF_CELL_LENGTHS, frame, lengths, err);
     read_values(file, header, PT_NETCDF_CELL_ANGLES, frame, angles, err);
-    *box = pt_box_from_angles(lengths, angles);
+    to->box = pt_box_from_angles(lengths, angles);
     return err->status;
 }

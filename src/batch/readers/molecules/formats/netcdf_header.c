@@ -12,16 +12,15 @@ enum { NC_CHAR = 2, NC_FLOAT = 5, NC_DOUBLE = 6, NAME_BYTES = 16, MOST_DIMENSION
 static const char *const variable_names[PT_NETCDF_VARIABLES] = {"coordinates", "cell_lengths", "cell_angles", "time",
                                                                 "id"};
 
-static uint64_t word(pt_bytes *bytes) { return pt_bytes_unsigned(bytes, 4); }
 static int real_bytes_of(uint64_t type) { return type == NC_FLOAT ? 4 : type == NC_DOUBLE ? 8 : 0; }
 
 static uint64_t list_length(pt_bytes *bytes) {
-    word(bytes); /* the kind of list */
-    return word(bytes);
+    pt_bytes_word(bytes); /* the kind of list */
+    return pt_bytes_word(bytes);
 }
 
 static void read_text(pt_bytes *bytes, char *text, size_t room) {
-    const int64_t length = (int64_t)word(bytes);
+    const int64_t length = (int64_t)pt_bytes_word(bytes);
     const unsigned char *stored = pt_bytes_take(bytes, pt_round_up(length, 4));
     pt_label_set(text, room, stored ? (const char *)stored : "", stored ? length : 0);
 }
@@ -31,11 +30,11 @@ static void read_attributes(pt_bytes *bytes, pt_netcdf_variable *owner) {
     for (uint64_t left = list_length(bytes); left > 0 && !bytes->overrun; left--) {
         char name[NAME_BYTES];
         read_text(bytes, name, sizeof name);
-        const uint64_t type = word(bytes);
+        const uint64_t type = pt_bytes_word(bytes);
         pt_bytes value = *bytes;
-        pt_bytes_take(bytes, pt_round_up((int64_t)word(bytes) * type_bytes[pt_min((int64_t)type, NC_DOUBLE)], 4));
+        pt_bytes_take(bytes, pt_round_up((int64_t)pt_bytes_word(bytes) * type_bytes[pt_min((int64_t)type, NC_DOUBLE)], 4));
         if (type == NC_CHAR && !strcmp(name, "units")) read_text(&value, owner->units, sizeof owner->units);
-        if (!real_bytes_of(type) || word(&value) == 0) continue;
+        if (!real_bytes_of(type) || pt_bytes_word(&value) == 0) continue;
         if (!strcmp(name, "scale_factor")) owner->scale = pt_bytes_real(&value, real_bytes_of(type));
         if (!strcmp(name, "add_offset")) owner->offset = pt_bytes_real(&value, real_bytes_of(type));
     }
@@ -45,7 +44,7 @@ static void read_dimensions(pt_bytes *bytes, uint64_t lengths[MOST_DIMENSIONS], 
     for (uint64_t i = 0, count = list_length(bytes); i < count && !bytes->overrun; i++) {
         char name[NAME_BYTES];
         read_text(bytes, name, sizeof name);
-        const uint64_t length = word(bytes);
+        const uint64_t length = pt_bytes_word(bytes);
         if (i < MOST_DIMENSIONS) lengths[i] = length;
         if (!strcmp(name, "atom")) header->atoms = length;
     }
@@ -56,13 +55,13 @@ static void read_variable(pt_bytes *bytes, int version, const uint64_t *lengths,
     read_text(bytes, name, sizeof name);
     pt_netcdf_variable variable = {.scale = 1};
     bool in_records = false; /* its first dimension is the one without a length */
-    for (uint64_t axis = 0, axes = word(bytes); axis < axes && !bytes->overrun; axis++) {
-        variable.last_length = lengths[word(bytes) % MOST_DIMENSIONS];
+    for (uint64_t axis = 0, axes = pt_bytes_word(bytes); axis < axes && !bytes->overrun; axis++) {
+        variable.last_length = lengths[pt_bytes_word(bytes) % MOST_DIMENSIONS];
         in_records |= axis == 0 && variable.last_length == 0;
     }
     read_attributes(bytes, &variable);
-    variable.real_bytes = real_bytes_of(word(bytes));
-    variable.bytes = word(bytes);
+    variable.real_bytes = real_bytes_of(pt_bytes_word(bytes));
+    variable.bytes = pt_bytes_word(bytes);
     variable.start = pt_bytes_unsigned(bytes, 4 * version);
     if (!in_records) return;
     header->record_bytes += variable.bytes;
@@ -73,7 +72,7 @@ static void read_variable(pt_bytes *bytes, int version, const uint64_t *lengths,
 
 void pt_netcdf_read_header(pt_bytes *bytes, int version, pt_netcdf_header *header) {
     uint64_t lengths[MOST_DIMENSIONS] = {0};
-    *header = (pt_netcdf_header){.records = word(bytes), .records_start = UINT64_MAX};
+    *header = (pt_netcdf_header){.records = pt_bytes_word(bytes), .records_start = UINT64_MAX};
     read_dimensions(bytes, lengths, header);
     read_attributes(bytes, &(pt_netcdf_variable){0});
     for (uint64_t left = list_length(bytes); left > 0 && !bytes->overrun; left--)

@@ -23,7 +23,7 @@ static void label_atom(pt_span line, pt_numbering *numbering, pt_topology *topol
     PT_LABEL_FROM(atom->segment, pt_span_columns(line, SEGMENT, ELEMENT - SEGMENT));
     PT_LABEL_FROM(atom->element, pt_span_columns(line, ELEMENT, 2));
     if (line.length > ELEMENT + 1 && line.text[SEGMENT] == '.') label_autodock_atom(atom, line);
-    if (line.text[CHAIN] != ' ') atom->chain = line.text[CHAIN];
+    if (line.text[CHAIN] != ' ') atom->chain[0] = line.text[CHAIN];
 
     /* CHARMM and others let a number run on into the insertion code's column, and further. */
     size_t end = INSERTION;

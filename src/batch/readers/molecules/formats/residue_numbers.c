@@ -66,7 +66,7 @@ static int64_t read_after(pt_numbering *numbering, const char *text, const pt_at
     const int64_t next = before->residue_number + 1;
     if (starts_style(numbering, text, next)) return next;
     const int64_t number = value_in(numbering->style, text, numbering->width, next);
-    const bool same_chain = atom->chain == before->chain && !strcmp(atom->segment, before->segment);
+    const bool same_chain = pt_atoms_share_chain(atom, before);
     const bool may_skip = same_chain && (numbering->style != PT_WRAPPED || !strcmp(atom->residue, before->residue));
     if (number == next || (number > next && number < INT32_MAX && may_skip)) return number;
     return read_alone(numbering, text);

@@ -1,76 +1,81 @@
-/* The molecules of a TPR file, which chemfiles does not pass on.
- *
- * They are listed in blocks of equal molecules, after parameters whose layout changes with every release of GROMACS.
- * So the list is found by its contents: its molecules each start a residue, their atoms add up to the system's, and
- * that total follows it. */
-#include "batch/readers/molecules/formats/tpr_molecules.h"
+/* From a TPR file's kinds of molecule to all its atoms. */
+#include "batch/readers/molecules/formats/tpr.h"
 
-#include "batch/readers/molecules/formats/bytes.h"
-#include "batch/readers/molecules/formats/format.h"
 #include "core/base/sizes.h"
 
-static int64_t word(pt_bytes *bytes) { return (int64_t)pt_bytes_unsigned(bytes, 4); }
+#include <ctype.h>
+#include <string.h>
 
-/* Returns whether the list starts here. With `mark`, each molecule's first atom becomes the start of a chain. */
-static bool walk_blocks(pt_bytes bytes, int64_t real_bytes, pt_topology *topology, bool mark) {
-    const int64_t blocks = word(&bytes);
-    int64_t next_atom = 0;
-    if (blocks > topology->count) return false;
-    for (int64_t block = 0; block < blocks; block++) {
-        const int64_t kind = word(&bytes), molecules = word(&bytes), atoms = word(&bytes);
-        if (kind >= blocks || atoms < 1 || molecules > (topology->count - next_atom) / atoms) return false;
-        for (int state = 0; state < 2; state++) { /* each has its reference positions for restraints, or none */
-            const int64_t restrained = word(&bytes);
-            if (restrained != 0 && restrained != molecules * atoms) return false;
-            pt_bytes_take(&bytes, 3 * restrained * real_bytes);
+static bool is_one_residue(const pt_topology *kind) { return pt_residue_end(kind, 0) == kind->count; }
+
+/* GROMACS counts molecules of one residue on from the highest number in the longer ones. */
+static int32_t highest_number(const pt_tpr *tpr) {
+    int64_t highest = 0;
+    for (const pt_topology *kind = tpr->kinds; kind < tpr->kinds + tpr->kind_count; kind++) {
+        if (kind->count == 0 || is_one_residue(kind)) continue;
+        for (int64_t i = 0; i < kind->count; i++) highest = pt_max(highest, kind->atoms[i].residue_number);
+    }
+    return (int32_t)highest;
+}
+
+/* ---- Chains, which the file does not store ---- */
+
+/* pdb2gmx keeps the structure's letter in a name such as Protein_chain_B. */
+static char named_chain(const pt_topology *kind) {
+    const char *mark = strstr(kind->atoms[0].segment, "_chain_");
+    return mark && isalnum((unsigned char)mark[7]) ? mark[7] : '\0';
+}
+
+/* The letters that no molecule's name has, in GROMACS's order. */
+static void list_free_letters(const pt_tpr *tpr, char letters[64]) {
+    for (const char *letter = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"; *letter; letter++) {
+        int64_t block = 0;
+        while (block < tpr->block_count && named_chain(&tpr->kinds[tpr->blocks[block].kind]) != *letter) block++;
+        if (block == tpr->block_count) *letters++ = *letter;
+    }
+    *letters = '\0';
+}
+
+static char chain_of(const pt_topology *kind, int64_t copy, const char **free_letters) {
+    if (named_chain(kind) && (copy == 0 || is_one_residue(kind))) return named_chain(kind);
+    return is_one_residue(kind) || !**free_letters ? '\0' : *(*free_letters)++;
+}
+
+/* ---- Molecules ---- */
+
+static pt_status add_bonds(pt_topology *topology, const pt_topology *from, int64_t first, pt_error *err) {
+    for (size_t i = 0; i < from->bond_count; i++)
+        PT_TRY(pt_topology_add_bond(topology, first + from->bonds[i][0], first + from->bonds[i][1], err));
+    return PT_OK;
+}
+
+/* A `number` of 0 keeps the kind's own. */
+static pt_status add_molecule(pt_topology *topology, const pt_topology *kind, char chain, int32_t number,
+                              pt_error *err) {
+    const int64_t first = topology->count;
+    for (int64_t i = 0; i < kind->count; i++) {
+        pt_atom *atom = pt_topology_add_atom(topology, err);
+        if (!atom) return err->status;
+        *atom = kind->atoms[i];
+        atom->chain[0] = chain;
+        atom->starts_chain = i == 0;
+        if (number) atom->residue_number = number;
+    }
+    return add_bonds(topology, kind, first, err);
+}
+
+pt_status pt_tpr_expand(const pt_tpr *tpr, pt_topology *topology, pt_error *err) {
+    char letters[64];
+    list_free_letters(tpr, letters);
+    const char *free_letters = letters;
+    int32_t number = highest_number(tpr);
+    for (const pt_tpr_block *block = tpr->blocks; block < tpr->blocks + tpr->block_count; block++) {
+        const pt_topology *kind = &tpr->kinds[block->kind];
+        const bool renumbered = is_one_residue(kind) && kind->count < tpr->atoms;
+        for (int64_t copy = 0; copy < block->molecules; copy++) {
+            number += renumbered && number < INT32_MAX;
+            PT_TRY(add_molecule(topology, kind, chain_of(kind, copy, &free_letters), renumbered ? number : 0, err));
         }
-        for (int64_t i = 0; i < molecules; i++, next_atom += atoms) {
-            if (!topology->atoms[next_atom].starts_residue) return false;
-            if (mark) topology->atoms[next_atom].starts_chain = true;
-        }
     }
-    return next_atom == topology->count && word(&bytes) == topology->count;
-}
-
-static bool mark_molecules(pt_bytes *bytes, pt_topology *topology) {
-    word(bytes);
-    pt_bytes_take(bytes, pt_round_up(word(bytes), 4)); /* the version, as text */
-    const int64_t real_bytes = word(bytes);
-    for (; bytes->at < bytes->size; bytes->at++) /* since GROMACS 2020, words are not aligned */
-        if (walk_blocks(*bytes, real_bytes, topology, false)) return walk_blocks(*bytes, real_bytes, topology, true);
-    return false;
-}
-
-static bool is_whole_molecule(const pt_topology *topology, int64_t first, int64_t end) {
-    return topology->atoms[first].starts_chain && (end == topology->count || topology->atoms[end].starts_chain);
-}
-
-/* Molecules of one residue are counted on from the highest number in the longer ones, unless there is only one. */
-static void renumber(pt_topology *topology) {
-    if (pt_residue_end(topology, 0) == topology->count) return;
-    int32_t number = 0;
-    for (int64_t first = 0, end; first < topology->count; first = end) {
-        end = pt_residue_end(topology, first);
-        if (!is_whole_molecule(topology, first, end))
-            number = (int32_t)pt_max(number, topology->atoms[first].residue_number);
-    }
-    for (int64_t first = 0, end; first < topology->count; first = end) {
-        end = pt_residue_end(topology, first);
-        if (!is_whole_molecule(topology, first, end)) continue;
-        number += number < INT32_MAX;
-        for (int64_t i = first; i < end; i++) topology->atoms[i].residue_number = number;
-    }
-}
-
-pt_status pt_tpr_number_molecules(pt_topology *topology, pt_error *err) {
-    pt_bytes bytes;
-    if (topology->count == 0 || pt_bytes_map(&bytes, topology->path, err)) return err->status;
-    if (mark_molecules(&bytes, topology))
-        renumber(topology);
-    else
-        pt_error_set(err, PT_EDATA,
-                     "%s: cannot find the molecules of this TPR file; `gmx editconf` makes a GRO file of it",
-                     topology->path);
-    pt_bytes_unmap(&bytes);
-    return err->status;
+    return add_bonds(topology, &tpr->joints, 0, err);
 }
