@@ -143,7 +143,8 @@ static pt_status decode_row(const pt_frames *frames, worker *self, int64_t row, 
     int64_t index;
     const pt_trajectory *trajectory = &pt_frames_locate(frames, row, &index)->trajectory;
     pt_frame frame;
-    if (pt_trajectory_read_start(trajectory, &self->reader, index, frames->unwrapping.end, &frame, err)) return err->status;
+    if (pt_trajectory_read_start(trajectory, &self->reader, index, frames->unwrapping.end, &frame, err))
+        return err->status;
     if (trajectory->format->can_be_sparse && is_blank(&frame, frames->atoms))
         return fail_in_frame(frames, row,
                              "every position is zero, so it was never written; leave it out with \"frames\"", err);

@@ -20,7 +20,7 @@ static bool is_hdf5(const char *path) {
 bool pt_is_molecular_file(const char *path) {
     const pt_molecular_format *format = pt_molecular_format_of(path);
     if (format && format->scan == pt_netcdf_scan && is_hdf5(path)) return false; /* netCDF-4 holds tables */
-    return format ? !format->array : pt_check_not_foreign(path, &(pt_error){0}) != PT_OK;
+    return format ? strcmp(format->name, "array") != 0 : pt_check_not_foreign(path, &(pt_error){0}) != PT_OK;
 }
 
 /* The files hold single precision, whose noise would only distract. */
@@ -55,7 +55,8 @@ static pt_status describe_trajectory(const char *path, cJSON *facts, pt_error *e
     pt_trajectory trajectory;
     pt_frame_reader *reader = NULL;
     pt_frame frame;
-    if (!pt_trajectory_scan(&trajectory, path, err) && !pt_trajectory_read(&trajectory, &reader, 0, &frame, err)) {
+    if (!pt_trajectory_scan(&trajectory, path, NULL, err) &&
+        !pt_trajectory_read(&trajectory, &reader, 0, &frame, err)) {
         const pt_contents *contents = &trajectory.contents;
         cJSON_AddNumberToObject(facts, "frames", (double)contents->frames);
         cJSON_AddNumberToObject(facts, "atoms", (double)contents->atoms);

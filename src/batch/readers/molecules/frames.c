@@ -28,7 +28,7 @@ static pt_status scan_parts(pt_frames *frames, const pt_strings *paths, const pt
     for (size_t i = 0; i < frames->part_count && !err->status; i++) {
         const char *path = paths->values[i];
         frames->parts[i].trajectory = (pt_trajectory){.path = path, .format = pt_molecular_format_of(path)};
-        if (i % ranks == rank) pt_trajectory_scan(&frames->parts[i].trajectory, path, err);
+        if (i % ranks == rank) pt_trajectory_scan(&frames->parts[i].trajectory, path, NULL, err);
     }
     if (!team || pt_agree(team, err)) return err->status;
     for (size_t i = 0; i < frames->part_count && !err->status; i++)

@@ -5,8 +5,8 @@
 
 typedef struct {
     char name[8], type[8], residue[8], segment[20], chain[5];
-    char element[3];       /* "C", "Zn", or "" if it cannot be known */
-    char insertion; /* 0 for none */
+    char element[3]; /* "C", "Zn", or "" if it cannot be known */
+    char insertion;  /* 0 for none */
     bool starts_residue;
     bool starts_chain; /* the file says so, as a PDB's TER does */
     bool protein;
@@ -20,6 +20,8 @@ typedef struct {
     const char *path; /* NULL if no file names the atoms: only their count is then known */
     int64_t count, residues;
     bool has_residues;
+    bool is_ligand_file;       /* SDF or MOL2, whose bonds say more of an atom than its name does */
+    double box_degrees[3];     /* if the file gives the shape of the box but no frame; else zeros */
     char unreadable_number[8]; /* of some residue, whose `residue_number` is then 0; else empty */
     pt_atom *atoms;
     int32_t (*bonds)[2];

@@ -11,6 +11,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A format uses one group of these. */
 struct pt_frame_reader {
@@ -30,21 +31,27 @@ struct pt_frame_reader {
     pt_box first_box; /* a PDB file may give one box for all its models */
 };
 
-pt_status pt_trajectory_scan(pt_trajectory *trajectory, const char *path, pt_error *err) {
+pt_status pt_trajectory_scan(pt_trajectory *trajectory, const char *path, const pt_topology *topology, pt_error *err) {
     *trajectory = (pt_trajectory){.path = path, .format = pt_molecular_format_of(path)};
+    if (topology) {
+        trajectory->contents.told.atoms = topology->count;
+        memcpy(trajectory->contents.told.box_degrees, topology->box_degrees, sizeof topology->box_degrees);
+    }
     if (trajectory->format && pt_format_has_frames(trajectory->format))
         return pt_contents_scan(path, trajectory->format, &trajectory->contents, err);
     if (trajectory->format)
         return pt_fail(err, PT_EDATA, "%s: a %s file has no frames; give it as the \"topology\" of a trajectory", path,
                        trajectory->format->name);
     if (pt_check_not_foreign(path, err)) return err->status;
-    return pt_fail(
-        err, PT_EDATA,
-        "%s: cannot tell its format; a trajectory ends in .dcd, .xtc, .trr, .nc, .pdb, .gro, .xyz, .npy or .h5", path);
+    return pt_fail(err, PT_EDATA,
+                   "%s: cannot tell its format; a trajectory ends in .dcd, .xtc, .trr, .nc, .mdcrd, .rst7, .pdb, .cif, "
+                   ".gro, .sdf, .mol2, .xyz, .lammpstrj, .npy, .h5 or .h5md",
+                   path);
 }
 
 void pt_trajectory_free(pt_trajectory *trajectory) {
     free(trajectory->contents.places);
+    free(trajectory->contents.boxes);
     *trajectory = (pt_trajectory){0};
 }
 
@@ -74,6 +81,7 @@ static pt_status read_text(pt_frame_reader *reader, int64_t index, pt_box *box, 
 
 static pt_status open_text(pt_frame_reader *reader, pt_error *err) {
     if (pt_lines_open(&reader->lines, reader->trajectory->path, false, err)) return err->status;
+    reader->text.told = reader->trajectory->contents.told;
     pt_box box = {0};
     if (!read_text(reader, 0, &box, &(pt_error){0})) reader->first_box = box;
     return PT_OK;
@@ -109,16 +117,21 @@ static pt_status read_with_chemfiles(pt_frame_reader *reader, int64_t index, pt_
 
 /* ---- Arrays ---- */
 
-static pt_status read_array(pt_frame_reader *reader, int64_t index, pt_error *err) {
+static pt_status read_array(pt_frame_reader *reader, int64_t index, pt_box *box, pt_error *err) {
     const pt_contents *contents = &reader->trajectory->contents;
     if (pt_array_file_read(&reader->array, &reader->cursor, index, 1, *reader->positions, err)) return err->status;
     pt_rescale(*reader->positions, 3 * contents->atoms, contents->layout.array.scale, contents->layout.array.offset);
+    if (contents->boxes) *box = contents->boxes[index];
     return PT_OK;
 }
 
 static pt_status open_array(pt_frame_reader *reader, pt_error *err) {
     const pt_trajectory *trajectory = reader->trajectory;
-    if (pt_coordinate_array_open(&reader->array, trajectory->path, err)) return err->status;
+    const char *path = trajectory->path, *chosen = trajectory->contents.layout.array.dataset;
+    char *source = *chosen ? pt_format(err, "%s:%s", pt_shard_from_text(strdupa(path)).file, chosen) : NULL;
+    if (!err->status) pt_coordinate_array_open(&reader->array, source ? source : path, err);
+    free(source);
+    if (err->status) return err->status;
     if (reader->array.shape[0] < trajectory->contents.frames || reader->array.shape[1] != trajectory->contents.atoms)
         return pt_fail_as_changed(trajectory->path, err);
     return PT_OK;
@@ -157,7 +170,7 @@ pt_status pt_trajectory_read_start(const pt_trajectory *trajectory, pt_frame_rea
     pt_frame_reader *open = *reader;
     const pt_molecular_format *format = trajectory->format;
     *frame = (pt_frame){.positions = (const pt_point *)open->positions};
-    if (format->array) return read_array(open, index, err);
+    if (format->array) return read_array(open, index, &frame->box, err);
     if (format->decode) return read_text(open, index, &frame->box, err);
     if (!format->read) return read_with_chemfiles(open, index, frame, err);
     pt_frame_buffer to = {.atoms = atoms, .positions = open->positions};
@@ -187,7 +200,7 @@ void pt_frame_reader_close(pt_frame_reader **reader) {
     chfl_free(open->frame);
     chfl_trajectory_close(open->source);
     pt_lines_close(&open->lines);
-    free(open->text.text);
+    pt_text_frame_free(&open->text);
     free(open);
     *reader = NULL;
 }

@@ -10,8 +10,9 @@ typedef struct {
     pt_contents contents;
 } pt_trajectory;
 
-/* Finds the file's format and its frames. On failure too, free the trajectory. */
-pt_status pt_trajectory_scan(pt_trajectory *trajectory, const char *path, pt_error *err);
+/* Finds the file's format and its frames. `topology` may be NULL, but some formats need it. On failure too, free the
+ * trajectory. */
+pt_status pt_trajectory_scan(pt_trajectory *trajectory, const char *path, const pt_topology *topology, pt_error *err);
 void pt_trajectory_free(pt_trajectory *trajectory);
 
 typedef struct {

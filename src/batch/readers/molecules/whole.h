@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     pt_unwrapping_step *steps; /* one molecule after another, each atom after its parent */
     int64_t step_count;
-    int64_t end; /* one past the last atom on the walk */
+    int64_t end;        /* one past the last atom on the walk */
     int32_t *step_of;   /* [topology's atoms], for the atoms on the walk */
     bool in_file_order; /* there were no complete bonds to follow */
 } pt_unwrapping;

@@ -146,3 +146,11 @@ bool pt_lines_next(pt_lines *lines, pt_line *line, pt_error *err) {
     }
     return false;
 }
+
+void pt_lines_put_back(pt_lines *lines, const pt_line *line) {
+    char *end = line->text + line->length;
+    const ptrdiff_t end_bytes = lines->buffer + lines->start - end;
+    if (end_bytes > 0) *end = end_bytes == 2 ? '\r' : '\n';
+    lines->start -= lines->next.offset - line->position.offset;
+    lines->next = line->position;
+}

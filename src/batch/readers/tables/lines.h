@@ -42,5 +42,8 @@ void pt_lines_close(pt_lines *lines);
 /* False at the end of the file, and on failure. */
 bool pt_lines_next(pt_lines *lines, pt_line *line, pt_error *err);
 
+/* Makes the line that was just read, unchanged, the next one again. */
+void pt_lines_put_back(pt_lines *lines, const pt_line *line);
+
 /* In a gzipped file, this unpacks all that it passes. */
 pt_status pt_lines_seek(pt_lines *lines, pt_position position, pt_error *err);

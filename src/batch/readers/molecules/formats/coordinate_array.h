@@ -7,6 +7,13 @@
 /* `source` is "FILE" or "FILE:/dataset". On failure too, close the file. */
 pt_status pt_coordinate_array_open(pt_array_file *file, const char *source, pt_error *err);
 
+typedef enum { PT_PLAIN_ARRAY, PT_H5MD, PT_MDTRAJ, PT_MDTRAJ_WITHOUT_NAMES } pt_hdf5_convention;
+
+/* A dataset that is named is a plain array, in any file. */
+pt_hdf5_convention pt_hdf5_convention_of(const char *source);
+
+pt_status pt_mdtraj_parse_topology(const char *text, pt_topology *topology, pt_error *err);
+
 /* What an HDF5 file says of its coordinates. These enter the HDF5 library unguarded, so only the main thread calls
  * them, and before any frame is decoded. */
 

@@ -157,12 +157,13 @@ static pt_status place_free_atoms(pt_binary_file *file, const pt_contents *conte
     return PT_OK;
 }
 
-pt_status pt_dcd_read(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_frame_buffer *to, pt_error *err) {
+pt_status pt_dcd_read(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_frame_buffer *to,
+                      pt_error *err) {
     if (frame == 0 || contents->layout.dcd.fixed_atoms == 0)
-        return read_stored(file, contents, frame, to->positions, box, err);
+        return read_stored(file, contents, frame, to->positions, &to->box, err);
     pt_point *free_positions = pt_alloc(contents->atoms, sizeof *free_positions, err);
-    if (free_positions && !read_stored(file, contents, 0, to->positions, box, err) &&
-        !read_stored(file, contents, frame, free_positions, box, err))
+    if (free_positions && !read_stored(file, contents, 0, to->positions, &to->box, err) &&
+        !read_stored(file, contents, frame, free_positions, &to->box, err))
         place_free_atoms(file, contents, (const pt_point *)free_positions, to->positions, err);
     free(free_positions);
     return err->status;

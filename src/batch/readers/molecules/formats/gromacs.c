@@ -16,7 +16,6 @@ typedef struct {
     bool has_positions;
 } frame_header;
 
-
 /* These step over one frame, and return whether its header makes sense. */
 
 static bool skip_xtc_frame(pt_bytes *bytes, frame_header *header) {

@@ -128,14 +128,6 @@ static herr_t note_dataset(hid_t group, const char *name, const H5L_info_t *link
     return 0;
 }
 
-static const char *kind_of(hid_t file) {
-    if (H5Lexists(file, "h5md", H5P_DEFAULT) > 0) return "is an H5MD file, of which only positions are read";
-    if (H5Aexists(file, "conventions") > 0 && H5Lexists(file, "coordinates", H5P_DEFAULT) > 0)
-        return "is an MDTraj trajectory, of which only positions are read (`mdconvert -o OUT.nc` keeps the box and "
-               "times)";
-    return "has several datasets, which `pairtile info` lists";
-}
-
 pt_status pt_hdf5_coordinates_advise(const char *path, pt_error *err) {
     if (strstr(path, ":/")) return PT_OK;
     H5E_BEGIN_TRY {
@@ -143,8 +135,9 @@ pt_status pt_hdf5_coordinates_advise(const char *path, pt_error *err) {
         survey found = {0};
         H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note_dataset, &found);
         if (found.datasets > 1 && found.positions[0])
-            pt_error_set(err, PT_EDATA, "%s %s; name the positions, as in \"%s:/%s\"", path, kind_of(file), path,
-                         found.positions);
+            pt_error_set(err, PT_EDATA,
+                         "%s has several datasets, which `pairtile info` lists; name the positions, as in \"%s:/%s\"",
+                         path, path, found.positions);
         else if (found.datasets > 1)
             pt_error_set(err, PT_EDATA, "%s has several datasets, but none of frames x atoms x 3; give a trajectory",
                          path);

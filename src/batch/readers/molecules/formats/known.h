@@ -3,10 +3,10 @@
 
 #include "batch/readers/molecules/formats/format.h"
 
-/* By the suffix, in any letter case and before any ":/dataset". NULL if there is none of that suffix. */
+/* By the suffix, in any letter case, and by the contents where formats share one. NULL if the file is in none. */
 const pt_molecular_format *pt_molecular_format_of(const char *path);
 
-/* Refuses a file without a whole frame. On failure too, free the places. */
+/* Refuses a file without a whole frame. On failure too, free the places and boxes. */
 pt_status pt_contents_scan(const char *path, const pt_molecular_format *format, pt_contents *contents, pt_error *err);
 
 /* On failure too, free the topology. */

@@ -39,8 +39,7 @@ static pt_status check_variables(const char *path, pt_contents *contents, pt_err
     pt_netcdf_variable *time = &header->variables[PT_NETCDF_TIME];
     if (!holds_reals(coordinates, 3 * header->atoms) || coordinates->last_length != 3)
         return pt_fail(err, PT_EDATA,
-                       "%s: has no frames of \"coordinates\", as atoms x 3 reals; give a trajectory that has, such as "
-                       "`cpptraj -p TOPOLOGY -y FILE -x OUT.nc` makes of a restart file",
+                       "%s: has no frames of \"coordinates\", as atoms x 3 reals; give a trajectory or a restart file",
                        path);
     if (!convert(coordinates, pt_length_unit_angstrom)) return pt_fail_in_unit(path, coordinates->units, err);
     if (!holds_reals(lengths, 3) || !holds_reals(angles, 3) || !convert(lengths, pt_length_unit_angstrom) ||
@@ -74,6 +73,15 @@ static pt_atom_ids read_ids(pt_bytes bytes, const pt_netcdf_header *header, uint
     return ids;
 }
 
+static pt_status add_only_frame(const pt_bytes *bytes, pt_contents *contents, pt_error *err) {
+    const pt_netcdf_header *header = &contents->layout.netcdf;
+    for (const pt_netcdf_variable *v = header->variables; v < header->variables + PT_NETCDF_VARIABLES; v++)
+        contents->cut |= v->start > bytes->size || v->bytes > bytes->size - v->start;
+    if (contents->cut) return PT_OK;
+    const pt_frame_place place = {.time_ps = read_time(*bytes, header, 0)};
+    return pt_contents_add(contents, bytes->path, (int64_t)header->atoms, place, err);
+}
+
 static pt_status walk(pt_bytes *bytes, pt_contents *contents, pt_error *err) {
     const unsigned char *magic = pt_bytes_take(bytes, 4);
     if (!magic) return PT_OK;
@@ -83,6 +91,7 @@ static pt_status walk(pt_bytes *bytes, pt_contents *contents, pt_error *err) {
     pt_netcdf_header *header = &contents->layout.netcdf;
     pt_netcdf_read_header(bytes, magic[3], header);
     if (bytes->overrun || check_variables(bytes->path, contents, err)) return err->status;
+    if (!header->variables[PT_NETCDF_COORDINATES].in_records) return add_only_frame(bytes, contents, err);
 
     const uint64_t stored_bytes = bytes->size > header->records_start ? bytes->size - header->records_start : 0;
     const uint64_t whole = stored_bytes / header->record_bytes;
@@ -109,7 +118,8 @@ static void read_values(pt_binary_file *file, const pt_netcdf_header *header, pt
     if (!err->status) pt_rescale(values, (int64_t)count, variable->scale, variable->offset);
 }
 
-pt_status pt_netcdf_read(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_frame_buffer *to, pt_error *err) {
+pt_status pt_netcdf_read(pt_binary_file *file, const pt_contents *contents, int64_t frame, pt_frame_buffer *to,
+                         pt_error *err) {
     const pt_netcdf_header *header = &contents->layout.netcdf;
     read_values(file, header, PT_NETCDF_COORDINATES, frame, *to->positions, err);
     to->box = (pt_box){0};

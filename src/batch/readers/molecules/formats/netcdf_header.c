@@ -32,7 +32,8 @@ static void read_attributes(pt_bytes *bytes, pt_netcdf_variable *owner) {
         read_text(bytes, name, sizeof name);
         const uint64_t type = pt_bytes_word(bytes);
         pt_bytes value = *bytes;
-        pt_bytes_take(bytes, pt_round_up((int64_t)pt_bytes_word(bytes) * type_bytes[pt_min((int64_t)type, NC_DOUBLE)], 4));
+        pt_bytes_take(bytes,
+                      pt_round_up((int64_t)pt_bytes_word(bytes) * type_bytes[pt_min((int64_t)type, NC_DOUBLE)], 4));
         if (type == NC_CHAR && !strcmp(name, "units")) read_text(&value, owner->units, sizeof owner->units);
         if (!real_bytes_of(type) || pt_bytes_word(&value) == 0) continue;
         if (!strcmp(name, "scale_factor")) owner->scale = pt_bytes_real(&value, real_bytes_of(type));
@@ -55,7 +56,8 @@ static void read_variable(pt_bytes *bytes, int version, const uint64_t *lengths,
     read_text(bytes, name, sizeof name);
     pt_netcdf_variable variable = {.scale = 1};
     bool in_records = false; /* its first dimension is the one without a length */
-    for (uint64_t axis = 0, axes = pt_bytes_word(bytes); axis < axes && !bytes->overrun; axis++) {
+    const uint64_t axes = pt_bytes_word(bytes);
+    for (uint64_t axis = 0; axis < axes && !bytes->overrun; axis++) {
         variable.last_length = lengths[pt_bytes_word(bytes) % MOST_DIMENSIONS];
         in_records |= axis == 0 && variable.last_length == 0;
     }
@@ -63,9 +65,9 @@ static void read_variable(pt_bytes *bytes, int version, const uint64_t *lengths,
     variable.real_bytes = real_bytes_of(pt_bytes_word(bytes));
     variable.bytes = pt_bytes_word(bytes);
     variable.start = pt_bytes_unsigned(bytes, 4 * version);
-    if (!in_records) return;
-    header->record_bytes += variable.bytes;
-    if (variable.start < header->records_start) header->records_start = variable.start;
+    if (in_records) header->record_bytes += variable.bytes;
+    if (in_records && variable.start < header->records_start) header->records_start = variable.start;
+    variable.in_records = in_records;
     for (int id = 0; id < PT_NETCDF_VARIABLES; id++)
         if (!strcmp(name, variable_names[id])) header->variables[id] = variable;
 }
@@ -77,4 +79,7 @@ void pt_netcdf_read_header(pt_bytes *bytes, int version, pt_netcdf_header *heade
     read_attributes(bytes, &(pt_netcdf_variable){0});
     for (uint64_t left = list_length(bytes); left > 0 && !bytes->overrun; left--)
         read_variable(bytes, version, lengths, header);
+    const bool in_records = header->variables[PT_NETCDF_COORDINATES].in_records;
+    for (int id = 0; id < PT_NETCDF_VARIABLES; id++)
+        if (header->variables[id].in_records != in_records) header->variables[id] = (pt_netcdf_variable){0};
 }

@@ -13,8 +13,9 @@ typedef enum {
     PT_NETCDF_VARIABLES
 } pt_netcdf_variable_id;
 
-/* A variable that has a part in each record, which is a frame. */
+/* A variable has a part in each record, which is a frame. A restart file has one frame and no records. */
 typedef struct {
+    bool in_records;
     uint64_t start, bytes; /* of the first record's part; no bytes if the file lacks the variable */
     int real_bytes;        /* 0 unless it holds reals */
     uint64_t last_length;  /* of its axes */

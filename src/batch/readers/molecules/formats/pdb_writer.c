@@ -22,8 +22,8 @@ static void write_atom(FILE *out, int64_t serial, const pt_atom *atom, const cha
     const int32_t number = atom->residue_number < -999 ? atom->residue_number % 1000 : atom->residue_number % 10000;
     fprintf(out, "ATOM  %5d %s%-*.4s %-4.4s%c%4d%c   %s%s%s  1.00  0.00      %-4.4s%2s\n", (int)(serial % 100000),
             indented ? " " : "", 4 - indented, atom->name, atom->residue[0] ? atom->residue : unnamed.residue,
-            atom->chain[0] ? atom->chain[0] : ' ', number, atom->insertion ? atom->insertion : ' ', x, y, z, atom->segment,
-            element);
+            atom->chain[0] ? atom->chain[0] : ' ', number, atom->insertion ? atom->insertion : ' ', x, y, z,
+            atom->segment, element);
 }
 
 pt_status pt_pdb_write_model(FILE *out, int64_t model, const pt_topology *topology, const pt_integers *atoms,

@@ -5,18 +5,32 @@
 #include "core/base/sizes.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Those before ELEMENTS are required. */
-typedef enum { POINTERS, NAMES, MASSES, LABELS, STARTS, ELEMENTS, TYPES, H_BONDS, OTHER_BONDS, SECTIONS } section_id;
+typedef enum {
+    POINTERS,
+    NAMES,
+    MASSES,
+    LABELS,
+    STARTS,
+    ELEMENTS,
+    TYPES,
+    H_BONDS,
+    OTHER_BONDS,
+    BOX,
+    SECTIONS
+} section_id;
 
 static const char *const flags[SECTIONS] = {"POINTERS",        "ATOM_NAME",          "MASS",
                                             "RESIDUE_LABEL",   "RESIDUE_POINTER",    "ATOMIC_NUMBER",
-                                            "AMBER_ATOM_TYPE", "BONDS_INC_HYDROGEN", "BONDS_WITHOUT_HYDROGEN"};
+                                            "AMBER_ATOM_TYPE", "BONDS_INC_HYDROGEN", "BONDS_WITHOUT_HYDROGEN",
+                                            "BOX_DIMENSIONS"};
 
 /* Places in POINTERS. */
-enum { NATOM = 0, NBONH = 2, NRES = 11, NBONA = 12, WIDEST_FIELD = 80 };
+enum { NATOM = 0, NBONH = 2, NRES = 11, NBONA = 12, IFBOX = 27, WIDEST_FIELD = 80 };
 
 typedef struct {
     bool present, has_names;
@@ -164,6 +178,18 @@ static void add_bonds(const prmtop *file, section_id id, int pointer, pt_topolog
     }
 }
 
+/* The file has only the angle β, which settles the others for a rectangular box and a truncated octahedron. */
+static void note_box(const prmtop *file, pt_topology *topology) {
+    const double octahedral_degrees = 109.4712206;
+    double beta, kind;
+    if (count_of(&file->sections[BOX]) == 0 || count_of(&file->sections[POINTERS]) <= IFBOX) return;
+    if (!pt_span_real(field(file, BOX, 0), &beta) || !pt_span_real(field(file, POINTERS, IFBOX), &kind)) return;
+    const double degrees = fabs(beta - octahedral_degrees) < 0.01 ? octahedral_degrees
+                           : beta == 90 && kind == 1              ? 90
+                                                                  : 0;
+    for (int k = 0; k < 3; k++) topology->box_degrees[k] = degrees;
+}
+
 pt_status pt_prmtop_read_topology(pt_topology *topology, pt_error *err) {
     prmtop file = {.path = topology->path, .err = err};
     pt_lines lines;
@@ -172,6 +198,7 @@ pt_status pt_prmtop_read_topology(pt_topology *topology, pt_error *err) {
     if (!err->status) add_residues(&file, topology);
     if (!err->status) add_bonds(&file, H_BONDS, NBONH, topology);
     if (!err->status) add_bonds(&file, OTHER_BONDS, NBONA, topology);
+    if (!err->status) note_box(&file, topology);
     pt_lines_close(&lines);
     for (int id = 0; id < SECTIONS; id++) free(file.sections[id].fields);
     return err->status;

@@ -15,7 +15,20 @@
 enum { NUMBER_BYTES = 64 };
 
 void pt_text_frame_clear(pt_text_frame *frame) {
-    *frame = (pt_text_frame){.text = frame->text, .capacity = frame->capacity, .time_ps = NAN};
+    *frame = (pt_text_frame){.text = frame->text,
+                             .capacity = frame->capacity,
+                             .time_ps = NAN,
+                             .listed = frame->listed,
+                             .listed_capacity = frame->listed_capacity,
+                             .graph = {.bonds = frame->graph.bonds, .bond_capacity = frame->graph.bond_capacity},
+                             .told = frame->told,
+                             .heading = frame->heading};
+}
+
+void pt_text_frame_free(pt_text_frame *frame) {
+    free(frame->text);
+    free(frame->listed);
+    pt_topology_free(&frame->graph);
 }
 
 pt_status pt_text_frame_add(pt_text_frame *frame, const char *line, size_t length, pt_error *err) {
@@ -51,15 +64,20 @@ static pt_status scan_frames(pt_lines *lines, const pt_molecular_format *format,
         if (pt_atom_ids_check(first_ids, frame->ids, lines->path, contents->frames, err) ||
             pt_contents_add(contents, lines->path, frame->atoms, place, err))
             return err->status;
+        if (frame->keeps_ids && frame->ids.in_any_order != first_ids.in_any_order)
+            return pt_fail(
+                err, PT_EDATA,
+                "%s: by their ids, frame %lld holds other atoms than frame 0; save a group that stays the same",
+                lines->path, (long long)contents->frames - 1);
     }
 }
 
 pt_status pt_text_scan(const char *path, const pt_molecular_format *format, pt_contents *contents, pt_error *err) {
     pt_lines lines;
-    pt_text_frame frame = {0};
+    pt_text_frame frame = {.told = contents->told};
     if (!pt_lines_open(&lines, path, false, err)) scan_frames(&lines, format, &frame, contents, err);
     pt_lines_close(&lines);
-    free(frame.text);
+    pt_text_frame_free(&frame);
     return err->status;
 }
 
@@ -83,7 +101,7 @@ pt_status pt_text_read_topology(const pt_molecular_format *format, pt_topology *
             format->label(topology, &frame, &lines, err);
     }
     pt_lines_close(&lines);
-    free(frame.text);
+    pt_text_frame_free(&frame);
     return err->status;
 }
 

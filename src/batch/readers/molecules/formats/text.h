@@ -4,7 +4,21 @@
 #include "batch/readers/molecules/formats/atom_ids.h"
 #include "batch/readers/molecules/formats/format.h"
 
-/* The lines of one frame that its decoder is to see. Start it as {0}, and free `text`. */
+typedef struct {
+    int64_t id; /* the file's number for it */
+    pt_point position;
+    pt_atom atom;
+} pt_listed_atom;
+
+/* What the start of a file declares for all its frames. */
+typedef struct {
+    int columns, places[16]; /* of mmCIF's table, and where those that are read lie in it, from 1 */
+    pt_box box;
+    double unit_angstrom, unit_ps;
+} pt_text_heading;
+
+/* One frame, as the lines that its decoder is to see or as a list of atoms. Start it as {0}, with `told`, and read the
+ * file's first frame into it before any other. */
 typedef struct pt_text_frame {
     char *text; /* each line ends in LF, and a zero byte follows the last */
     size_t bytes, capacity;
@@ -15,9 +29,19 @@ typedef struct pt_text_frame {
     bool shares_box; /* if it has no box, that of the first frame holds */
     uint64_t names;  /* a hash of its atoms' and residues' names */
 
-    /* Only XYZ has these. */
     pt_atom_ids ids;
+    bool keeps_ids;    /* every frame must have the same ones */
     const char *doubt; /* a guess to warn of, or NULL */
+
+    pt_listed_atom *listed;
+    size_t listed_capacity;
+    pt_topology graph; /* no atoms, but the list's bonds and its flags */
+    pt_box box;
+
+    pt_system_outline told;
+    pt_text_heading heading;
+
+    /* Only XYZ has these. */
     double unit_angstrom;
     bool open_axes[3], lacks_position;
 } pt_text_frame;
@@ -30,6 +54,7 @@ pt_status pt_text_frame_read(pt_lines *lines, const pt_molecular_format *format,
                              pt_error *err);
 
 void pt_text_frame_clear(pt_text_frame *frame);
+void pt_text_frame_free(pt_text_frame *frame);
 pt_status pt_text_frame_add(pt_text_frame *frame, const char *line, size_t length, pt_error *err);
 
 /* Whether the line that was just read is the file's last and has no line end. */

@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The versions of the format in which its layout changed. */
 enum {
@@ -233,7 +234,8 @@ pt_status pt_tpr_scan(const char *path, pt_contents *contents, pt_error *err) {
             for (int k = 0; k < 3; k++) tpr.box[i][k] *= nanometer_angstrom;
         contents->layout.tpr.box = pt_box_from_vectors(tpr.box[0], tpr.box[1], tpr.box[2]);
         contents->layout.tpr.real_bytes = tpr.real_bytes;
-        pt_contents_add(contents, path, tpr.atoms, (pt_frame_place){.offset = (int64_t)tpr.bytes.at, .time_ps = NAN}, err);
+        pt_contents_add(contents, path, tpr.atoms, (pt_frame_place){.offset = (int64_t)tpr.bytes.at, .time_ps = NAN},
+                        err);
     }
     close_tpr(&tpr);
     return err->status;

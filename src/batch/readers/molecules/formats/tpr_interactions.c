@@ -76,7 +76,7 @@ static const interaction interactions[] = {
     {3, .size = {2, 0}},                                            /* of three, in their plane */
     {3, .size = {3, 0}},                                            /* of three out of it, and of four */
     {1, .size = {1, 1}},                                            /* of any number */
-    {13, .size = {0, 0}},                                           /* from here on, energies in no special order */
+    {11, .size = {0, 0}},                                           /* from here on, energies in no special order */
     {1, .since = 66}, {1, .since = 69}, {5, .since = 79}, {1, .since = 117}, {1, .since = 137},
 };
 // clang-format on

@@ -18,11 +18,12 @@ static const double nanometer_angstrom = 10;
 
 /* The range of each of three steps that share 9, 10, … bits. The format fixes these, though some are not 2^(bits/3). */
 static const uint32_t step_ranges[LAST_PACKING - FIRST_PACKING + 1] = {
-    8,       10,      12,      16,      20,      25,      32,      40,      50,      64,       80,       101,     128,
-    161,     203,     256,     322,     406,     512,     645,     812,     1024,    1290,     1625,     2048,    2580,
-    3250,    4096,    5060,    6501,    8192,    10321,   13003,   16384,   20642,   26007,    32768,    41285,   52015,
-    65536,   82570,   104031,  131072,  165140,  208063,  262144,  330280,  416127,  524287,   660561,   832255,  1048576,
-    1321122, 1664510, 2097152, 2642245, 3329021, 4194304, 5284491, 6658042, 8388607, 10568983, 13316085, 16777216};
+    8,       10,      12,      16,      20,      25,      32,       40,       50,      64,      80,
+    101,     128,     161,     203,     256,     322,     406,      512,      645,     812,     1024,
+    1290,    1625,    2048,    2580,    3250,    4096,    5060,     6501,     8192,    10321,   13003,
+    16384,   20642,   26007,   32768,   41285,   52015,   65536,    82570,    104031,  131072,  165140,
+    208063,  262144,  330280,  416127,  524287,  660561,  832255,   1048576,  1321122, 1664510, 2097152,
+    2642245, 3329021, 4194304, 5284491, 6658042, 8388607, 10568983, 13316085, 16777216};
 
 typedef struct {
     const unsigned char *data;
@@ -153,7 +154,8 @@ pt_status pt_xtc_read(pt_binary_file *file, const pt_contents *contents, int64_t
     enum { HEADER_BYTES = 92, MOST_ATOM_BYTES = 13, LONGEST_RUN = 11 };
     const pt_frame_place *place = &contents->places[frame];
     const int64_t end = frame + 1 < contents->frames ? place[1].offset : contents->layout.xtc_end;
-    const int64_t wanted_bytes = pt_min(end - place->offset, HEADER_BYTES + MOST_ATOM_BYTES * (to->atoms + LONGEST_RUN));
+    const int64_t wanted_bytes =
+        pt_min(end - place->offset, HEADER_BYTES + MOST_ATOM_BYTES * (to->atoms + LONGEST_RUN));
     pt_bytes bytes = pt_binary_file_read(file, place->offset, wanted_bytes, err);
     pt_bytes_take(&bytes, BOX_OFFSET);
     pt_point box[3];
