@@ -66,18 +66,11 @@ def test_an_unknown_hdf5_unit_is_refused(tmp_path, attributes):
     assert "no known unit of length" in refused(tmp_path, job("a.h5"), 65)
 
 
-@pytest.mark.parametrize("kind, positions", [("MDTraj", "coordinates"), ("H5MD", "particles/all/position/value")])
-def test_the_advice_on_an_hdf5_trajectory_works(tmp_path, kind, positions):
+def test_the_advice_on_a_file_of_several_datasets_works(tmp_path):
     with h5py.File(tmp_path / "a.h5", "w") as file:
-        file["cell_angles"] = np.full((2, 3), 90)
         file["box/edges/value"] = np.ones((2, 3, 3))
-        file.create_dataset(positions, data=PAIR / 10).attrs["unit"] = "nm"
-        if kind == "H5MD":
-            file.create_group("h5md")
-        else:
-            file.attrs["conventions"] = "Pande"
+        file.create_dataset("coordinates", data=PAIR / 10).attrs["unit"] = "nm"
     message = refused(tmp_path, job("a.h5"), 65)
-    assert kind in message
     assert_all_are_the_pair(tmp_path, re.findall('as in "(.*)"', message))
 
 
@@ -93,9 +86,7 @@ def test_an_array_in_nanometres_earns_a_warning(tmp_path):
     assert ["job_1.npy" in line and "nanometres" in line for line in warnings_of(result)] == [True]
 
 
-@pytest.mark.parametrize(
-    "suffix, kind", [("sdf", "SDF"), ("MOL2", "MOL2"), ("cif.gz", "mmCIF"), ("lammpstrj", "LAMMPS")]
-)
+@pytest.mark.parametrize("suffix, kind", [("GSD", "HOOMD"), ("mae.gz", "Maestro")])
 def test_a_format_that_is_not_read_is_named(tmp_path, suffix, kind):
     path = write(tmp_path / f"a.{suffix}", "1 2\n3 4\n")
     messages = [error_of(pairtile("info", path, code=65)), refused(tmp_path, job(path), 65)]

@@ -26,6 +26,11 @@ DOCUMENTED = {
     "chain A and element O": [5, 10, 12, 15],
     "index 0 to 2 7": [0, 1, 2, 7],
     "mass > 20 or (name N and x < 5)": [0, 11, 14],
+    "sidechain or nucleic": [3, 11, 12, 13],
+    "water and not hydrogen": [15],
+    "name H? C1*": [8, 13, 16, 17],
+    "protein and within 2.5 of resname DA": [9, 10],
+    "name CA and same residue as within 1 of name P": [7],
 }
 
 
@@ -47,6 +52,20 @@ def test_the_language_s_words_have_any_letter_case(tmp_path):
     assert atoms_of(tmp_path, "NAME CA AND Resid 1 TO\t2 And NOT resname ALA OR index 0") == [0, 7, 14]
 
 
+def test_an_inner_selection_ends_with_its_brackets_and_a_quoted_star_is_no_wildcard(tmp_path):
+    assert atoms_of(tmp_path, '(within 1 of index 3 or index 9) and name != H* or name "O*" P*') == [2, 3, 4, 9, 10, 11]
+
+
+@pytest.mark.parametrize("reach", [2.5, 9.0])
+def test_within_agrees_with_mdanalysis_in_a_slanted_box(tmp_path, reach):
+    mda = pytest.importorskip("MDAnalysis")
+    frames = np.random.default_rng(0).uniform(-15, 35, (1, 600, 3))
+    path = write(tmp_path / "a.gro", gro_text(frames, box="2.4 2.2 1.9 0 0 0.8 0 -0.7 0.9"))
+    want = mda.Universe(path).select_atoms(f"index 0:1 or around {reach} index 0:1").indices
+    assert 2 < len(want) < 600
+    assert run(tmp_path, job(path, select=f"within {reach} of index 0 1"))["atoms"].tolist() == want.tolist()
+
+
 def test_an_index_group_keeps_its_order(tmp_path):
     write(tmp_path / "a.ndx", "[ System ]\r\n1 2 3\r\n[ C-alpha ]\r\n  8\r\n  3 ; reversed\r\n[ Empty ]\r\n[ Far ]\n19")
     assert atoms_of(tmp_path, {"file": "a.ndx", "group": "c-alpha"}) == [7, 2]
@@ -56,7 +75,14 @@ def test_an_index_group_keeps_its_order(tmp_path):
 
 @pytest.mark.parametrize(
     "select, code",
-    [("name XX", 65), ("name CA and", 78), ("not name H*", 78), ("not [altloc] B", 78), ("pairs: all", 78)]
+    [
+        ("name XX", 65),
+        ("name CA and", 78),
+        ("within of protein", 78),
+        ("within 5 of resname LIG", 65),
+        ("not [altloc] B", 78),
+        ("pairs: all", 78),
+    ]
     + [(text, 78) for text in ["name CA resid 1 to 2", "name CA resname ALA", "chain A to C"]],
 )
 def test_a_bad_selection_is_quoted(tmp_path, select, code):

@@ -1,9 +1,8 @@
 #!/usr/bin/env bash
-# Makes each TPR file from the two files of its name. It needs GROMACS 2022, whose files chemfiles 0.10 reads.
+# Makes a TPR file from the two files of a name, with the GROMACS on the PATH. Usage: make.sh NAME [OUT.tpr].
+# system.tpr and mixed.tpr are from GROMACS 2022, and each chains-YEAR.tpr from that of its year.
 set -euo pipefail
 cd "$(dirname "$0")"
 trap 'rm -f defaults.mdp mdout.mdp' EXIT
 touch defaults.mdp
-for name in system mixed; do
-    gmx -quiet -nobackup grompp -f defaults.mdp -c $name.gro -r $name.gro -p $name.top -o $name.tpr -maxwarn 5
-done
+gmx -quiet -nobackup grompp -f defaults.mdp -c "$1.gro" -r "$1.gro" -p "$1.top" -o "${2:-$1.tpr}" -maxwarn 5

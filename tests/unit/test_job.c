@@ -81,15 +81,15 @@ static void an_rmsd_job_has_its_values(void **state) {
     pt_job job = parsed(RMSD_JOB, SETTINGS("frames.start=-5", "fit=[4, 2, 3]", "symmetry=[[[0, 1]], [[5, 6], [7, 8]]]",
                                            "weights=mass", "reference=r.h5:/xyz"));
     const pt_job_rmsd *rmsd = &job.rmsd;
-    const pt_slice frames = rmsd->frames.frames;
+    const pt_slice frames = rmsd->frames.frames.slice;
     assert_true(frames.has_start && frames.start == -5 && !frames.has_stop && frames.step == 1);
     assert_string_equal(rmsd->frames.select.text, "all");
     assert_true(rmsd->fit == PT_JOB_FIT_SELECTION && rmsd->frames.fit.indices.values[1] == 2 && rmsd->refit);
     assert_true(rmsd->weights == PT_WEIGHTS_MASS && rmsd->symmetry_count == 2);
     assert_int_equal(rmsd->symmetry[1].cycles[1].values[0], 7);
-    assert_string_equal(rmsd->reference.trajectories.values[0], "r.h5:/xyz");
+    assert_string_equal(rmsd->reference.trajectories.values[0].path, "r.h5:/xyz");
     assert_string_equal(job.inputs.values[1], "r.h5");
-    assert_true(rmsd->reference.frames.step == 1 && !rmsd->reference.select.text);
+    assert_true(rmsd->reference.frames.slice.step == 1 && !rmsd->reference.select.text);
     pt_job_free(&job);
 }
 

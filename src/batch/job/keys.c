@@ -47,9 +47,9 @@ static const pt_field job_fields[] = {
 
     {KEY("trajectories", trajectories, rmsd.frames.trajectories), RMSD_JOBS, .required = true,
      .hashing = PT_HASH_PRESENCE,
-     .help = "DCD, XTC, TRR, Amber NetCDF, PDB, GRO, XYZ, or a frames × atoms × 3 array in Å; joined in order."},
+     .help = "Files in the formats of [rmsd.md](rmsd.md), or arrays of frames × atoms × 3 in Å; joined in order."},
     {KEY("topology", input, rmsd.frames.topology), RMSD_JOBS, .hashing = PT_HASH_NOTHING,
-     .absent = "the first trajectory's", .help = "PDB, GRO, TPR, PSF or Amber prmtop."},
+     .absent = "the first trajectory's", .help = "A file that names the atoms, such as PDB, mmCIF, TPR, PSF or prmtop."},
     {KEY("frames", slice, rmsd.frames.frames), RMSD_JOBS, .table = &pt_slice_table, .preset = "{}",
      .help = "The frames taken from each trajectory."},
     {KEY("timestep", real, rmsd.timestep_ps), RMSD_JOBS, POSITIVE, .absent = "from the files",
@@ -57,6 +57,8 @@ static const pt_field job_fields[] = {
     {KEY("select", selection, rmsd.frames.select), RMSD_JOBS, .preset = "\"all\"", .help = "The atoms measured."},
     {KEY("fit", fit, rmsd), RMSD_JOBS, .preset = "true",
      .help = "Superposes on the measured atoms, not at all, or on these atoms."},
+    {KEY("match", choice, rmsd.match), RMSD_JOBS, .choices = WORDS("order", "names", "sequence"), .absent = "`order`",
+     .help = "How the atoms of different topologies are paired. The last two leave out those without a partner."},
     {KEY("weights", weights, rmsd), RMSD_JOBS, .preset = "\"none\"", .help = "The atoms' weights."},
     {KEY("whole", boolean, rmsd.whole), RMSD_JOBS, .preset = "false",
      .help = "Makes whole the molecules that the periodic box has split."},
@@ -82,6 +84,6 @@ const pt_key_table pt_job_table = {"job", "The job", "", ROWS(job_fields), .chec
 
 const pt_key_table *const pt_key_tables[] = {
     &pt_job_table, &pt_channel_table, &pt_shard_table, &pt_label_table, &pt_tune_table, &pt_slice_table, &pt_group_table,
-    &pt_reference_table, &pt_neighbor_table, &pt_cluster_table, &pt_map_table, NULL};
+    &pt_trajectory_table, &pt_reference_table, &pt_neighbor_table, &pt_cluster_table, &pt_map_table, NULL};
 
 // clang-format on

@@ -6,8 +6,11 @@
 #include <string.h>
 
 static pt_status read_slice(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
-    pt_slice *slice = to;
-    if (pt_read_object(reading, field->table, node, slice)) return reading->err->status;
+    pt_frame_choice *choice = to;
+    pt_slice *slice = &choice->slice;
+    *choice = (pt_frame_choice){.start_ps = -INFINITY, .stop_ps = INFINITY};
+    if (pt_read_object(reading, field->table, node, choice)) return reading->err->status;
+    choice->by_time = isfinite(choice->start_ps) || isfinite(choice->stop_ps);
     slice->has_start = pt_node_member(node, "start").json;
     slice->has_stop = pt_node_member(node, "stop").json;
     const pt_node step = pt_node_member(node, "step");
@@ -78,9 +81,22 @@ static pt_status read_symmetry(pt_reading *reading, const pt_field *field, const
     return reading->err->status;
 }
 
+static pt_status read_trajectory(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
+    if (cJSON_IsObject(node->json)) return pt_read_object(reading, &pt_trajectory_table, node, to);
+    return pt_trajectory_path_type.read(reading, field, node, &((pt_job_trajectory *)to)->path);
+}
+
+static pt_status read_trajectories(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
+    static const pt_field_type entry_type = {.read = read_trajectory, .forms = "a path, or an object with \"file\""};
+    pt_job_trajectories *list = to;
+    list->values =
+        pt_read_list(reading, field, &(pt_field){.type = &entry_type}, node, sizeof *list->values, true, &list->count);
+    return reading->err->status;
+}
+
 /* Paths alone stand for the table's first key. */
 static pt_status read_reference(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
-    ((pt_job_frames *)to)->frames.step = 1;
+    ((pt_job_frames *)to)->frames.slice.step = 1;
     const pt_node fit = pt_node_member(node, "fit");
     if (fit.json && reading->job->rmsd.fit != PT_JOB_FIT_SELECTION)
         return pt_refuse(reading, &fit,
@@ -110,6 +126,11 @@ const pt_field_type pt_symmetry_type = {
              "items": {"type": "array", "minItems": 1,
                        "items": {"type": "array", "minItems": 1, "uniqueItems": true,
                                  "items": {"type": "integer", "minimum": 0}}}})};
+const pt_field_type pt_trajectories_type = {
+    read_trajectories, "a path, an object with \"file\", or a list of those",
+    PT_JSON({"anyOf": [{"type": "string", "minLength": 1}, {"$ref": "#/$defs/trajectory"},
+                       {"type": "array", "minItems": 1,
+                        "items": {"anyOf": [{"type": "string", "minLength": 1}, {"$ref": "#/$defs/trajectory"}]}}]})};
 const pt_field_type pt_reference_type = {
     read_reference, "a path, or an object with \"trajectories\"",
-    PT_JSON({"anyOf": [{"$ref": "#/properties/trajectories"}, {"$ref": "#/$defs/reference"}]})};
+    PT_JSON({"anyOf": [{"type": ["string", "array"], "$ref": "#/properties/trajectories"}, {"$ref": "#/$defs/reference"}]})};

@@ -164,9 +164,18 @@ static pt_status check_store(pt_reading *reading, const pt_node *node, const pt_
     return PT_OK;
 }
 
+static bool has_own_fit(const pt_job_trajectories *list) {
+    for (size_t i = 0; i < list->count; i++)
+        if (pt_selection_is_given(&list->values[i].fit)) return true;
+    return false;
+}
+
 pt_status pt_check_job(pt_reading *reading, const pt_node *node, const void *object) {
     const pt_job *job = object;
     if (job->task == PT_TASK_KERNEL && check_kernel(reading, node, job)) return PT_EJOB;
+    if (job->rmsd.fit != PT_JOB_FIT_SELECTION &&
+        (has_own_fit(&job->rmsd.frames.trajectories) || has_own_fit(&job->rmsd.reference.trajectories)))
+        return refuse_key(reading, node, "fit", "is no selection, though a trajectory has its own; make it one");
     if (job->rmsd.gradients && !job->rmsd.reference.trajectories.count)
         return refuse_key(reading, node, "gradients", "needs a \"reference\" of one frame; add one");
     return check_store(reading, node, job);

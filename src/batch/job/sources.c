@@ -65,14 +65,6 @@ static pt_status read_trajectory(pt_reading *reading, const pt_field *field, con
     return reading->err->status ? reading->err->status : add_input(reading, shard.file);
 }
 
-static pt_status read_trajectories(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
-    static const pt_field_type trajectory_type = {.read = read_trajectory, .forms = "a path"};
-    pt_strings *paths = to;
-    paths->values =
-        pt_read_list(reading, field, &(pt_field){.type = &trajectory_type}, node, sizeof(char *), true, &paths->count);
-    return reading->err->status;
-}
-
 static pt_status read_shard(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
     if (cJSON_IsObject(node->json)) return pt_read_object(reading, &pt_shard_table, node, to);
     return add_input(reading, read_path(reading, field, node, to));
@@ -103,9 +95,7 @@ static pt_status read_indices(pt_reading *reading, const pt_field *field, const 
 
 const pt_field_type pt_output_type = {read_output, "a path", PATH_SCHEMA};
 const pt_field_type pt_input_type = {read_input, "a path", PATH_SCHEMA};
-const pt_field_type pt_trajectories_type = {
-    read_trajectories, "a path or a list of paths",
-    PT_JSON({"type": ["string", "array"], "minLength": 1, "minItems": 1, "items": {"type": "string", "minLength": 1}})};
+const pt_field_type pt_trajectory_path_type = {read_trajectory, "a path", PATH_SCHEMA};
 const pt_field_type pt_source_type = {
     read_source, "a source: \"FILE\", \"FILE:/dataset\", an object with \"file\", or a list of those",
     PT_JSON({"anyOf": [{"type": "string", "minLength": 1}, {"$ref": "#/$defs/source"},

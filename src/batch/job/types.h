@@ -37,17 +37,18 @@ pt_status pt_refuse_repeats(pt_reading *reading, const pt_node *node, const char
 
 /* ---- sources.c ---- */
 
-extern const pt_field_type pt_output_type;       /* const char * */
-extern const pt_field_type pt_input_type;        /* const char * */
-extern const pt_field_type pt_trajectories_type; /* pt_strings */
-extern const pt_field_type pt_source_type;       /* pt_source */
-extern const pt_field_type pt_indices_type;      /* pt_job_kernel */
+extern const pt_field_type pt_output_type;          /* const char * */
+extern const pt_field_type pt_input_type;           /* const char * */
+extern const pt_field_type pt_trajectory_path_type; /* const char * */
+extern const pt_field_type pt_source_type;          /* pt_source */
+extern const pt_field_type pt_indices_type;         /* pt_job_kernel */
 
 /* ---- molecules.c ---- */
 
-extern const pt_field_type pt_slice_type;     /* pt_slice */
-extern const pt_field_type pt_selection_type; /* pt_selection */
-extern const pt_field_type pt_fit_type;       /* pt_job_rmsd */
-extern const pt_field_type pt_weights_type;   /* pt_job_rmsd */
-extern const pt_field_type pt_symmetry_type;  /* pt_job_rmsd */
-extern const pt_field_type pt_reference_type; /* pt_job_frames */
+extern const pt_field_type pt_trajectories_type; /* pt_job_trajectories */
+extern const pt_field_type pt_slice_type;        /* pt_frame_choice */
+extern const pt_field_type pt_selection_type;    /* pt_selection */
+extern const pt_field_type pt_fit_type;          /* pt_job_rmsd */
+extern const pt_field_type pt_weights_type;      /* pt_job_rmsd */
+extern const pt_field_type pt_symmetry_type;     /* pt_job_rmsd */
+extern const pt_field_type pt_reference_type;    /* pt_job_frames */

@@ -1,6 +1,7 @@
 /* The rmsd task: trajectories as a problem, and what the result repeats of them. */
 #include "batch/console/console.h"
 #include "batch/readers/molecules/comparison.h"
+#include "batch/readers/molecules/frame_choice.h"
 #include "batch/run/task.h"
 #include "core/base/memory.h"
 #include "core/measures/rmsd.h"
@@ -52,15 +53,23 @@ static pt_status rmsd_open(pt_running *run, pt_error *err) {
 
 /* ---- Loading ---- */
 
-static pt_status load_side(rmsd_inputs *self, pt_side *side, pt_items *items, pt_space *space, pt_error *err) {
-    pt_comparison_prepare(&self->comparison, side, space->threads, err);
+/* Warns once, of the first system that it is true of. */
+static void warn_of_missing_bonds(rmsd_inputs *self, const pt_frames *frames) {
+    for (const pt_system *system = frames->systems; system < frames->systems + frames->system_count; system++) {
+        const bool borrowed = system->scene.topology != &system->own_topology;
+        if (!self->job->rmsd.whole || !system->unwrapping.in_file_order || borrowed) continue;
+        pt_warn("%s has no bonds, or too few, so \"whole\" follows the atoms in file order", system->scene.path);
+        return;
+    }
+}
+
+static pt_status load_frames(rmsd_inputs *self, pt_frames *frames, pt_items *items, pt_space *space, pt_error *err) {
+    pt_comparison_prepare(&self->comparison, frames, space->threads, err);
     if (pt_agree(self->team, err)) return err->status;
-    const bool warned = side != &self->comparison.rows && side->scene.topology == self->comparison.rows.scene.topology;
-    if (self->job->rmsd.whole && side->frames.unwrapping.in_file_order && !warned)
-        pt_warn("%s has no bonds, or too few, so \"whole\" follows the atoms in file order", side->scene.path);
-    if (!pt_items_load(items, self->team, space, (pt_decoder){&side->frames, pt_frames_decode}, err))
-        pt_frames_warn(&side->frames, self->team);
-    pt_frames_finish(&side->frames);
+    warn_of_missing_bonds(self, frames);
+    if (!pt_items_load(items, self->team, space, (pt_decoder){frames, pt_frames_decode}, err))
+        pt_frames_warn(frames, self->team);
+    pt_frames_finish(frames);
     return err->status;
 }
 
@@ -74,7 +83,7 @@ static void give_origins(const pt_frames *frames, double timestep_ps, const char
         const pt_frames_part *part = pt_frames_locate(frames, row, &index);
         const pt_frame_place place = pt_contents_place(&part->trajectory.contents, index);
         origins[row][0] = part - frames->parts, origins[row][1] = place.number;
-        times[row] = timestep_ps > 0 ? (double)place.number * timestep_ps : place.time_ps;
+        times[row] = pt_frame_time_ps(&part->trajectory, index, timestep_ps);
         timed |= !isnan(times[row]);
     }
     if (!err->status) pt_datasets_put(given, origins_path, pt_matrix_of(PT_INT64, frames->count, 2, origins), err);
@@ -108,25 +117,42 @@ static void give_fit(const pt_comparison *c, pt_datasets *given, pt_error *err) 
 }
 
 static void give_datasets(const pt_comparison *c, pt_datasets *given, pt_error *err) {
-    give_origins(&c->rows.frames, c->job->timestep_ps, "/frames", "/time", given, err);
-    if (c->reference.frames.count) give_origins(&c->reference.frames, 0, "/reference_frames", NULL, given, err);
-    pt_datasets_put(given, "/atoms", pt_vector_of(PT_INT64, c->measured, c->rows.atoms), err);
+    give_origins(&c->rows, c->job->timestep_ps, "/frames", "/time", given, err);
+    if (c->reference.count) give_origins(&c->reference, 0, "/reference_frames", NULL, given, err);
+    pt_datasets_put(given, "/atoms", pt_vector_of(PT_INT64, c->measured, c->record), err);
     pt_datasets_put(given, "/weights", pt_vector_of(PT_FLOAT64, c->measured, c->weights), err);
+    if (c->unpaired.count)
+        pt_datasets_put(given, "/unpaired_atoms",
+                        pt_vector_of(PT_INT64, (int64_t)c->unpaired.count, c->unpaired.values), err);
     if (c->fit_weights) give_fit(c, given, err);
     if (c->permutation_count) give_permutations(c, given, err);
-    if (c->job->gradients)
-        pt_datasets_put(given, "/gradient_atoms", pt_vector_of(PT_INT64, c->atoms, c->rows.atoms), err);
+    if (c->job->gradients) pt_datasets_put(given, "/gradient_atoms", pt_vector_of(PT_INT64, c->atoms, c->record), err);
     pt_datasets_put_text(given, "/rmsd@units", "angstrom", err);
     if (pt_datasets_find(given, "/time")) pt_datasets_put_text(given, "/time@units", "ps", err);
+}
+
+/* The fingerprint leaves this out, so that a partial result without it still resumes. */
+static void record_partners(const pt_comparison *c, pt_datasets *datasets, pt_error *err) {
+    const pt_frames *reference = &c->reference;
+    const int64_t lists = reference->system_count > 1 ? (int64_t)reference->part_count : 1;
+    int64_t *partners = pt_alloc(lists * c->measured, sizeof *partners, err);
+    if (!partners) return;
+    for (int64_t part = 0; part < lists; part++)
+        for (int64_t i = 0; i < c->measured; i++)
+            partners[part * c->measured + i] = pt_system_partner(reference->parts[part].system, c->record[i]);
+    pt_array array = lists > 1 ? pt_matrix_of(PT_INT64, lists, c->measured, partners)
+                               : pt_vector_of(PT_INT64, c->measured, partners);
+    pt_datasets_adopt(datasets, "/reference_atoms", &array, err);
 }
 
 static pt_status rmsd_load(pt_running *run, pt_space *space, pt_datasets *given, pt_error *err) {
     rmsd_inputs *self = run->inputs;
     pt_comparison *c = &self->comparison;
     /* The reference is small and is read for every tile, so it has the first claim on memory. */
-    if (self->reference.count) PT_TRY(load_side(self, &c->reference, &self->reference, space, err));
-    PT_TRY(load_side(self, &c->rows, &self->frames, space, err));
+    if (self->reference.count) PT_TRY(load_frames(self, &c->reference, &self->reference, space, err));
+    PT_TRY(load_frames(self, &c->rows, &self->frames, space, err));
     give_datasets(c, given, err);
+    if (self->reference.count) record_partners(c, &run->datasets, err);
     return pt_agree(self->team, err);
 }
 

@@ -1,6 +1,7 @@
 /* The frames that an rmsd result was made from, read again. */
 #include "batch/cli/export/fitted_frames.h"
 
+#include "batch/console/console.h"
 #include "batch/job/parse.h"
 #include "batch/run/running.h"
 #include "batch/store/checksum.h"
@@ -36,7 +37,8 @@ pt_status pt_fitted_frames_open(pt_fitted_frames *frames, const pt_result_file *
         return pt_fail(err, PT_EUSAGE,
                        "%s is of a kernel job, whose items are no structures; export `populations` or `clusters`",
                        frames->path);
-    frames->job.rmsd.reference = (pt_job_frames){0};
+    /* Only "match" lets the reference decide which atoms are compared. */
+    if (frames->job.rmsd.match == PT_MATCH_ORDER) frames->job.rmsd.reference = (pt_job_frames){0};
     return pt_comparison_open(&frames->comparison, &frames->job.rmsd, NULL, err);
 }
 
@@ -51,49 +53,63 @@ void pt_fitted_frames_close(pt_fitted_frames *frames) {
 }
 
 static pt_status check_unchanged(pt_fitted_frames *frames, pt_error *err) {
-    pt_side *rows = &frames->comparison.rows;
+    pt_frames *rows = &frames->comparison.rows;
     pt_items items = pt_comparison_items(&frames->comparison, rows);
     const int threads = 1;
     if (pt_comparison_prepare(&frames->comparison, rows, threads, err) ||
-        pt_items_hash(&items, threads, (pt_decoder){&rows->frames, pt_frames_decode}, err))
+        pt_items_hash(&items, threads, (pt_decoder){rows, pt_frames_decode}, err))
         return err->status;
     const char *hash = pt_datasets_text(&frames->attributes, PT_ITEMS_HASH);
     if (hash && !strcmp(hash, pt_hex_of(pt_items_identity(&items)).text)) return PT_OK;
     return pt_fail(err, PT_EDATA,
                    "%s: the frames have changed since %s was made from them; run its job again with "
                    "--overwrite",
-                   rows->frames.parts[0].trajectory.path, frames->path);
+                   rows->parts[0].trajectory.path, frames->path);
 }
 
 /* The models carry the topology's names, also for atoms that the job did not check. They are written in any case. */
 static pt_status check_names(const pt_fitted_frames *frames, pt_error *err) {
-    const pt_side *rows = &frames->comparison.rows;
+    const pt_frames *rows = &frames->comparison.rows;
     bool *any_order = pt_alloc(frames->shown.count, sizeof *any_order, err);
     if (!any_order) return PT_ENOMEM;
     memset(any_order, true, frames->shown.count * sizeof *any_order);
-    pt_frames_check_names(&rows->frames, rows->scene.topology, frames->shown.values, (int64_t)frames->shown.count,
-                          any_order, err);
+    pt_frames_check_names(rows, frames->shown.values, (int64_t)frames->shown.count, any_order, err);
     free(any_order);
     return err->status;
 }
 
+static pt_status keep_shared(pt_fitted_frames *frames, pt_error *err) {
+    const pt_frames *rows = &frames->comparison.rows;
+    const size_t selected = frames->shown.count;
+    for (size_t i = 0; i < rows->system_count; i++) pt_system_keep_paired(&rows->systems[i], &frames->shown);
+    if (frames->shown.count == 0)
+        return pt_fail(err, PT_EDATA,
+                       "no atom of --select has a partner in every trajectory; select some that the job compared");
+    if (frames->shown.count < selected)
+        pt_warn("%zu of the %zu atoms have no partner in some trajectory, and are left out",
+                selected - frames->shown.count, selected);
+    return PT_OK;
+}
+
 pt_status pt_fitted_frames_prepare(pt_fitted_frames *frames, const char *select, pt_error *err) {
     PT_TRY(check_unchanged(frames, err));
-    pt_side *rows = &frames->comparison.rows;
-    if (pt_select(&(pt_selection){.text = select}, "--select", &rows->scene, &frames->shown, err)) return err->status;
+    pt_frames *rows = &frames->comparison.rows;
+    if (pt_select(&(pt_selection){.text = select}, "--select", frames->comparison.scene, &frames->shown, err))
+        return err->status;
+    PT_TRY(keep_shared(frames, err));
     const int64_t fitted = frames->comparison.atoms, count = fitted + (int64_t)frames->shown.count;
     frames->atoms = pt_alloc(count, sizeof *frames->atoms, err);
     frames->target = pt_alloc(count, sizeof *frames->target, err);
     frames->current = pt_alloc(count, sizeof *frames->current, err);
     if (err->status) return err->status;
-    memcpy(frames->atoms, rows->atoms, fitted * sizeof *frames->atoms);
+    memcpy(frames->atoms, frames->comparison.record, fitted * sizeof *frames->atoms);
     memcpy(frames->atoms + fitted, frames->shown.values, frames->shown.count * sizeof *frames->atoms);
     if (check_names(frames, err)) return err->status;
     const pt_record_recipe recipe = {.atoms = frames->atoms,
                                      .count = count,
-                                     .anchor = rows->anchor,
+                                     .anchor = frames->comparison.anchor,
                                      .imaging = frames->job.rmsd.whole ? PT_WHOLE_AND_GATHERED : PT_WHOLE};
-    return pt_frames_prepare(&rows->frames, rows->scene.topology, recipe, 1, err);
+    return pt_frames_prepare(rows, recipe, 1, err);
 }
 
 static void find_centroid(const pt_rmsd_spec *spec, pt_point *points, pt_point centroid) {
@@ -127,7 +143,7 @@ static void superpose(const pt_rmsd_spec *spec, pt_point *target, pt_point *poin
 }
 
 const pt_point *pt_fitted_frames_read(pt_fitted_frames *frames, int64_t item, pt_error *err) {
-    pt_frames *source = &frames->comparison.rows.frames;
+    pt_frames *source = &frames->comparison.rows;
     if (item < 0 || item >= source->count)
         pt_error_set(err, PT_EDATA, "%s names a frame that its job lacks; check it with `pairtile verify`",
                      frames->path);

@@ -72,9 +72,9 @@ static pt_status start_output(exporter *e, int64_t frame_count, pt_error *err) {
 static pt_status write_frame(exporter *e, int64_t place, int64_t cluster, int64_t item, pt_error *err) {
     const pt_point *positions = pt_fitted_frames_read(&e->frames, item, err);
     if (!positions) return err->status;
-    const pt_side *side = &e->frames.comparison.rows;
+    const pt_frames *rows = &e->frames.comparison.rows;
     int64_t index;
-    const pt_frames_part *part = pt_frames_locate(&side->frames, item, &index);
+    const pt_frames_part *part = pt_frames_locate(rows, item, &index);
     const int64_t number = pt_contents_place(&part->trajectory.contents, index).number;
     const int64_t atoms = (int64_t)e->frames.shown.count;
     const bool has_time = e->times && item < e->item_count && isfinite(e->times[item]);
@@ -82,8 +82,9 @@ static pt_status write_frame(exporter *e, int64_t place, int64_t cluster, int64_
     switch (e->format) {
     case PDB:
         fprintf(out, "REMARK     CLUSTER %" PRId64 ": FRAME %" PRId64 " OF TRAJECTORY %td\n", cluster, number,
-                part - side->frames.parts);
-        return pt_pdb_write_model(out, place + 1, side->scene.topology, &e->frames.shown, positions, err);
+                part - rows->parts);
+        return pt_pdb_write_model(out, place + 1, e->frames.comparison.scene->topology, &e->frames.shown, positions,
+                                  err);
     case DCD: pt_dcd_write_frame(out, positions, atoms); return PT_OK;
     default: return pt_xtc_write_frame(out, positions, atoms, number, has_time ? e->times[item] : (double)number, err);
     }

@@ -52,3 +52,10 @@ void pt_box_bring_near(const pt_box *box, const pt_point target, pt_point point)
     }
     memcpy(point, nearest, sizeof nearest);
 }
+
+double pt_box_distance(const pt_box *box, const pt_point a, const pt_point b) {
+    pt_point gap = {b[0], b[1], b[2]};
+    if (box->periodic) pt_box_bring_near(box, a, gap);
+    pt_point_subtract(gap, a, gap);
+    return sqrt(pt_point_dot(gap, gap));
+}

@@ -21,6 +21,9 @@ void pt_box_open_axes(pt_box *box, const bool open[3]);
 /* Adds to `point` the lattice vector that brings it nearest to `target`. */
 void pt_box_bring_near(const pt_box *box, const pt_point target, pt_point point);
 
+/* Between the nearest images, if there is a box. */
+double pt_box_distance(const pt_box *box, const pt_point a, const pt_point b);
+
 static inline double pt_point_dot(const pt_point a, const pt_point b) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }

@@ -3,6 +3,7 @@
 
 #include "core/base/sizes.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -69,20 +70,24 @@ static const char *amino_acid_row(const char *name) {
 
 bool pt_is_amino_acid_name(const char *residue) { return amino_acid_row(residue); }
 
-static const char *known_row(const char *name) {
+const char *pt_residue_synonyms(const char *name) {
     if (pt_is_one_of(name, waters)) return waters;
     return amino_acid_row(name) ? amino_acid_row(name) : row_of(name, nucleotides, PT_COUNT_OF(nucleotides));
 }
 
 bool pt_residue_names_conflict(const char *a, const char *b) {
-    const char *first = known_row(a), *second = known_row(b);
+    const char *first = pt_residue_synonyms(a), *second = pt_residue_synonyms(b);
     return first && second && first != second;
 }
 
-static bool has_atom(const pt_topology *topology, int64_t first, int64_t end, const char *names) {
+int64_t pt_find_atom(const pt_topology *topology, int64_t first, int64_t end, const char *names) {
     for (int64_t i = first; i < end; i++)
-        if (pt_is_one_of(topology->atoms[i].name, names)) return true;
-    return false;
+        if (pt_is_one_of(topology->atoms[i].name, names)) return i;
+    return -1;
+}
+
+static bool has_atom(const pt_topology *topology, int64_t first, int64_t end, const char *names) {
+    return pt_find_atom(topology, first, end, names) >= 0;
 }
 
 size_t pt_name_letters(const char *name, char letters[8]) {
@@ -119,6 +124,75 @@ pt_residue_kind pt_residue_kind_of(const pt_topology *topology, int64_t first, i
 }
 
 bool pt_atom_is_backbone(const pt_atom *atom) { return atom->protein && pt_is_one_of(atom->name, "N CA C O"); }
+
+/* ---- Atoms' names ---- */
+
+typedef struct {
+    const char *standard, *aliases;
+    const char *residue; /* NULL for any */
+} alias;
+
+/* Each list ends in an empty row. */
+static const alias protein_aliases[] = {{"O", "OT1 OC2 O1", NULL},
+                                        {"OXT", "OT2 OC1 O2", NULL},
+                                        {"H", "HN", NULL},
+                                        {"H1", "HT1", NULL},
+                                        {"H2", "HT2", NULL},
+                                        {"H3", "HT3", NULL},
+                                        {"CD1", "CD", "ILE"},
+                                        {"HD11", "HD1", "ILE"},
+                                        {"HD12", "HD2", "ILE"},
+                                        {"HD13", "HD3", "ILE"},
+                                        {"HG", "HG1", "SER"},
+                                        {"HG", "HG1", "CYS"},
+                                        {0}};
+static const alias nucleic_aliases[] = {{"OP1", "O1P", NULL},
+                                        {"OP2", "O2P", NULL},
+                                        {"C7", "C5M", NULL},
+                                        {"H5'", "H5'1", NULL},
+                                        {"H5''", "H5'2", NULL},
+                                        {"H2'", "H2'1", NULL},
+                                        {"H2''", "H2'2", NULL},
+                                        {"HO2'", "HO'2", NULL},
+                                        {"HO5'", "H5T", NULL},
+                                        {"HO3'", "H3T", NULL},
+                                        {0}};
+static const alias water_aliases[] = {{"O", "OW OH2", NULL}, {"H1", "HW1", NULL}, {"H2", "HW2", NULL}, {0}};
+
+/* Older files write 1HB for HB1, and C1* for C1'. */
+void pt_standard_name(const pt_atom *atom, char name[8]) {
+    const size_t length = strlen(atom->name), shift = isdigit((unsigned char)atom->name[0]) != 0;
+    for (size_t i = 0; i < length; i++) {
+        const char letter = atom->name[(i + shift) % length];
+        name[i] = letter == '*' ? '\'' : (char)toupper((unsigned char)letter);
+    }
+    name[length] = '\0';
+    const alias *row = atom->protein   ? protein_aliases
+                       : atom->nucleic ? nucleic_aliases
+                       : atom->water   ? water_aliases
+                                       : NULL;
+    for (; row && row->standard; row++)
+        if (pt_is_one_of(name, row->aliases) &&
+            (!row->residue || amino_acid_row(row->residue) == amino_acid_row(atom->residue))) {
+            pt_label_set(name, 8, row->standard, strlen(row->standard));
+            return;
+        }
+}
+
+bool pt_atom_is_sidechain(const pt_atom *atom) {
+    if (!atom->protein || pt_is_one_of(atom->residue, "ACE NME NMA NHE NH2")) return false;
+    char name[8];
+    pt_standard_name(atom, name);
+    return !pt_is_one_of(name, "N CA C O OXT H H1 H2 H3 HN1 HN2 HA HA1 HA2 HA3 HXT MN1 MN2 BB");
+}
+
+/* ---- Residues ---- */
+
+bool pt_residue_is_nucleotide(const pt_topology *topology, int64_t first, int64_t end) {
+    return row_of(topology->atoms[first].residue, nucleotides, PT_COUNT_OF(nucleotides)) ||
+           (has_atom(topology, first, end, "P") && has_atom(topology, first, end, "O3' O3*") &&
+            has_atom(topology, first, end, "C4' C4*"));
+}
 
 bool pt_residue_is_solvent(const pt_topology *topology, int64_t first, int64_t end) {
     const pt_residue_kind kind = pt_residue_kind_of(topology, first, end);

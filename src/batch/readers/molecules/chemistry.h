@@ -10,12 +10,24 @@ pt_residue_kind pt_residue_kind_of(const pt_topology *topology, int64_t first, i
 bool pt_residue_is_solvent(const pt_topology *topology, int64_t first, int64_t end);    /* a water or an ion */
 bool pt_residue_ends_molecule(const pt_topology *topology, int64_t first, int64_t end); /* those, or a C terminus */
 
+bool pt_residue_is_nucleotide(const pt_topology *topology, int64_t first, int64_t end);
+
+/* The first atom with one of these names, or −1. */
+int64_t pt_find_atom(const pt_topology *topology, int64_t first, int64_t end, const char *names);
+
 bool pt_is_amino_acid_name(const char *residue);
+
+/* The list of the names that mean the same residue; NULL if it is not known. */
+const char *pt_residue_synonyms(const char *name);
 
 /* Whether two residue names are known to mean different things. HSD and HIS do not, nor do ALA and UNK. */
 bool pt_residue_names_conflict(const char *a, const char *b);
 
 bool pt_atom_is_backbone(const pt_atom *atom);
+bool pt_atom_is_sidechain(const pt_atom *atom);
+
+/* The name that the PDB gives an atom which a force field may call otherwise, in capitals. */
+void pt_standard_name(const pt_atom *atom, char name[8]);
 
 /* The element of an ion that CHARMM calls, say, SOD; else NULL. */
 const char *pt_charmm_ion_element(const char *name);

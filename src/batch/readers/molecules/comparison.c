@@ -2,7 +2,6 @@
 #include "batch/readers/molecules/comparison.h"
 
 #include "batch/console/console.h"
-#include "batch/readers/molecules/formats/known.h"
 #include "core/base/memory.h"
 
 #include <inttypes.h>
@@ -10,61 +9,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* ---- Frames and topologies ---- */
+/* ---- Atoms ---- */
 
-/* The topology is the one that is named, or else the first trajectory's own, or else `fallback`, which may be NULL. */
-static pt_status find_topology(pt_side *side, const char *named, const pt_topology *fallback, pt_error *err) {
-    const pt_trajectory *first = &side->frames.parts[0].trajectory;
-    const char *path = named ? named : first->format->read_topology ? first->path : NULL;
-    const pt_topology *topology = &side->own_topology;
-    side->own_topology.count = side->frames.atoms;
-    if (path && pt_topology_read(path, &side->own_topology, err)) return err->status;
-    /* An XYZ file's bare elements say less than the rows' topology does. */
-    if (!named && fallback && !topology->has_residues && fallback->count == side->frames.atoms) topology = fallback;
-    side->scene.topology = topology;
-    side->scene.path = topology->path ? topology->path : first->path;
-    if (topology->count == side->frames.atoms) return PT_OK;
-    return pt_fail(err, PT_EDATA,
-                   "%s has %" PRId64 " atoms, but the topology %s has %" PRId64 "; give the topology of "
-                   "exactly the atoms that were saved",
-                   first->path, side->frames.atoms, path, topology->count);
+pt_system *pt_comparison_follower(const pt_comparison *comparison, size_t number) {
+    const pt_frames *rows = &comparison->rows, *reference = &comparison->reference;
+    if (number + 1 < rows->system_count) return &rows->systems[number + 1];
+    number -= rows->system_count - 1;
+    return number < reference->system_count ? &reference->systems[number] : NULL;
 }
 
-static pt_status open_side(pt_side *side, const pt_job_frames *wanted, const pt_topology *fallback, const pt_team *team,
-                           pt_error *err) {
-    if (pt_frames_open(&side->frames, wanted, team, err)) return err->status;
-    if (!find_topology(side, wanted->topology, fallback, err))
-        pt_frames_read_first(&side->frames, &side->scene.frame, err);
-    return team ? pt_agree(team, err) : err->status;
+static pt_status select_atoms(pt_comparison *c, pt_error *err) {
+    const pt_system *leader = c->rows.systems;
+    const pt_job_frames *wanted = &c->job->frames;
+    PT_TRY(pt_select(leader->select ? leader->select : &wanted->select, "\"select\"", c->scene, &c->selected, err));
+    if (c->job->fit == PT_JOB_FIT_SELECTION)
+        PT_TRY(pt_select(leader->fit ? leader->fit : &wanted->fit, "\"fit\"", c->scene, &c->fitted, err));
+    return c->job->match == PT_MATCH_ORDER ? PT_OK : pt_comparison_match(c, err);
 }
-
-/* ---- The rows' atoms ---- */
 
 static void place_atoms(pt_comparison *c, const pt_integers *atoms) {
     for (size_t i = 0; i < atoms->count; i++) {
         const int64_t atom = atoms->values[i];
         if (c->places[atom] >= 0) continue;
         c->places[atom] = (int32_t)c->atoms;
-        c->rows.atoms[c->atoms++] = atom;
+        c->record[c->atoms++] = atom;
     }
 }
 
-static pt_status choose_atoms(pt_comparison *c, pt_error *err) {
-    const pt_scene *scene = &c->rows.scene;
-    pt_integers measured;
-    if (!pt_select(&c->job->frames.select, "\"select\"", scene, &measured, err) && c->job->fit == PT_JOB_FIT_SELECTION)
-        pt_select(&c->job->frames.fit, "\"fit\"", scene, &c->fitted, err);
-    c->places = pt_alloc(scene->topology->count, sizeof *c->places, err);
-    c->rows.atoms = pt_alloc(measured.count + c->fitted.count, sizeof *c->rows.atoms, err);
-    if (!err->status) {
-        memset(c->places, -1, scene->topology->count * sizeof *c->places);
-        place_atoms(c, &measured);
-        c->measured = c->atoms;
-        place_atoms(c, &c->fitted);
-        c->rows.anchor = c->fitted.count ? c->fitted.values[0] : c->rows.atoms[0];
-    }
-    free(measured.values);
-    return err->status;
+static pt_status lay_out_record(pt_comparison *c, pt_error *err) {
+    c->places = pt_alloc(c->scene->topology->count, sizeof *c->places, err);
+    c->record = pt_alloc(c->selected.count + c->fitted.count, sizeof *c->record, err);
+    if (!c->places || !c->record) return PT_ENOMEM;
+    memset(c->places, -1, c->scene->topology->count * sizeof *c->places);
+    place_atoms(c, &c->selected);
+    c->measured = c->atoms;
+    place_atoms(c, &c->fitted);
+    c->anchor = c->fitted.count ? c->fitted.values[0] : c->record[0];
+    return PT_OK;
 }
 
 /* ---- Weights ---- */
@@ -72,13 +53,13 @@ static pt_status choose_atoms(pt_comparison *c, pt_error *err) {
 static double weight_of(const pt_comparison *c, int64_t atom, pt_error *err) {
     if (c->job->weights != PT_WEIGHTS_MASS)
         return c->job->weights == PT_WEIGHTS_LIST ? c->job->weight_list.values[atom] : 1;
-    const pt_atom *labels = &c->rows.scene.topology->atoms[atom];
+    const pt_atom *labels = &c->scene->topology->atoms[atom];
     if (isnan(labels->mass))
         pt_error_set(err, PT_EDATA,
                      "%s: the mass of atom %" PRId64
                      " (%s%s%s) cannot be known from its name; use a topology with masses "
                      "or elements, or give \"weights\" as a list",
-                     c->rows.scene.path, atom, labels->name, labels->residue[0] ? " in " : "", labels->residue);
+                     c->scene->path, atom, labels->name, labels->residue[0] ? " in " : "", labels->residue);
     return labels->mass;
 }
 
@@ -99,7 +80,7 @@ static double *weigh(const pt_comparison *c, const int64_t *atoms, int64_t count
 }
 
 static pt_status choose_weights(pt_comparison *c, pt_error *err) {
-    const pt_scene *scene = &c->rows.scene;
+    const pt_scene *scene = c->scene;
     if (c->job->weights == PT_WEIGHTS_MASS && !scene->topology->atoms)
         return pt_fail(err, PT_EDATA, "\"weights\" is \"mass\", but %s does not name its atoms; add a \"topology\"",
                        scene->path);
@@ -108,7 +89,7 @@ static pt_status choose_weights(pt_comparison *c, pt_error *err) {
                        "\"weights\" has %zu numbers, but %s has %" PRId64 " atoms; give one for each, "
                        "selected or not",
                        c->job->weight_list.count, scene->path, scene->topology->count);
-    c->weights = weigh(c, c->rows.atoms, c->measured, "\"select\"", 1, err);
+    c->weights = weigh(c, c->record, c->measured, "\"select\"", 1, err);
     if (c->job->fit == PT_JOB_FIT_SELECTION && !err->status)
         c->fit_weights = weigh(c, c->fitted.values, (int64_t)c->fitted.count, "\"fit\"", 3, err);
     return err->status;
@@ -124,38 +105,44 @@ static void warn_of_doubts(const pt_frames *frames, bool times_matter) {
     }
 }
 
-static pt_status check_files(const pt_comparison *c, const pt_side *side, pt_error *err) {
-    warn_of_doubts(&side->frames, side == &c->rows && c->job->timestep_ps == 0);
+static pt_status check_files(const pt_comparison *c, const pt_frames *frames, pt_error *err) {
+    warn_of_doubts(frames, frames == &c->rows && c->job->timestep_ps == 0);
     bool *any_order = pt_comparison_moved_atoms(c, err);
-    if (any_order && !pt_frames_check_names(&side->frames, side->scene.topology, side->atoms, c->atoms, any_order, err))
-        pt_frames_check_scale(&side->frames, side->scene.topology, err);
+    if (any_order && !pt_frames_check_names(frames, c->record, c->atoms, any_order, err))
+        pt_frames_check_scale(frames, err);
     free(any_order);
     return err->status;
+}
+
+static pt_status choose_record(pt_comparison *c, pt_error *err) {
+    PT_TRY(select_atoms(c, err));
+    PT_TRY(lay_out_record(c, err));
+    PT_TRY(choose_weights(c, err));
+    PT_TRY(pt_comparison_permute(c, err));
+    pt_system *system;
+    for (size_t i = 0; c->job->match == PT_MATCH_ORDER && (system = pt_comparison_follower(c, i)); i++)
+        PT_TRY(pt_comparison_pair_in_order(c, system, err));
+    PT_TRY(check_files(c, &c->rows, err));
+    return check_files(c, &c->reference, err);
 }
 
 pt_status pt_comparison_open(pt_comparison *comparison, const pt_job_rmsd *job, const pt_team *team, pt_error *err) {
     pt_comparison *c = comparison;
     *c = (pt_comparison){.job = job};
-    const bool has_reference = job->reference.trajectories.count > 0;
-    if (open_side(&c->rows, &job->frames, NULL, team, err) ||
-        (has_reference && open_side(&c->reference, &job->reference, c->rows.scene.topology, team, err)))
-        return err->status;
-    if (!choose_atoms(c, err) && !choose_weights(c, err) && !pt_comparison_permute(c, err))
-        check_files(c, &c->rows, err);
-    if (!err->status && has_reference && !pt_comparison_pair_reference(c, err)) check_files(c, &c->reference, err);
+    PT_TRY(pt_frames_open(&c->rows, job, &job->frames, NULL, team, err));
+    c->scene = &c->rows.systems[0].scene;
+    if (job->reference.trajectories.count > 0)
+        PT_TRY(pt_frames_open(&c->reference, job, &job->reference, c->scene->topology, team, err));
+    choose_record(c, err);
     return team ? pt_agree(team, err) : err->status;
 }
 
-static void free_side(pt_side *side) {
-    pt_frames_free(&side->frames);
-    pt_topology_free(&side->own_topology);
-    free((void *)side->scene.frame.positions);
-    free(side->atoms);
-}
-
 void pt_comparison_free(pt_comparison *comparison) {
-    free_side(&comparison->rows);
-    free_side(&comparison->reference);
+    pt_frames_free(&comparison->rows);
+    pt_frames_free(&comparison->reference);
+    free(comparison->record);
+    free(comparison->selected.values);
+    free(comparison->unpaired.values);
     free(comparison->fitted.values);
     free(comparison->places);
     free(comparison->weights);
@@ -176,17 +163,17 @@ pt_rmsd_spec pt_comparison_spec(const pt_comparison *comparison) {
                           .precision = PT_FLOAT64};
 }
 
-pt_items pt_comparison_items(const pt_comparison *comparison, const pt_side *side) {
-    return (pt_items){.name = side == &comparison->rows ? "frames" : "reference",
-                      .count = side->frames.count,
+pt_items pt_comparison_items(const pt_comparison *comparison, const pt_frames *frames) {
+    return (pt_items){.name = frames == &comparison->rows ? "frames" : "reference",
+                      .count = frames->count,
                       .record_bytes = comparison->atoms * sizeof(pt_point)};
 }
 
-pt_status pt_comparison_prepare(const pt_comparison *comparison, pt_side *side, int threads, pt_error *err) {
-    const pt_record_recipe recipe = {.atoms = side->atoms,
+pt_status pt_comparison_prepare(const pt_comparison *comparison, pt_frames *frames, int threads, pt_error *err) {
+    const pt_record_recipe recipe = {.atoms = comparison->record,
                                      .count = comparison->atoms,
-                                     .anchor = side->anchor,
+                                     .anchor = comparison->anchor,
                                      .imaging = comparison->job->whole ? PT_WHOLE_AND_GATHERED : PT_AS_STORED,
                                      .fit_weights = comparison->fit_weights};
-    return pt_frames_prepare(&side->frames, side->scene.topology, recipe, threads, err);
+    return pt_frames_prepare(frames, recipe, threads, err);
 }

@@ -5,21 +5,17 @@
 #include "batch/readers/molecules/select.h"
 #include "kernels/rmsd.h"
 
-/* The frames of the rows, or those of the reference. */
-typedef struct {
-    pt_frames frames;
-    pt_topology own_topology;
-    pt_scene scene; /* of the first frame. The reference's topology may be that of the rows */
-    int64_t *atoms; /* of a record, in the topology's numbers */
-    int64_t anchor; /* the first fitted atom, or else the first measured one */
-} pt_side;
-
 typedef struct {
     const pt_job_rmsd *job;
-    pt_side rows, reference; /* without a reference, its frames count 0 */
+    pt_frames rows, reference; /* without a reference, it counts 0 */
+    const pt_scene *scene;     /* the leading system's, whose numbers the atoms below have */
 
     int64_t measured, atoms; /* a record has the measured atoms, then those that are only fitted */
-    pt_integers fitted;      /* in the topology's numbers, if the fit has a selection of its own */
+    int64_t *record;         /* [atoms] */
+    int64_t anchor;          /* the first fitted atom, or else the first measured one */
+    pt_integers selected;    /* the measured atoms */
+    pt_integers fitted;      /* if the fit has a selection of its own */
+    pt_integers unpaired;    /* those of either selection that "match" has left out */
     int32_t *places;         /* [topology's atoms]: each one's place in a record, or −1 */
     double *weights, *fit_weights;
     int32_t *permutations;
@@ -33,11 +29,11 @@ void pt_comparison_free(pt_comparison *comparison);
 /* It gives float64 values and no other plane, and points into the comparison. */
 pt_rmsd_spec pt_comparison_spec(const pt_comparison *comparison);
 
-/* A side's frames as a set of items, not yet loaded. */
-pt_items pt_comparison_items(const pt_comparison *comparison, const pt_side *side);
+/* The rows or the reference as a set of items, not yet loaded. */
+pt_items pt_comparison_items(const pt_comparison *comparison, const pt_frames *frames);
 
-/* Readies a side's frames to be decoded into the comparison's records. */
-pt_status pt_comparison_prepare(const pt_comparison *comparison, pt_side *side, int threads, pt_error *err);
+/* Readies the rows or the reference to be decoded into the comparison's records. */
+pt_status pt_comparison_prepare(const pt_comparison *comparison, pt_frames *frames, int threads, pt_error *err);
 
 /* ---- For pt_comparison_open() ---- */
 
@@ -47,5 +43,11 @@ pt_status pt_comparison_permute(pt_comparison *comparison, pt_error *err);
 /* For each atom of a record, whether any permutation moves it. The caller frees the list. */
 bool *pt_comparison_moved_atoms(const pt_comparison *comparison, pt_error *err);
 
-/* Sets the reference's atoms, and checks their names against the rows'. */
-pt_status pt_comparison_pair_reference(pt_comparison *comparison, pt_error *err);
+/* The systems after the leading one, of the rows and then of the reference. NULL past the last. */
+pt_system *pt_comparison_follower(const pt_comparison *comparison, size_t number);
+
+/* Sets every system's partners by their labels, and drops the selected atoms that any lacks. */
+pt_status pt_comparison_match(pt_comparison *comparison, pt_error *err);
+
+/* Sets a system's partners of the record's atoms by their order, and checks their names. */
+pt_status pt_comparison_pair_in_order(const pt_comparison *comparison, pt_system *system, pt_error *err);

@@ -37,8 +37,7 @@ static frame_name name_of(const pt_frames *frames, int64_t row) {
     return (frame_name){trajectory->path, pt_contents_place(&trajectory->contents, index).number};
 }
 
-pt_status pt_frames_prepare(pt_frames *frames, const pt_topology *topology, pt_record_recipe recipe, int threads,
-                            pt_error *err) {
+pt_status pt_frames_prepare(pt_frames *frames, pt_record_recipe recipe, int threads, pt_error *err) {
     pt_frames_finish(frames);
     /* Text gets one thread. More would queue for the lock that chemfiles takes for every atom, and each would unpack a
      * gzipped file from its start. */
@@ -50,7 +49,14 @@ pt_status pt_frames_prepare(pt_frames *frames, const pt_topology *topology, pt_r
     frames->threads = threads;
     frames->findings = (pt_findings){PT_NO_ROW, PT_NO_ROW};
     for (int i = 0; i < threads; i++) frames->workers[i].findings = frames->findings;
-    return pt_unwrapping_plan(&frames->unwrapping, topology, recipe.anchor, recipe.atoms, recipe.count, err);
+    for (pt_system *system = frames->systems; system < frames->systems + frames->system_count; system++) {
+        system->atoms = pt_system_partners(system, recipe.atoms, recipe.count, err);
+        if (!system->atoms) return PT_ENOMEM;
+        PT_TRY(pt_unwrapping_plan(&system->unwrapping, system->scene.topology, pt_system_partner(system, recipe.anchor),
+                                  system->atoms, recipe.count, err));
+        frames->longest_walk = pt_max(frames->longest_walk, system->unwrapping.step_count);
+    }
+    return PT_OK;
 }
 
 void pt_frames_finish(pt_frames *frames) {
@@ -59,15 +65,20 @@ void pt_frames_finish(pt_frames *frames) {
         free(frames->workers[i].whole);
     }
     free(frames->workers);
-    pt_unwrapping_free(&frames->unwrapping);
+    for (pt_system *system = frames->systems; system < frames->systems + frames->system_count; system++) {
+        pt_unwrapping_free(&system->unwrapping);
+        free(system->atoms);
+        system->atoms = NULL;
+    }
     frames->workers = NULL, frames->threads = 0;
 }
 
 /* Whether unwrapping moved the record's atoms by different amounts. */
-static bool looks_split(const pt_frames *frames, const pt_point *record, const pt_point *whole) {
+static bool looks_split(const pt_frames *frames, const pt_system *system, const pt_point *record,
+                        const pt_point *whole) {
     pt_point first_move, move;
     for (int64_t i = 0; i < frames->recipe.count; i++) {
-        pt_point_subtract(whole[frames->unwrapping.step_of[frames->recipe.atoms[i]]], record[i], move);
+        pt_point_subtract(whole[system->unwrapping.step_of[system->atoms[i]]], record[i], move);
         if (i == 0) memcpy(first_move, move, sizeof move);
         pt_point_subtract(move, first_move, move);
         if (pt_point_dot(move, move) > least_move_angstrom * least_move_angstrom) return true;
@@ -75,25 +86,26 @@ static bool looks_split(const pt_frames *frames, const pt_point *record, const p
     return false;
 }
 
-static pt_status unwrap_record(const pt_frames *frames, worker *self, int64_t row, const pt_frame *frame,
-                               pt_point *record, pt_error *err) {
+static pt_status unwrap_record(const pt_frames *frames, const pt_system *system, worker *self, int64_t row,
+                               const pt_frame *frame, pt_point *record, pt_error *err) {
     const pt_record_recipe *recipe = &frames->recipe;
     if (!frame->box.periodic) self->findings.without_box = pt_min(self->findings.without_box, row);
     if (!frame->box.periodic || (recipe->imaging == PT_AS_STORED && self->findings.split < row)) return PT_OK;
-    if (!self->whole) self->whole = pt_alloc_buffer(frames->unwrapping.step_count * sizeof(pt_point), err);
+    if (!self->whole) self->whole = pt_alloc_buffer(frames->longest_walk * sizeof(pt_point), err);
     if (!self->whole) return PT_ENOMEM;
-    pt_unwrap(&frames->unwrapping, &frame->box, recipe->imaging != PT_WHOLE, frame->positions, self->whole);
+    pt_unwrap(&system->unwrapping, &frame->box, recipe->imaging != PT_WHOLE, frame->positions, self->whole);
     if (recipe->imaging != PT_AS_STORED)
         for (int64_t i = 0; i < recipe->count; i++)
-            memcpy(record[i], self->whole[frames->unwrapping.step_of[recipe->atoms[i]]], sizeof(pt_point));
-    else if (looks_split(frames, (const pt_point *)record, (const pt_point *)self->whole))
+            memcpy(record[i], self->whole[system->unwrapping.step_of[system->atoms[i]]], sizeof(pt_point));
+    else if (looks_split(frames, system, (const pt_point *)record, (const pt_point *)self->whole))
         self->findings.split = row;
     return PT_OK;
 }
 
 static bool is_usable(double coordinate) { return fabs(coordinate) <= farthest_angstrom; }
 
-static pt_status check_numbers(const pt_frames *frames, int64_t row, const double *values, pt_error *err) {
+static pt_status check_numbers(const pt_frames *frames, const pt_system *system, int64_t row, const double *values,
+                               pt_error *err) {
     const int64_t count = 3 * frames->recipe.count;
     double faults = 0; /* a real, so that the loop vectorises */
 #pragma omp simd reduction(+ : faults)
@@ -105,7 +117,7 @@ static pt_status check_numbers(const pt_frames *frames, int64_t row, const doubl
     return pt_fail(err, PT_EDATA,
                    "%s: frame %" PRId64 ", atom %" PRId64 " has the coordinate %g, but positions must be finite and "
                    "within %g angstrom; leave that frame out with \"frames\"",
-                   name.path, name.number, frames->recipe.atoms[i / 3], values[i], farthest_angstrom);
+                   name.path, name.number, system->atoms[i / 3], values[i], farthest_angstrom);
 }
 
 static bool is_blank(const pt_frame *frame, int64_t atoms) {
@@ -141,15 +153,18 @@ static pt_status fail_in_frame(const pt_frames *frames, int64_t row, const char 
 static pt_status decode_row(const pt_frames *frames, worker *self, int64_t row, pt_point *record, pt_error *err) {
     const pt_record_recipe *recipe = &frames->recipe;
     int64_t index;
-    const pt_trajectory *trajectory = &pt_frames_locate(frames, row, &index)->trajectory;
+    const pt_frames_part *part = pt_frames_locate(frames, row, &index);
+    const pt_trajectory *trajectory = &part->trajectory;
+    const pt_system *system = part->system;
     pt_frame frame;
-    if (pt_trajectory_read_start(trajectory, &self->reader, index, frames->unwrapping.end, &frame, err))
+    if (pt_trajectory_read_start(trajectory, &self->reader, index, system->unwrapping.end, &frame, err))
         return err->status;
-    if (trajectory->format->can_be_sparse && is_blank(&frame, frames->atoms))
+    if (trajectory->format->can_be_sparse && is_blank(&frame, trajectory->contents.atoms))
         return fail_in_frame(frames, row,
                              "every position is zero, so it was never written; leave it out with \"frames\"", err);
-    for (int64_t i = 0; i < recipe->count; i++) memcpy(record[i], frame.positions[recipe->atoms[i]], sizeof(pt_point));
-    if (unwrap_record(frames, self, row, &frame, record, err) || check_numbers(frames, row, *record, err))
+    for (int64_t i = 0; i < recipe->count; i++) memcpy(record[i], frame.positions[system->atoms[i]], sizeof(pt_point));
+    if (unwrap_record(frames, system, self, row, &frame, record, err) ||
+        check_numbers(frames, system, row, *record, err))
         return err->status;
     if (recipe->fit_weights && lies_in_a_line(recipe, (const pt_point *)record))
         return fail_in_frame(frames, row, "the atoms of \"fit\" lie in a line, which fixes no rotation; fit on others",
@@ -159,7 +174,7 @@ static pt_status decode_row(const pt_frames *frames, worker *self, int64_t row, 
 
 /* Rows that a negative step takes are visited from the last, so that the file is still read forwards. */
 static void decode_rows(const pt_frames *frames, worker *self, int64_t first, int64_t end, pt_point *records) {
-    const bool backwards = frames->parts[0].range.step < 0;
+    const bool backwards = pt_frames_locate(frames, first, &(int64_t){0})->range.step < 0;
     for (int64_t i = 0; i < end - first && !self->failure.status; i++) {
         const int64_t at = backwards ? end - first - 1 - i : i;
         decode_row(frames, self, first + at, records + at * frames->recipe.count, &self->failure);

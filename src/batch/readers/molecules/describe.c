@@ -95,6 +95,7 @@ static pt_status describe_topology(const char *path, cJSON *facts, pt_error *err
         cJSON_AddNumberToObject(facts, "residues", (double)topology.residues);
         cJSON_AddNumberToObject(facts, "bonds", (double)topology.bond_count);
         cJSON_AddNumberToObject(facts, "unknown_masses", (double)unknown_masses);
+        list_names(&topology, offsetof(pt_atom, chain), "chains", facts);
         list_names(&topology, offsetof(pt_atom, segment), "segments", facts);
         list_names(&topology, offsetof(pt_atom, residue), "residue_names", facts);
         list_names(&topology, offsetof(pt_atom, name), "atom_names", facts);

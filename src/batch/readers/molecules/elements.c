@@ -41,6 +41,7 @@ typedef struct {
     /* The residue at hand. */
     int64_t first, end;
     pt_residue_kind kind;
+    bool nucleotide;
 } context;
 
 const char *pt_element_symbol(int64_t number) {
@@ -156,6 +157,8 @@ bool pt_atom_may_be_light(const pt_atom *atom) {
 
 static void identify(context *c, pt_atom *atom) {
     atom->protein = c->kind == PT_AMINO_ACID;
+    atom->water = c->kind == PT_WATER;
+    atom->nucleic = c->nucleotide;
     if (isnan(mass_of(c, atom->element)) || is_bad_guess(c, atom)) atom->element[0] = '\0';
     /* A site's element column is often a guess from its name too. In a ligand, MN1 may really be manganese. */
     const bool declared = atom->element[0] && (c->kind == PT_OTHER_RESIDUE || atom->mass > 0);
@@ -180,6 +183,7 @@ void pt_identify_atoms(pt_topology *topology) {
     for (; c.first < topology->count; c.first = c.end) {
         c.end = pt_residue_end(topology, c.first);
         c.kind = pt_residue_kind_of(topology, c.first, c.end);
+        c.nucleotide = c.kind == PT_OTHER_RESIDUE && pt_residue_is_nucleotide(topology, c.first, c.end);
         for (int64_t i = c.first; i < c.end; i++) identify(&c, &topology->atoms[i]);
     }
 }

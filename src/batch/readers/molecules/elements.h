@@ -3,8 +3,8 @@
 
 #include "batch/readers/molecules/topology.h"
 
-/* Marks the protein and the heavy atoms, and fills in the elements and masses that the file left out, where there is no
- * doubt. */
+/* Marks the kinds of molecule and the heavy atoms, and fills in the elements and masses that the file left out, where
+ * there is no doubt. */
 void pt_identify_atoms(pt_topology *topology);
 
 /* Empty for what is no atomic number. */

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* ---- Names ---- */
@@ -50,14 +51,28 @@ static void check_part(name_check *check, const pt_frames_part *part, pt_error *
         const uint64_t names = pt_contents_place(&trajectory->contents, index).names;
         if (names ? names != check->checked : !is_topology) check_frame(check, trajectory, index, err);
         check->checked = names;
+        if (!trajectory->format->label) break; /* it names its atoms once */
     }
 }
 
-pt_status pt_frames_check_names(const pt_frames *frames, const pt_topology *topology, const int64_t *atoms,
-                                int64_t count, const bool *any_order, pt_error *err) {
-    name_check check = {.pairs = {.ours = {topology, atoms, topology->path}, .count = count, .any_order = any_order}};
-    for (size_t i = 0; i < frames->part_count && !err->status; i++)
-        if (frames->parts[i].trajectory.format->read_topology) check_part(&check, &frames->parts[i], err);
+pt_status pt_frames_check_names(const pt_frames *frames, const int64_t *atoms, int64_t count, const bool *any_order,
+                                pt_error *err) {
+    name_check check = {.pairs = {.count = count, .any_order = any_order}};
+    const pt_system *system = NULL;
+    int64_t *partners = NULL;
+    for (const pt_frames_part *part = frames->parts; part < frames->parts + frames->part_count && !err->status;
+         part++) {
+        if (!part->trajectory.format->read_topology) continue;
+        if (part->system != system) {
+            system = part->system;
+            free(partners);
+            partners = pt_system_partners(system, atoms, count, err);
+            check.pairs.ours = (pt_atom_list){system->scene.topology, partners, system->scene.topology->path};
+            check.checked = 0;
+        }
+        if (partners) check_part(&check, part, err);
+    }
+    free(partners);
     pt_frame_reader_close(&check.reader);
     pt_topology_free(&check.stand_in);
     return err->status;
@@ -81,12 +96,13 @@ static bool looks_shrunken(const pt_topology *topology, const pt_point *position
     return 5 * too_near > 4 * neighbors;
 }
 
-pt_status pt_frames_check_scale(const pt_frames *frames, const pt_topology *topology, pt_error *err) {
+pt_status pt_frames_check_scale(const pt_frames *frames, pt_error *err) {
     pt_frame_reader *reader = NULL;
-    for (size_t i = 0; i < frames->part_count && topology->atoms; i++) {
+    for (size_t i = 0; i < frames->part_count; i++) {
         const pt_frames_part *part = &frames->parts[i];
+        const pt_topology *topology = part->system->scene.topology;
         pt_frame frame;
-        if (!part->trajectory.format->unit_assumed || part->range.count == 0) continue;
+        if (!topology->atoms || !part->trajectory.format->unit_assumed || part->range.count == 0) continue;
         if (pt_trajectory_read(&part->trajectory, &reader, part->range.first, &frame, err)) break;
         if (!looks_shrunken(topology, frame.positions)) continue;
         pt_warn("%s: its atoms lie closer together than bonds allow; positions are read as angstroms, so multiply them "

@@ -3,11 +3,11 @@
 
 #include "batch/job/job.h"
 #include "batch/readers/loading.h"
-#include "batch/readers/molecules/trajectory.h"
-#include "batch/readers/molecules/whole.h"
+#include "batch/readers/molecules/system.h"
 
 typedef struct {
     pt_trajectory trajectory;
+    pt_system *system;
     pt_range range; /* of its contents' frames */
     int64_t first_row;
 } pt_frames_part;
@@ -18,7 +18,7 @@ typedef enum {
     PT_WHOLE_AND_GATHERED
 } pt_imaging;
 
-/* Which atoms make a record, and what is done to them. The lists must outlive the frames. */
+/* Which of the leading atoms make a record, and what is done to them. The lists must outlive the frames. */
 typedef struct {
     const int64_t *atoms;
     int64_t count;
@@ -35,38 +35,38 @@ typedef struct {
 
 typedef struct {
     pt_frames_part *parts;
-    size_t part_count;
-    int64_t count, atoms;
+    pt_system *systems;
+    size_t part_count, system_count;
+    int64_t count;
+    int64_t atoms; /* the most that a frame has */
 
     /* Set by pt_frames_prepare(). */
     pt_record_recipe recipe;
-    pt_unwrapping unwrapping;
+    int64_t longest_walk; /* of the systems' unwrappings */
     int threads;
     struct pt_frame_worker *workers;
     pt_findings findings;
 } pt_frames;
 
-/* Collective, unless `team` is NULL: the ranks share the scanning of the files. On failure too, free the frames. */
-pt_status pt_frames_open(pt_frames *frames, const pt_job_frames *wanted, const pt_team *team, pt_error *err);
+/* Opens the job's frames or its reference, whose `fallback` is the leading topology. Collective, unless `team` is NULL:
+ * the ranks share the scanning of the files. On failure too, free the frames. */
+pt_status pt_frames_open(pt_frames *frames, const pt_job_rmsd *job, const pt_job_frames *wanted,
+                         const pt_topology *fallback, const pt_team *team, pt_error *err);
 void pt_frames_free(pt_frames *frames);
 
 /* The part that a row comes from, and the row's index among the frames of that part's contents. */
 const pt_frames_part *pt_frames_locate(const pt_frames *frames, int64_t row, int64_t *index);
 
-/* The positions of all the atoms in row 0, as they are stored, and its box. The caller frees the positions. */
-pt_status pt_frames_read_first(const pt_frames *frames, pt_frame *frame, pt_error *err);
-
-/* Compares these atoms' names in the topology with those in every frame that has its own. `any_order` is as in
+/* Compares these leading atoms' names in each topology with those in every frame that has its own. `any_order` is as in
  * pt_pairs. */
-pt_status pt_frames_check_names(const pt_frames *frames, const pt_topology *topology, const int64_t *atoms,
-                                int64_t count, const bool *any_order, pt_error *err);
+pt_status pt_frames_check_names(const pt_frames *frames, const int64_t *atoms, int64_t count, const bool *any_order,
+                                pt_error *err);
 
 /* Warns of a file that need not declare its unit, and seems to be in nanometres. */
-pt_status pt_frames_check_scale(const pt_frames *frames, const pt_topology *topology, pt_error *err);
+pt_status pt_frames_check_scale(const pt_frames *frames, pt_error *err);
 
 /* Comes before decoding, and may come again with another recipe. */
-pt_status pt_frames_prepare(pt_frames *frames, const pt_topology *topology, pt_record_recipe recipe, int threads,
-                            pt_error *err);
+pt_status pt_frames_prepare(pt_frames *frames, pt_record_recipe recipe, int threads, pt_error *err);
 
 /* A pt_decoder's function, whose `self` is the frames. */
 pt_status pt_frames_decode(void *self, int64_t first, int64_t count, void *records, pt_error *err);

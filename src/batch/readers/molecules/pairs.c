@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <xxhash.h>
 
 static const pt_atom *atom_of(const pt_atom_list *list, int64_t pair) {
     return &list->topology->atoms[list->atoms[pair]];
@@ -156,12 +157,47 @@ pt_pair_text pt_pair_describe(const pt_pairs *pairs, int64_t pair) {
     return described;
 }
 
+/* ---- Bonds ---- */
+
+/* A hash of each pair's neighbours, which are known by their pairs' numbers. The caller frees them. */
+static uint64_t *hash_neighbors(const pt_atom_list *list, int64_t count, pt_error *err) {
+    const pt_topology *topology = list->topology;
+    uint64_t *hashes = pt_alloc(count, sizeof *hashes, err);
+    int64_t *pair_of = pt_alloc(topology->count, sizeof *pair_of, err); /* from 1 */
+    for (int64_t i = 0; pair_of && i < count; i++) pair_of[list->atoms[i]] = i + 1;
+    for (size_t i = 0; hashes && pair_of && i < topology->bond_count; i++) {
+        const int64_t ends[2] = {pair_of[topology->bonds[i][0]], pair_of[topology->bonds[i][1]]};
+        for (int end = 0; end < 2 && ends[0] && ends[1]; end++)
+            hashes[ends[end] - 1] += XXH3_64bits(&ends[1 - end], sizeof *ends);
+    }
+    free(pair_of);
+    return hashes;
+}
+
+static bool has_ligand_bonds(const pt_atom_list *list) {
+    return list->topology->is_ligand_file && list->topology->bond_count;
+}
+
+static pt_status check_bonds(const pt_pairs *pairs, const char *advice, pt_error *err) {
+    if (pairs->any_bonds || !has_ligand_bonds(&pairs->ours) || !has_ligand_bonds(&pairs->theirs)) return PT_OK;
+    uint64_t *ours = hash_neighbors(&pairs->ours, pairs->count, err);
+    uint64_t *theirs = hash_neighbors(&pairs->theirs, pairs->count, err);
+    for (int64_t i = 0; i < pairs->count && !err->status; i++)
+        if (ours[i] != theirs[i])
+            pt_error_set(err, PT_EDATA, "%s, which has other bonds, so that is another molecule or another order; %s",
+                         pt_pair_describe(pairs, i).text, advice);
+    free(ours);
+    free(theirs);
+    return err->status;
+}
+
 pt_status pt_pairs_check(const pt_pairs *pairs, const char *advice, bool *warned, pt_error *err) {
     pt_differences found;
     if (pt_pairs_compare(pairs, &found, err)) return err->status;
     if (found.order != PT_NO_PAIR)
         return pt_fail(err, PT_EDATA, "%s, which lists the same atoms in another order; %s",
                        pt_pair_describe(pairs, found.order).text, advice);
+    PT_TRY(check_bonds(pairs, advice, err));
     if (*warned) return PT_OK;
     if (found.residue_names != PT_NO_PAIR)
         pt_warn("the names of %" PRId64 " of the %" PRId64 " paired residues differ: %s; unless these are aliases or "

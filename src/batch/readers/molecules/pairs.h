@@ -14,6 +14,7 @@ typedef struct {
     pt_atom_list ours, theirs;
     int64_t count;
     const bool *any_order; /* [count] or NULL: the job says that this pair may differ from its residue's order */
+    bool any_bonds;        /* and that the atoms may be bonded differently */
 } pt_pairs;
 
 #define PT_NO_PAIR (-1)

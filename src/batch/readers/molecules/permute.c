@@ -28,7 +28,7 @@ static const char *difference_between(const moves *m, int64_t a, int64_t b) {
 }
 
 static pt_status note_cycle(moves *m, size_t permutation, const pt_integers *cycle, pt_error *err) {
-    const pt_scene *scene = &m->comparison->rows.scene;
+    const pt_scene *scene = m->comparison->scene;
     for (size_t i = 0; i < cycle->count; i++) {
         const int64_t atom = cycle->values[i];
         if (atom < 0 || atom >= scene->topology->count)
@@ -101,7 +101,7 @@ pt_status pt_comparison_permute(pt_comparison *comparison, pt_error *err) {
                .moved = pt_alloc(comparison->atoms, sizeof *m.moved, err),
                .rank_of = pt_alloc(comparison->atoms, sizeof *m.rank_of, err),
                .fitted = pt_alloc(comparison->atoms, sizeof *m.fitted, err),
-               .last_use = pt_alloc(comparison->rows.scene.topology->count, sizeof *m.last_use, err)};
+               .last_use = pt_alloc(comparison->scene->topology->count, sizeof *m.last_use, err)};
     if (!err->status) generate(comparison, &m, err);
     free(m.moved);
     free(m.rank_of);

@@ -9,7 +9,7 @@ typedef struct {
     char insertion;  /* 0 for none */
     bool starts_residue;
     bool starts_chain; /* the file says so, as a PDB's TER does */
-    bool protein;
+    bool protein, nucleic, water;
     bool heavy; /* no hydrogen, and no particle that only a force field has */
     int32_t residue_number;
     double mass; /* NaN if it cannot be known */
@@ -20,6 +20,7 @@ typedef struct {
     const char *path; /* NULL if no file names the atoms: only their count is then known */
     int64_t count, residues;
     bool has_residues;
+    bool is_renumbered;        /* atoms were left out before some of these, so the file's indices do not hold */
     bool is_ligand_file;       /* SDF or MOL2, whose bonds say more of an atom than its name does */
     double box_degrees[3];     /* if the file gives the shape of the box but no frame; else zeros */
     char unreadable_number[8]; /* of some residue, whose `residue_number` is then 0; else empty */

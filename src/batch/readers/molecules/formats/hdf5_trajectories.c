@@ -153,7 +153,7 @@ static void read_h5md_boxes(hid_t group, pt_contents *contents, pt_error *err) {
     if (edges.values && edges.count == boxes * width) contents->boxes = pt_alloc(contents->frames, sizeof(pt_box), err);
     bool open[3];
     read_boundaries(group, open);
-    for (int64_t i = 0; contents->boxes && i < contents->frames; i++) {
+    for (int64_t i = 0; edges.values && contents->boxes && i < contents->frames; i++) {
         const double *stored = edges.values + (fixed ? 0 : i * width);
         pt_point vectors[3] = {{stored[0], 0, 0}, {0, stored[1], 0}, {0, 0, stored[2]}};
         if (width == 9) memcpy(vectors, stored, sizeof vectors);
