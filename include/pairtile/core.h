@@ -19,6 +19,7 @@
 #include "pairtile/precomputed.h"
 #include "pairtile/rmsd.h"
 #include "pairtile/svm.h"
+#include "pairtile/symmetry.h"
 #include "pairtile/tune.h"
 
 #endif
