@@ -12,6 +12,9 @@ typedef struct {
 
 /* The last row takes every other name for that of a matrix. */
 static const export_kind kinds[] = {
+    {.name = "model", .write = pt_export_model},
+    {.name = "predictions", .write = pt_export_predictions},
+    {.name = "search", .write = pt_export_search},
     {.name = "neighbors", .write = pt_export_neighbors},
     {.name = "clusters", .write = pt_export_clusters},
     {.name = "map", .write = pt_export_map},
@@ -55,9 +58,11 @@ const pt_command pt_export_command = {
                "are each a slice, such as 0:100 or ::2, or a file of indices from 0. The columns\n"
                "that a job's test_columns left out are written as zeros.\n"
                "\n"
-               "With neighbors, clusters, populations or map, OUT is a CSV table with a header,\n"
-               "and with the items' ids, labels or times. So it is with series, which is each\n"
-               "frame's RMSD from the job's reference.\n"
+               "With predictions, search, neighbors, clusters, populations or map, OUT is a CSV\n"
+               "table with a header, and with the items' ids, labels or times. So it is with\n"
+               "series, which is each frame's RMSD from the job's reference.\n"
+               "\n"
+               "With model, OUT is the job's SVM as LIBSVM's model for the precomputed kernel.\n"
                "\n"
                "With centers, medoids or members, OUT is a .pdb, .dcd or .xtc file of those\n"
                "frames, made whole and fitted as the job asked. It reads the trajectories.\n"

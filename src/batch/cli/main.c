@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
-const pt_command *const pt_commands[] = {&pt_run_command,    &pt_info_command,    &pt_export_command,
-                                         &pt_verify_command, &pt_compare_command, &pt_plot_command,
-                                         &pt_doctor_command, &pt_schema_command,  NULL};
+const pt_command *const pt_commands[] = {
+    &pt_run_command,     &pt_predict_command, &pt_info_command,   &pt_export_command, &pt_verify_command,
+    &pt_compare_command, &pt_plot_command,    &pt_doctor_command, &pt_schema_command, NULL};
 
 static const pt_command *find_command(const char *name, pt_error *err) {
     for (const pt_command *const *command = pt_commands; *command; command++)

@@ -79,7 +79,7 @@ struct pt_key_table {
 /* ---- keys.c and the files named like it ---- */
 
 extern const pt_key_table pt_job_table;
-extern const pt_key_table pt_channel_table, pt_shard_table, pt_label_table, pt_tune_table;
+extern const pt_key_table pt_channel_table, pt_shard_table, pt_label_table, pt_tune_table, pt_svm_table;
 extern const pt_key_table pt_slice_table, pt_group_table, pt_trajectory_table, pt_reference_table;
 extern const pt_key_table pt_neighbor_table, pt_cluster_table, pt_map_table;
 extern const pt_key_table *const pt_key_tables[]; /* all of them, ended by NULL */

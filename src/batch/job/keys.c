@@ -44,6 +44,8 @@ static const pt_field job_fields[] = {
      .help = "The largest error in an entry, as a share of the largest entry. A looser one lets faster methods in."},
     {KEY("tune", section, kernel.tune), KERNEL_JOBS, .table = &pt_tune_table, .reused = true,
      .help = "Learns the channels' weights from the labels first. Not for `distance`."},
+    {KEY("svm", section, kernel.svm), KERNEL_JOBS, .table = &pt_svm_table,
+     .help = "Trains an SVM on the kernel, and applies it to the test items. Not for `distance`."},
 
     {KEY("trajectories", trajectories, rmsd.frames.trajectories), RMSD_JOBS, .required = true,
      .hashing = PT_HASH_PRESENCE,
@@ -70,7 +72,7 @@ static const pt_field job_fields[] = {
     {KEY("gradients", boolean, rmsd.gradients), RMSD_JOBS, .preset = "false",
      .help = "Stores d RMSD / d position for every frame. It needs a reference of one frame."},
 
-    {KEY("store", store, store), .derive = pt_derive_store, .absent = "all",
+    {KEY("store", store, store), .derive = pt_derive_store, .absent = "all; with `svm`, none",
      .help = "The matrices to write. With `[]` the result has a small `/preview` in their place."},
     {KEY("neighbors", section, neighbors), .table = &pt_neighbor_table, .help = "Finds each item's neighbours."},
     {KEY("clusters", section, clusters), .table = &pt_cluster_table, .help = "Clusters the items."},
@@ -83,7 +85,8 @@ static const pt_field job_fields[] = {
 const pt_key_table pt_job_table = {"job", "The job", "", ROWS(job_fields), .check = pt_check_job};
 
 const pt_key_table *const pt_key_tables[] = {
-    &pt_job_table, &pt_channel_table, &pt_shard_table, &pt_label_table, &pt_tune_table, &pt_slice_table, &pt_group_table,
+    &pt_job_table, &pt_channel_table, &pt_shard_table, &pt_label_table, &pt_tune_table, &pt_svm_table,
+    &pt_slice_table, &pt_group_table,
     &pt_trajectory_table, &pt_reference_table, &pt_neighbor_table, &pt_cluster_table, &pt_map_table, NULL};
 
 // clang-format on

@@ -40,10 +40,14 @@ const char *pt_derive_tolerance(pt_reading *reading, const pt_node *object) {
     return reading->job->precision == PT_FLOAT64 ? "1e-12" : "1e-5";
 }
 
+static const char *matrices_of(const pt_job *job) {
+    if (job->task == PT_TASK_RMSD) return PT_JSON(["rmsd"]);
+    return has_test_items(job) ? PT_JSON(["train", "test"]) : PT_JSON(["train"]);
+}
+
 const char *pt_derive_store(pt_reading *reading, const pt_node *object) {
     (void)object;
-    if (reading->job->task == PT_TASK_RMSD) return PT_JSON(["rmsd"]);
-    return has_test_items(reading->job) ? PT_JSON(["train", "test"]) : PT_JSON(["train"]);
+    return reading->job->kernel.svm.wanted ? "[]" : matrices_of(reading->job);
 }
 
 pt_status pt_check_shard(pt_reading *reading, const pt_node *node, const void *object) {
@@ -102,7 +106,11 @@ static pt_status check_combine(pt_reading *reading, const pt_node *node, const p
                           "is \"%s\", which needs distances, and the %s kernel of \"%.60s\" has none; use \"sum\"",
                           kernel->combine == PT_COMBINE_PRODUCT ? "product" : "distance",
                           pt_kernel_name(channel->kernel), channel->name);
-    const char *key = kernel->normalize ? "normalize" : kernel->center ? "center" : kernel->tune.wanted ? "tune" : NULL;
+    const char *key = kernel->normalize     ? "normalize"
+                      : kernel->center      ? "center"
+                      : kernel->tune.wanted ? "tune"
+                      : kernel->svm.wanted  ? "svm"
+                                            : NULL;
     if (key && kernel->combine == PT_COMBINE_DISTANCE)
         return refuse_key(reading, node, key,
                           "does not apply when \"combine\" is \"distance\"; remove it, or use \"product\" or \"sum\"");
@@ -159,7 +167,7 @@ static pt_status check_store(pt_reading *reading, const pt_node *node, const pt_
         const char *name = job->store.values[i];
         if (strcmp(name, "test") ? is_rmsd != !strcmp(name, "rmsd") : !has_test_items(job))
             return refuse_key(reading, node, "store", "names \"%s\", which this job lacks; its matrices are %s", name,
-                              pt_derive_store(reading, node));
+                              matrices_of(job));
     }
     return PT_OK;
 }
