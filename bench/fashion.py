@@ -5,7 +5,6 @@ The images come from Debian's dataset-fashion-mnist, or from the folder $FASHION
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -25,13 +24,14 @@ SAMPLED_A_TILE, NEAREST = 8, 10
 
 
 def prepare(folder: Path) -> tuple[Path, Path]:
-    """The job, and the folder of its data. Both outlast this group's own folder, for the next to use."""
+    """The job without its SVM, and its data's folder. Both outlast this group's own folder, for the next to use."""
     job, data = folder.parent / "configs" / "fashion_mnist.json", folder.parent / "data" / "fashion-mnist"
     if not job.exists():
         images = ["--images", os.environ["FASHION_MNIST"]] if "FASHION_MNIST" in os.environ else []
         subprocess.run([sys.executable, ROOT / "scripts" / "fashion_mnist.py", data, *images], check=True, stdout=2)
         job.parent.mkdir()
-        shutil.copy(ROOT / "configs" / job.name, job)
+        keys = json.loads((ROOT / "configs" / job.name).read_text())
+        job.write_text(json.dumps({key: value for key, value in keys.items() if key != "svm"}))
     return job, data
 
 

@@ -17,4 +17,3 @@ cp configs/fashion_mnist.json demo/configs/
 # These flags let the ranks start in a container, as root, and on a single core.
 mpirun -n 2 --allow-run-as-root --oversubscribe --bind-to none \
     build/pairtile run demo/configs/fashion_mnist.json --overwrite
-"$python" scripts/train_svm.py demo/data/fashion-mnist/kernel.h5

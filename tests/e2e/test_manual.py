@@ -10,7 +10,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from molecules import alpha_carbons, bonds, psf_text
-from support import PAIRTILE, ROOT, TIMEOUT_S, pairtile, read_result, run
+from scipy.spatial.distance import pdist
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+from support import PAIRTILE, ROOT, TIMEOUT_S, pairtile, read_result
+from svm_jobs import read_csv
 
 needs_images = pytest.mark.skipif(
     not Path("/usr/share/datasets/fashion-mnist").exists(), reason="needs dataset-fashion-mnist"
@@ -111,20 +119,49 @@ def test_the_map_page(tmp_path):
 @needs_images
 @pytest.mark.skipif(not shutil.which("svm-train"), reason="needs libsvm-tools")
 def test_the_svm_page(tmp_path):
-    printed = run_page(tmp_path, "docs/svm.md", ("0.5 1 2", "2"), ("1 10;", "10;"))
-    accuracies = [float(number) for number in re.findall(r"(?:accuracy|shirt:) ([\d.]+)", printed)]
-    assert len(accuracies) == 5 and min(accuracies) > 0.6
+    write_passengers(tmp_path)
+    printed = run_page(tmp_path, "docs/svm.md", ("[1, 10, 100]", "[1, 10]"), ("[0.5, 1, 2]", "[1, 2]"))
     data = tmp_path / "data" / "fashion-mnist"
-    full, new = read_result(data / "kernel.h5"), read_result(data / "new.h5")
+    ours, full, new = (read_result(data / f"{name}.h5") for name in ("kernel", "matrix", "new"))
+    accuracies = [float(number) / 100 for number in re.findall(r"Accuracy = ([\d.]+)%", printed)]
+    accuracies.append(float(re.search(r"accuracy ([\d.]+)", printed)[1]))
+    assert ours["svm/test/score"] > 0.6 and accuracies == pytest.approx([ours["svm/test/score"]] * 3, abs=0.015)
+    assert np.mean(np.loadtxt(data / "predicted.csv", skiprows=1) == ours["svm/test/prediction"]) > 0.98
     assert len(new["test_columns"]) < 200
     np.testing.assert_allclose(new["test"], full["test"][:, new["test_columns"]], rtol=0, atol=2e-5)
-    by_libsvm = re.findall(r"Accuracy = ([\d.]+)%", printed)
-    assert by_libsvm[0] == by_libsvm[2] and float(by_libsvm[0]) == pytest.approx(100 * accuracies[0], abs=1.5)
 
 
-def test_the_training_script_takes_string_labels(tmp_path):
-    channel = {"kernel": "rbf", "train": np.array([[0], [1], [8], [9]]), "test": np.array([[2], [7], [8], [9]])}
-    labels = {"train": np.array(["bag", "bag", "coat", "coat"]), "test": np.array(["bag", "coat", "coat", "bag"])}
-    run(tmp_path, {"task": "kernel", "channels": [channel], "labels": labels})
-    script = [sys.executable, ROOT / "scripts" / "train_svm.py", tmp_path / "result.h5"]
-    assert "test accuracy 0.7500" in subprocess.check_output(script, text=True)
+def write_passengers(folder):
+    """Writes the SVM page's job and its two tables. Returns the rows and labels, of which 300 are for training."""
+    random = np.random.default_rng(0)
+    cabin, sex = random.choice(["first", "second", "third"], 500), random.choice(["female", "male"], 500)
+    age, fare = random.uniform(1, 70, 500).round(), (random.lognormal(3, 1, 500) * (1 + (cabin == "first"))).round(2)
+    odds = 3 * (sex == "female") - 2 * (cabin == "third") + 3 * (age < 15) - 1 + random.logistic(size=500) / 2
+    labels, age[::6] = np.where(odds > 0, "yes", "no"), np.nan
+    lines = [
+        f'{i},{labels[i]},{cabin[i]},{sex[i]},{age[i]},{fare[i]},"Ash, {i}"'.replace("nan", "") for i in range(500)
+    ]
+    for name, part in [("passengers.csv", lines[:300]), ("new_passengers.csv", lines[300:])]:
+        (folder / name).write_text("\n".join(["id,survived,class,sex,age,fare,name", *part]))
+    (folder / "passengers.json").write_text(blocks("docs/svm.md", "json")[0][1])
+    return np.array([cabin, sex, age, fare], object).T, labels
+
+
+def test_the_svm_page_s_table_scores_as_scikit_learn_s_pipeline(tmp_path):
+    rows, labels = write_passengers(tmp_path)
+    pairtile("run", tmp_path / "passengers.json")
+    predicted = read_csv(pairtile("predict", "passengers.h5", "new_passengers.csv", cwd=tmp_path).stdout)
+    result = read_result(tmp_path / "passengers.h5")
+    numbers = make_pipeline(SimpleImputer(), StandardScaler())
+    columns = make_column_transformer((OneHotEncoder(sparse_output=False), [0, 1]), (numbers, [2, 3]))
+    gamma = 1 / pdist(columns.fit_transform(rows[:300]), "sqeuclidean").mean()
+    grid = {"svc__C": [0.1, 1, 10, 100], "svc__gamma": gamma * np.array([0.1, 0.3, 1, 3])}
+    search = GridSearchCV(make_pipeline(columns, SVC()), grid, cv=PredefinedSplit(result["svm/search/fold"]))
+    search.fit(rows[:300], labels[:300])
+    # scikit-learn prepares the columns anew for each fold, which moves a few items across the boundary.
+    np.testing.assert_allclose(
+        result["svm/search/score"].mean(axis=1), search.cv_results_["mean_test_score"], atol=0.015
+    )
+    accuracy = np.mean(predicted["prediction"] == labels[300:])
+    assert accuracy > 0.8 and accuracy == pytest.approx(search.score(rows[300:], labels[300:]), abs=0.02)
+    assert predicted["id"] == [str(i) for i in range(300, 500)]
