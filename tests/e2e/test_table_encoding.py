@@ -71,6 +71,11 @@ def test_a_table_of_nothing_but_words(tmp_path):
     assert run(tmp_path, exact(linear(source)))["train"].tolist() == [[2, 0, 1], [0, 2, 1], [1, 1, 2]]
 
 
+def test_blanks_in_a_category_do_not_split_a_table_of_tabs(tmp_path):
+    source = {"file": write(tmp_path, "a.txt", "x\tward\n2\tWard 3\n3\tWard 12\n"), "categorical": "ward"}
+    assert_features(run(tmp_path, exact(linear(source))), [[2, 1, 0], [3, 0, 1]])
+
+
 def test_gaps_in_arrays(tmp_path):
     with h5py.File(tmp_path / "b.h5", "w") as file:
         file.create_dataset("x", data=[[-99.0, 1]]).attrs["_FillValue"] = -99.0

@@ -64,8 +64,11 @@ static pt_status read_lines(pt_sample *sample, pt_table *table, pt_error *err) {
 typedef struct {
     bool splits;          /* half of the lines or more */
     bool quoted;          /* some line has quotes */
+    bool has_phrases;     /* some cell has both a word and a blank */
     int64_t number_bytes; /* how much of the text it turns into numbers */
 } verdict;
+
+static bool is_phrase(const char *cell) { return strchr(cell, ' ') && cell[strspn(cell, "0123456789+-.,eEdD ")]; }
 
 /* Only the sample's last lines are judged, which lie below any title. */
 static verdict judge(const pt_sample *sample, char delimiter, const char *path, pt_error *err) {
@@ -80,7 +83,10 @@ static verdict judge(const pt_sample *sample, char delimiter, const char *path, 
         if (line.text && !pt_cells_split(&cells, &line, delimiter, path, err)) {
             split_count += cells.count > 1;
             for (int64_t k = 0; k < cells.count; k++)
-                if (pt_sample_number(cells.text[k], &(double){0})) result.number_bytes += strlen(cells.text[k]) + 1;
+                if (pt_sample_number(cells.text[k], &(double){0}))
+                    result.number_bytes += strlen(cells.text[k]) + 1;
+                else
+                    result.has_phrases |= is_phrase(cells.text[k]);
         }
         free(line.text);
     }
@@ -97,10 +103,12 @@ static char choose_delimiter(const pt_sample *sample, const pt_table *table, pt_
     const bool whole_lines = table->use == PT_AS_LIST && !shard->columns.count && !shard->id;
     char best = stated ? stated : shard->decimal == ',' ? ';' : ',';
     int64_t best_bytes = stated ? judge(sample, stated, table->name, err).number_bytes : -1;
+    const verdict tabs = judge(sample, '\t', table->name, err);
     for (const char *candidate = "\t;,| "; *candidate; candidate++) {
         const verdict found = judge(sample, *candidate, table->name, err);
         if (*candidate == shard->decimal && !found.quoted) continue;
         if (*candidate == ' ' && whole_lines && sample->count > 1) continue; /* a label may have spaces */
+        if (*candidate == ' ' && tabs.splits && tabs.has_phrases) continue;  /* so may a category, such as "Ward 3" */
         if (found.splits && found.number_bytes > best_bytes) best = *candidate, best_bytes = found.number_bytes;
     }
     return best;
