@@ -3,12 +3,13 @@
 #define PAIRTILE_RMSD_H
 
 #include "pairtile/problem.h"
+#include "pairtile/symmetry.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* The fields are those of pt_variable_options in pairtile.h. */
+/* The fields from `weights` to `permutation_count` are those of pt_variable_options in pairtile.h. */
 typedef struct {
     size_t size;
     pt_type precision; /* of the results; PT_FLOAT64 */
@@ -16,6 +17,10 @@ typedef struct {
     bool no_fit, no_refit;
     const int32_t *permutations;
     int64_t permutation_count;
+
+    /* In place of permutations: what pt_symmetry_find() gave for these weights. Up to 10,000 products of its groups are
+     * all tried. Past that, choosing each group's best alternates with fitting, which finds a local minimum. */
+    const pt_symmetry *symmetry;
 } pt_rmsd_options;
 
 PT_API pt_status pt_rmsd_problem_create(const pt_items *items, const pt_items *others, const pt_rmsd_options *options,

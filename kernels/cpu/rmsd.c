@@ -45,6 +45,7 @@ static void compute(const pt_measure *base, const pt_block *block) {
 }
 
 pt_status pt_cpu_measure_rmsd(pt_device *device, const pt_rmsd_spec *spec, pt_measure **out, pt_error *err) {
+    if (pt_rmsd_is_searched(spec)) return pt_cpu_measure_groups(device, spec, out, err);
     if (spec->sample) return pt_cpu_measure_fast_rmsd(device, spec, out, err);
     if (pt_rmsd_measure_create(device, spec, PT_CPU_PANEL, out, err)) return err->status;
     (*out)->prepare = pt_cpu_rmsd_prepare;

@@ -3,7 +3,7 @@
 
 #include "core/base/memory.h"
 #include "kernels/host/host.h"
-#include "kernels/rmsd/rotation.h"
+#include "kernels/rmsd/groups/pair.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -114,6 +114,7 @@ static void differentiate(const frame_pair *pair, const overlay *lay, double *gr
 
 double pt_rmsd_pair(const pt_rmsd_spec *spec, const double *row, const double *column, int32_t *best_permutation,
                     double *gradient) {
+    if (pt_rmsd_is_searched(spec)) return pt_groups_pair(spec, row, column, (double[9]){0});
     const size_t record_bytes = spec->atoms * 3 * sizeof *row;
     const int order = memcmp(row, column, record_bytes);
     if (best_permutation) *best_permutation = 0;
@@ -138,6 +139,19 @@ double pt_rmsd_pair(const pt_rmsd_spec *spec, const double *row, const double *c
     if (best.rmsd < noise) return 0;
     if (gradient) differentiate(&pair, &best, gradient);
     return best.rmsd;
+}
+
+void pt_rmsd_pair_rotation(const pt_rmsd_spec *spec, const double *row, const double *column, double rotation[9]) {
+    if (pt_rmsd_is_searched(spec)) {
+        pt_groups_pair(spec, row, column, rotation);
+        return;
+    }
+    int32_t best = 0;
+    if (spec->permutations && spec->refit) pt_rmsd_pair(spec, row, column, &best, NULL);
+    const frame_pair pair = centre_pair(spec, row, column);
+    overlay lay = {.rotation = {1, 0, 0, 0, 1, 0, 0, 0, 1}};
+    if (spec->fit_weights) fit(&pair, best ? spec->permutations + best * spec->atoms : NULL, &lay);
+    memcpy(rotation, lay.rotation, sizeof lay.rotation);
 }
 
 /* ---- The measure, whose slabs are the records themselves ---- */

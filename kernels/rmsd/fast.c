@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 bool pt_rmsd_can_be_fast(const pt_rmsd_spec *spec) {
-    enum { MOST_ATOMS = 100000 }; /* the sums' error then reaches a hundredth */
+    enum { MOST_ATOMS = 100000 };                /* the sums' error then reaches a hundredth */
+    if (pt_rmsd_is_searched(spec)) return false; /* a local minimum is no metric */
     return !pt_rmsd_fits_apart(spec) && !spec->best_permutation && !spec->gradients && spec->atoms <= MOST_ATOMS;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
 } draft;
 
 static void find_moving_atoms(const pt_rmsd_spec *spec, bool *moves) {
+    if (pt_rmsd_is_searched(spec)) memcpy(moves, spec->symmetry.moves, spec->atoms * sizeof *moves);
     for (int64_t p = 0; p < spec->permutation_count; p++)
         for (int64_t i = 0; i < spec->atoms; i++) moves[i] |= spec->permutations[p * spec->atoms + i] != i;
 }
@@ -59,6 +60,8 @@ bool pt_rmsd_fits_apart(const pt_rmsd_spec *spec) {
     bool fit_moves = false;
     for (int64_t k = 0; spec->fit_weights && !spec->refit && k < spec->permutation_count * spec->atoms; k++)
         fit_moves |= spec->permutations[k] != k % spec->atoms && spec->fit_weights[k % spec->atoms] > 0;
+    for (int64_t k = 0; spec->fit_weights && !spec->refit && k < spec->symmetry.table_length; k++)
+        fit_moves |= spec->fit_weights[spec->symmetry.table[k]] > 0;
     return fit_moves || fits_on_own_slots(spec);
 }
 
@@ -148,6 +151,8 @@ pt_status pt_rmsd_measure_start(pt_device *device, const pt_rmsd_spec *spec, int
 
 pt_status pt_rmsd_measure_create(pt_device *device, const pt_rmsd_spec *spec, int panel_frames, pt_measure **out,
                                  pt_error *err) {
+    if (pt_rmsd_is_searched(spec))
+        return pt_fail(err, PT_EUNAVAILABLE, "this back end cannot search groups of equivalent atoms; use the CPU");
     pt_rmsd_measure *self = pt_alloc(1, sizeof *self, err);
     if (!self) return PT_ENOMEM;
     if (pt_rmsd_measure_start(device, spec, panel_frames, self, err))

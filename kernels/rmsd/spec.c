@@ -3,6 +3,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
+#include "kernels/rmsd/groups/symmetry.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -46,6 +47,27 @@ static pt_status check_permutation(const pt_rmsd_options *options, int64_t atoms
     return PT_OK;
 }
 
+static pt_status check_symmetry(const pt_rmsd_options *options, int64_t atoms, pt_error *err) {
+    const pt_symmetry *symmetry = options->symmetry;
+    if (options->permutations) return pt_fail(err, PT_EUSAGE, "permutations and symmetry are both set; drop one");
+    if (symmetry->frame_atoms != atoms)
+        return pt_fail(err, PT_EUSAGE, "the symmetry is of %" PRId64 " atoms, but a frame has %" PRId64,
+                       symmetry->frame_atoms, atoms);
+    for (int64_t g = 0; g < symmetry->group_count; g++) {
+        const pt_symmetry_group group = symmetry->groups[g];
+        const int32_t *rows = symmetry->table + group.start;
+        for (int32_t k = group.atoms; k < group.order * group.atoms; k++) {
+            const int32_t i = rows[k % group.atoms], j = rows[k];
+            if (differ(options->weights, i, j) || differ(options->fit_weights, i, j))
+                return pt_fail(err, PT_EDATA,
+                               "the symmetry pairs atoms %d and %d, whose weights differ; give pt_symmetry_find() the "
+                               "same weights and fit_weights",
+                               i, j);
+        }
+    }
+    return PT_OK;
+}
+
 static pt_status check_options(const pt_rmsd_options *options, int64_t atoms, pt_error *err) {
     if (options->permutation_count < 0 || options->permutation_count > PT_MAX_PERMUTATIONS)
         return pt_fail(err, PT_EUSAGE, "permutation_count is %" PRId64 "; set it from 0 to %d",
@@ -58,6 +80,7 @@ static pt_status check_options(const pt_rmsd_options *options, int64_t atoms, pt
         return pt_fail(err, PT_EUSAGE, "precision must be PT_FLOAT32 or PT_FLOAT64");
     PT_TRY(check_weights("weights", options->weights, atoms, err));
     PT_TRY(check_weights("fit_weights", options->fit_weights, atoms, err));
+    if (options->symmetry) return check_symmetry(options, atoms, err);
     int32_t *seen_in = pt_alloc(atoms, sizeof *seen_in, err);
     for (int32_t p = 0; seen_in && p < options->permutation_count; p++)
         if (check_permutation(options, atoms, p, seen_in, err)) break;
@@ -66,7 +89,9 @@ static pt_status check_options(const pt_rmsd_options *options, int64_t atoms, pt
 }
 
 void *pt_rmsd_spec_create(int64_t atoms, const pt_rmsd_options *options, pt_rmsd_spec *spec, pt_error *err) {
-    double *ones = check_options(options, atoms, err) ? NULL : pt_alloc(atoms, sizeof *ones, err);
+    if (check_options(options, atoms, err)) return NULL;
+    const int64_t products = options->symmetry ? pt_symmetry_permutation_count(options->symmetry) : 0;
+    double *ones = pt_alloc(atoms, sizeof *ones + products * sizeof(int32_t), err);
     if (!ones) return NULL;
     for (int64_t i = 0; i < atoms; i++) ones[i] = 1;
     *spec = (pt_rmsd_spec){.atoms = atoms,
@@ -76,17 +101,51 @@ void *pt_rmsd_spec_create(int64_t atoms, const pt_rmsd_options *options, pt_rmsd
                            .refit = !options->no_refit,
                            .precision = options->precision ? options->precision : PT_FLOAT64};
     if (!options->no_fit) spec->fit_weights = options->fit_weights ? options->fit_weights : spec->weights;
-    return ones;
+    if (products > 0) {
+        int32_t *permutations = (int32_t *)(ones + atoms);
+        pt_symmetry_multiply(options->symmetry, permutations);
+        spec->permutations = permutations;
+        spec->permutation_count = products;
+    } else if (options->symmetry) {
+        spec->symmetry = *options->symmetry;
+    }
+    if (!pt_rmsd_check_search(spec, err)) return ones;
+    free(ones);
+    return NULL;
+}
+
+size_t pt_rmsd_spec_bytes(const pt_rmsd_spec *spec) {
+    const pt_symmetry *symmetry = &spec->symmetry;
+    const size_t indices = spec->permutation_count * spec->atoms + symmetry->table_length;
+    return spec->atoms * (2 * sizeof(double) + sizeof(bool)) + indices * sizeof(int32_t) +
+           symmetry->group_count * sizeof(pt_symmetry_group);
+}
+
+/* Copies an array to `*next`, and moves that past it. NULL stays NULL. */
+static const void *append(pt_device *device, char **next, const void *array, size_t bytes) {
+    if (!array) return NULL;
+    char *copy = *next;
+    *next += bytes;
+    if (!device) return memcpy(copy, array, bytes);
+    device->backend->copy(device, copy, array, bytes);
+    return copy;
+}
+
+pt_rmsd_spec pt_rmsd_spec_copy_to(const pt_rmsd_spec *from, pt_device *device, void *memory) {
+    pt_rmsd_spec to = *from;
+    pt_symmetry *symmetry = &to.symmetry;
+    char *next = memory;
+    to.weights = append(device, &next, to.weights, to.atoms * sizeof(double));
+    to.fit_weights = append(device, &next, to.fit_weights, to.atoms * sizeof(double));
+    to.permutations = append(device, &next, to.permutations, to.permutation_count * to.atoms * sizeof(int32_t));
+    symmetry->groups = append(device, &next, symmetry->groups, symmetry->group_count * sizeof(pt_symmetry_group));
+    symmetry->table = append(device, &next, symmetry->table, symmetry->table_length * sizeof(int32_t));
+    symmetry->moves = append(device, &next, symmetry->moves, to.atoms * sizeof(bool));
+    return to;
 }
 
 void *pt_rmsd_spec_copy(const pt_rmsd_spec *from, pt_rmsd_spec *to, pt_error *err) {
-    const size_t weight_bytes = from->atoms * sizeof(double);
-    const size_t permutation_bytes = from->permutation_count * from->atoms * sizeof(int32_t);
-    char *arrays = pt_alloc(1, 2 * weight_bytes + permutation_bytes, err);
-    if (!arrays) return NULL;
-    *to = *from;
-    to->weights = memcpy(arrays, from->weights, weight_bytes);
-    if (from->fit_weights) to->fit_weights = memcpy(arrays + weight_bytes, from->fit_weights, weight_bytes);
-    if (from->permutations) to->permutations = memcpy(arrays + 2 * weight_bytes, from->permutations, permutation_bytes);
+    void *arrays = pt_alloc(1, pt_rmsd_spec_bytes(from), err);
+    if (arrays) *to = pt_rmsd_spec_copy_to(from, NULL, arrays);
     return arrays;
 }
