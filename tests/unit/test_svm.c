@@ -214,6 +214,47 @@ static void gives_a_centered_kernel_its_own_intercept(void **state) {
     end(&s);
 }
 
+/* The solver mirrors half of a matrix, but computes a cached row whole. */
+static void every_kernel_is_symmetric_to_the_bit(void **state) {
+    (void)state;
+    enum { ROWS = 150, WIDTH = 600, MOST = 60 };
+    static float dense[ROWS][WIDTH], entries[ROWS * MOST], got[ROWS][ROWS];
+    static int32_t indices[ROWS * MOST], indptr[ROWS + 1];
+    pt_random random = {1};
+    for (int k = 0; k < ROWS * WIDTH; k++) dense[k / WIDTH][k % WIDTH] = (float)pt_random_unit(&random);
+    for (int k = 0; k < ROWS * MOST; k++) {
+        indices[k] = (int32_t)pt_random_below(&random, 1 << k % 16);
+        entries[k] = (float)pt_random_unit(&random);
+        indptr[k / MOST + 1] = k + 1;
+    }
+    const pt_array array = pt_matrix_of(PT_FLOAT32, ROWS, WIDTH, dense),
+                   matrix = pt_matrix_of(PT_FLOAT32, ROWS, ROWS, got);
+    const pt_csr csr = {ROWS, 1 << 16, pt_vector_of(PT_INT32, ROWS + 1, indptr),
+                        pt_vector_of(PT_INT32, ROWS * MOST, indices), pt_vector_of(PT_FLOAT32, ROWS * MOST, entries)};
+    pt_session *session;
+    assert_ok(pt_session_create(&(pt_session_options){sizeof(pt_session_options), test_device->backend->name}, &session,
+                                err));
+    for (int variant = 0; variant < 3 * (PT_TANIMOTO + 1); variant++) {
+        pt_items *sets[2];
+        pt_problem *problem;
+        for (int k = 0; k < 2; k++)
+            assert_ok(variant % 3 == 2 ? pt_items_create_sparse(session, &csr, NULL, PT_FLOAT32, &sets[k], err)
+                                       : pt_items_create(session, &array, PT_FLOAT32, &sets[k], err));
+        const pt_channel_options channel = {sizeof channel, (pt_kernel)(variant / 3)};
+        const pt_kernel_options kernel = {sizeof kernel, &channel, 1, .tolerance = variant % 3 == 1 ? 1e-3 : 2e-5,
+                                          .normalize = channel.kernel == PT_POLYNOMIAL};
+        assert_ok(pt_kernel_problem_create(sets[0], sets[1], &kernel, &problem, err));
+        assert_ok(pt_matrix_compute(problem, sets[1], sets[0], &matrix, err));
+        for (int k = 0; k < ROWS * ROWS; k++)
+            if (got[k / ROWS][k % ROWS] != got[k % ROWS][k / ROWS])
+                fail_msg("kernel %d, form %d", variant / 3, variant % 3);
+        pt_problem_destroy(problem);
+        pt_items_destroy(sets[0]);
+        pt_items_destroy(sets[1]);
+    }
+    pt_session_destroy(session);
+}
+
 static void never_calls_a_stall_convergence(void **state) {
     (void)state;
     scene s;
@@ -289,6 +330,7 @@ int main(int argc, char **argv) {
                                        cmocka_unit_test(is_optimal_with_the_same_bits_in_any_memory),
                                        cmocka_unit_test(scores_folds_as_separate_models_do),
                                        cmocka_unit_test(gives_a_centered_kernel_its_own_intercept),
+                                       cmocka_unit_test(every_kernel_is_symmetric_to_the_bit),
                                        cmocka_unit_test(never_calls_a_stall_convergence),
                                        cmocka_unit_test(refuses_bad_arguments),
                                        cmocka_unit_test(turns_decisions_into_probabilities),

@@ -49,25 +49,25 @@ static pt_view transient_view(const pt_svm_rows *rows, const int64_t *items, int
     return (pt_view){rows->pass.rows.items, items, .count = count, .transient = true};
 }
 
-/* A GPU computes an entry about as fast as it could fetch one. CPUs share the upper half, which has the lower's bits.
+/* The lower half has the upper half's bits. CPUs share the tiles, but a GPU computes one as fast as it could fetch it.
  */
 static pt_status compute_matrix(pt_svm_rows *rows, pt_error *err) {
     pt_session *session = rows->session;
     const int64_t count = rows->samples->count;
-    pt_pass pass = pass_over(rows, samples_view(rows, 0, count), samples_view(rows, 0, count));
+    pt_pass pass = rows->pass;
+    pass.rows = pass.columns = samples_view(rows, 0, count);
     pass.label = "kernel";
     pass.local = session->on_gpu || session->team->size == 1;
-    if (!session->on_gpu) {
-        int64_t side = pt_min(pt_min(pass.tile_rows, pass.tile_columns), 512);
-        pt_team_reduce(session->team, &side, 1, PT_INT64, PT_MIN);
-        pass.tile_rows = pass.tile_columns = side;
-    }
+    pass.symmetric = true; /* only for the sake of square tiles; small ones waste less along the diagonal */
+    pt_engine_choose_tile(session->engine, &pass, 0);
+    pass.symmetric = false;
+    pass.tile_rows = pass.tile_columns = pt_min(pass.tile_rows, session->on_gpu ? 4096 : 512);
     if (!pass.local) memset(rows->memory.memory, 0, rows->memory.bytes);
     destination d = {rows, pt_pass_grid(&pass), rows->memory.memory, count, "SVM's kernel"};
-    const pt_sink sink = {.self = &d, .wanted = session->on_gpu ? NULL : reaches_diagonal, .reduce = store_tile};
+    const pt_sink sink = {.self = &d, .wanted = reaches_diagonal, .reduce = store_tile};
     PT_TRY_TOGETHER(session->team, pt_engine_run(session->engine, &pass, &sink, err));
     if (!pass.local) pt_team_reduce(session->team, d.to, count * count, PT_INT32, PT_OR);
-    if (!session->on_gpu) session->device->backend->symmetrize(session->device, PT_FLOAT32, d.to, count);
+    session->device->backend->symmetrize(session->device, PT_FLOAT32, d.to, count);
     return PT_OK;
 }
 
