@@ -73,6 +73,7 @@ typedef struct {
     const pt_svm_round *round;
     float *block;
     float decay;
+    double middle; /* of the gap */
 } working_set;
 
 INLINED void decay_row(float *row, int size, float decay) {
@@ -109,23 +110,27 @@ INLINED double load(working_set *set, const pt_svm_dual *dual) {
         if (set->up[s] && member->f < least) least = member->f;
         if (set->low[s] && member->f > most) most = member->f;
     }
-    if (!(most - least >= round->gap)) return most - least;
+    set->middle = (least + most) / 2;
+    return most - least;
+}
+
+INLINED void prepare(working_set *set) {
+    const pt_svm_round *round = set->round;
     for (int s = 0; s < set->size; s++) {
         const int64_t item = set->members[s].item;
-        set->f[s] = (float)(set->members[s].f - (least + most) / 2);
+        set->f[s] = (float)(set->members[s].f - set->middle);
         set->items[s] = (int32_t)item;
         set->has_row[s] = false;
         set->diagonal[s] =
             round->matrix ? round->matrix[item * (round->matrix_stride + 1)] : set->block[s * (round->block_side + 1)];
     }
     decay_row(set->diagonal, set->size, set->decay);
-    return most - least;
 }
 
 /* Adds step × (row u − row l) to f, and returns the key of the least f in UP. */
 INLINED uint32_t advance(working_set *restrict set, float step, const float *row_u, const float *row_l) {
     uint32_t best = UINT32_MAX;
-    const int size = set->size & -16;
+    const int size = set->size;
     for (int s = 0; s < size; s++) {
         set->f[s] += step * (row_u[s] - row_l[s]);
         const uint32_t key = pt_svm_key(set->f[s], s) | ~set->up[s];
@@ -138,8 +143,7 @@ INLINED uint32_t advance(working_set *restrict set, float step, const float *row
 INLINED int find_partner(const working_set *set, int u, const float *row_u, float goal) {
     const float f_u = set->f[u], k_uu = set->diagonal[u];
     uint32_t best = 0, violates = 0;
-    const int size = set->size & -16;
-    for (int s = 0; s < size; s++) {
+    for (int s = 0; s < set->size; s++) {
         const float slope = set->f[s] - f_u;
         const float gain = slope * slope / pt_svm_curvature(k_uu, set->diagonal[s], row_u[s]);
         const uint32_t key = pt_svm_key(gain, s) & set->low[s] & -(uint32_t)(slope > 0);
@@ -150,6 +154,7 @@ INLINED int find_partner(const working_set *set, int u, const float *row_u, floa
 }
 
 INLINED int take_steps(working_set *set, float goal, int most_steps) {
+    prepare(set);
     uint32_t key = advance(set, 0, set->diagonal, set->diagonal);
     int steps = 0;
     for (; steps < most_steps && key != UINT32_MAX; steps++) {
@@ -184,9 +189,8 @@ PT_VECTORIZED static void solve_set(const pt_svm_round *round, const pt_svm_dual
 }
 
 static void solve(pt_device *device, const pt_svm_round *round) {
-    const int64_t work = round->count * round->block_side * round->block_side;
-#pragma omp parallel for schedule(dynamic)                                                                             \
-    num_threads(threads_for(device, pt_min(round->count, round->block_count), work))
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for(                                                    \
+    device, pt_min(round->count, round->block_count), round->count * round->block_side * round->block_side))
     for (int64_t d = 0; d < round->count; d++)
         solve_set(round, &round->duals[d], round->matrix ? omp_get_thread_num() : d);
 }
@@ -209,7 +213,7 @@ INLINED void add_terms(const pt_svm_sum *sum, const pt_svm_term *terms, int64_t 
     for (; t + TOGETHER <= sum->terms; t += TOGETHER) {
         pt_svm_term some[TOGETHER];
         memcpy(some, terms + t, sizeof some);
-#pragma GCC ivdep
+#pragma omp simd
         for (int64_t j = first; j < end; j++) {
             double total = to[j];
 #pragma GCC unroll 4
