@@ -190,6 +190,16 @@ def test_an_mmcif_file_has_the_authors_labels_and_one_location_an_atom(tmp_path)
     assert facts_of(files[0])["box_angles"] == [90, 100, 90]
 
 
+def test_a_crystal_s_cell_does_not_close_a_missing_loop(tmp_path):
+    frames = np.array([[[0, 0, 0], [3, 0, 0], [25, 0, 0], [25, 3, 0], [25, 3, 3]]], float)
+    pdb = pdb_text(frames, box=30)
+    heading = (SEEDS / "structure/models.cif").read_text().partition("ATOM")[0]
+    cif = heading + "".join(f"ATOM C CA . ALA A 1 ? {x} {y} {z} {i + 1} A 1\n" for i, (x, y, z) in enumerate(frames[0]))
+    texts = {"a.pdb": "EXPDTA    X-RAY\n" + pdb, "a.cif": "_exptl.method 'X-RAY'\n" + cif, "b.pdb": pdb, "b.cif": cif}
+    files = [write(tmp_path / name, text) for name, text in texts.items()]
+    assert (errors(tmp_path, files, [frames[0]] * 4, whole=True)[1] > 1e-6).tolist() == [False, False, True, True]
+
+
 def test_poses_in_sdf_and_mol2(tmp_path):
     files = [SEEDS / "structure/poses.sdf", SEEDS / "structure/poses.mol2"]
     first = np.array([[0, 0, 0], [1.5, 0, 0], [2, 1.7, 0], [-0.5, -1, 0.5]])

@@ -70,11 +70,17 @@ static pt_status read_permutation(pt_reading *reading, const pt_field *field, co
 static pt_status read_symmetry(pt_reading *reading, const pt_field *field, const pt_node *node, void *to) {
     static const pt_field_type permutation_type = {.read = read_permutation,
                                                    .forms = "a list of cycles, such as [[5, 6], [7, 8]]"};
+    pt_job_rmsd *rmsd = to;
+    const char *word = cJSON_GetStringValue(node->json);
+    rmsd->auto_symmetry = word && !strcmp(word, "auto");
+    if (rmsd->auto_symmetry) {
+        pt_reading_hash_text(reading, word);
+        return PT_OK;
+    }
     if (!cJSON_IsArray(node->json)) return pt_refuse_form(reading, field, node);
     const int count = cJSON_GetArraySize(node->json);
     if (count > PT_MAX_PERMUTATIONS)
         return pt_refuse(reading, node, "has %d permutations; the limit is %d", count, PT_MAX_PERMUTATIONS);
-    pt_job_rmsd *rmsd = to;
     if (count)
         rmsd->symmetry = pt_read_list(reading, field, &(pt_field){.type = &permutation_type}, node, sizeof(pt_cycles),
                                       false, &rmsd->symmetry_count);
@@ -121,8 +127,9 @@ const pt_field_type pt_weights_type = {
     PT_JSON({"anyOf": [{"enum": ["none", "mass"]},
                        {"type": "array", "minItems": 1, "items": {"type": "number", "minimum": 0}}]})};
 const pt_field_type pt_symmetry_type = {
-    read_symmetry, "a list of permutations, each a list of cycles, such as [[[0, 2, 3]], [[5, 6], [7, 8]]]",
-    PT_JSON({"type": "array", "maxItems": 10000,
+    read_symmetry,
+    "\"auto\", or a list of permutations, each a list of cycles, such as [[[0, 2, 3]], [[5, 6], [7, 8]]]",
+    PT_JSON({"type": ["string", "array"], "pattern": "^auto$", "maxItems": 10000,
              "items": {"type": "array", "minItems": 1,
                        "items": {"type": "array", "minItems": 1, "uniqueItems": true,
                                  "items": {"type": "integer", "minimum": 0}}}})};

@@ -59,5 +59,6 @@ typedef struct {
     pt_reals weight_list;
     pt_cycles *symmetry;
     size_t symmetry_count;
+    bool auto_symmetry;
     bool whole, refit, gradients;
 } pt_job_rmsd;

@@ -116,6 +116,19 @@ static void give_fit(const pt_comparison *c, pt_datasets *given, pt_error *err) 
     pt_datasets_adopt(given, "/fit_weights", &array, err);
 }
 
+static void give_groups(const pt_comparison *c, pt_datasets *given, pt_error *err) {
+    const pt_symmetry *symmetry = c->symmetry;
+    int32_t *numbers = pt_alloc(c->atoms, sizeof *numbers, err);
+    if (!numbers) return;
+    for (int64_t i = 0; i < c->atoms; i++) numbers[i] = -1;
+    for (int32_t number = 0; number < symmetry->group_count; number++) {
+        const pt_symmetry_group group = symmetry->groups[number];
+        for (int32_t i = 0; i < group.atoms; i++) numbers[symmetry->table[group.start + i]] = number;
+    }
+    pt_array array = pt_vector_of(PT_INT32, c->measured, numbers);
+    pt_datasets_adopt(given, "/symmetry_group", &array, err);
+}
+
 static void give_datasets(const pt_comparison *c, pt_datasets *given, pt_error *err) {
     give_origins(&c->rows, c->job->timestep_ps, "/frames", "/time", given, err);
     if (c->reference.count) give_origins(&c->reference, 0, "/reference_frames", NULL, given, err);
@@ -126,6 +139,7 @@ static void give_datasets(const pt_comparison *c, pt_datasets *given, pt_error *
                         pt_vector_of(PT_INT64, (int64_t)c->unpaired.count, c->unpaired.values), err);
     if (c->fit_weights) give_fit(c, given, err);
     if (c->permutation_count) give_permutations(c, given, err);
+    if (c->symmetry) give_groups(c, given, err);
     if (c->job->gradients) pt_datasets_put(given, "/gradient_atoms", pt_vector_of(PT_INT64, c->atoms, c->record), err);
     pt_datasets_put_text(given, "/rmsd@units", "angstrom", err);
     if (pt_datasets_find(given, "/time")) pt_datasets_put_text(given, "/time@units", "ps", err);

@@ -25,6 +25,10 @@ void pt_box_open_axes(pt_box *box, const bool open[3]) {
     if (box->periodic) memcpy(box->open, open, sizeof box->open);
 }
 
+void pt_box_make_crystal_cell(pt_box *box) {
+    for (int k = 0; k < 3; k++) box->open[k] = box->periodic;
+}
+
 /* Moves a point by whole box vectors, and returns its squared distance from the target. */
 static double shift(const pt_box *box, const pt_point from, const double steps[3], const pt_point target, pt_point to) {
     pt_point gap;

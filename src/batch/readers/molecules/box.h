@@ -18,6 +18,9 @@ pt_box pt_box_from_vectors(const pt_point a, const pt_point b, const pt_point c)
 
 void pt_box_open_axes(pt_box *box, const bool open[3]);
 
+/* A crystal's cell is shown as a box, but it has split no molecule, and moves none. */
+void pt_box_make_crystal_cell(pt_box *box);
+
 /* Adds to `point` the lattice vector that brings it nearest to `target`. */
 void pt_box_bring_near(const pt_box *box, const pt_point target, pt_point point);
 

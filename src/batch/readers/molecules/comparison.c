@@ -118,7 +118,7 @@ static pt_status choose_record(pt_comparison *c, pt_error *err) {
     PT_TRY(select_atoms(c, err));
     PT_TRY(lay_out_record(c, err));
     PT_TRY(choose_weights(c, err));
-    PT_TRY(pt_comparison_permute(c, err));
+    PT_TRY(c->job->auto_symmetry ? pt_comparison_find_symmetry(c, err) : pt_comparison_permute(c, err));
     pt_system *system;
     for (size_t i = 0; c->job->match == PT_MATCH_ORDER && (system = pt_comparison_follower(c, i)); i++)
         PT_TRY(pt_comparison_pair_in_order(c, system, err));
@@ -148,6 +148,7 @@ void pt_comparison_free(pt_comparison *comparison) {
     free(comparison->weights);
     free(comparison->fit_weights);
     free(comparison->permutations);
+    pt_symmetry_free(comparison->symmetry);
     *comparison = (pt_comparison){0};
 }
 

@@ -4,6 +4,7 @@
 #include "batch/readers/molecules/frames.h"
 #include "batch/readers/molecules/select.h"
 #include "kernels/rmsd.h"
+#include "pairtile/symmetry.h"
 
 typedef struct {
     const pt_job_rmsd *job;
@@ -20,6 +21,7 @@ typedef struct {
     double *weights, *fit_weights;
     int32_t *permutations;
     int64_t permutation_count;
+    pt_symmetry *symmetry; /* the groups of equivalent atoms, if they were found from the bonds */
 } pt_comparison;
 
 /* Collective, unless `team` is NULL. The comparison must not move afterwards. On failure too, free it. */
@@ -40,7 +42,13 @@ pt_status pt_comparison_prepare(const pt_comparison *comparison, pt_frames *fram
 /* Sets the permutations from the job's cycles. */
 pt_status pt_comparison_permute(pt_comparison *comparison, pt_error *err);
 
-/* For each atom of a record, whether any permutation moves it. The caller frees the list. */
+/* Sets them from the bonds. */
+pt_status pt_comparison_find_symmetry(pt_comparison *comparison, pt_error *err);
+
+/* Reorders the partners of a ligand's measured atoms so that their bonds agree, and tells whether it could. */
+pt_status pt_comparison_pair_by_bonds(const pt_comparison *comparison, pt_system *system, bool *paired, pt_error *err);
+
+/* For each atom of a record, whether the job's own cycles move it. The caller frees the list. */
 bool *pt_comparison_moved_atoms(const pt_comparison *comparison, pt_error *err);
 
 /* The systems after the leading one, of the rows and then of the reference. NULL past the last. */

@@ -48,6 +48,12 @@ const char *pt_element_symbol(int64_t number) {
     return number > 0 && number < (int64_t)PT_COUNT_OF(symbols) ? symbols[number] : "";
 }
 
+int32_t pt_element_number(const char *symbol) {
+    for (size_t number = 1; number < PT_COUNT_OF(symbols); number++)
+        if (!strcmp(symbol, symbols[number])) return (int32_t)number;
+    return 0;
+}
+
 static bool is_letter(char c) { return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z'); }
 static char lower(char c) { return (char)tolower((unsigned char)c); }
 static char upper(char c) { return (char)toupper((unsigned char)c); }

@@ -10,6 +10,8 @@ void pt_identify_atoms(pt_topology *topology);
 /* Empty for what is no atomic number. */
 const char *pt_element_symbol(int64_t number);
 
+int32_t pt_element_number(const char *symbol); /* 0 if there is none */
+
 bool pt_atom_is_hydrogen(const pt_atom *atom);
 
 /* Whether it counts as heavy only because nothing shows what it is. */

@@ -113,7 +113,7 @@ pt_status pt_comparison_permute(pt_comparison *comparison, pt_error *err) {
 bool *pt_comparison_moved_atoms(const pt_comparison *comparison, pt_error *err) {
     const int64_t atoms = comparison->atoms;
     bool *moved = pt_alloc(atoms, sizeof *moved, err);
-    for (int64_t p = 0; moved && p < comparison->permutation_count; p++)
+    for (int64_t p = 0; moved && !comparison->symmetry && p < comparison->permutation_count; p++)
         for (int64_t i = 0; i < atoms; i++) moved[i] |= comparison->permutations[p * atoms + i] != i;
     return moved;
 }

@@ -207,7 +207,7 @@ static const char *write_word(FILE *out, pt_query *q, const char *at) {
     case WITH_LABELS: return write_labels(out, q, word, known->question, at + length);
     case WITH_NUMBERS: return write_numbers(out, word, at + length);
     case WITH_SELECTION: return write_inner(out, q, !strcmp(word, "within"), at + length);
-    case ALONE: fprintf(out, "([%s] == yes)", pt_property_names[known->question]); break;
+    case ALONE: fprintf(out, "([%s] == yes)", word); break;
     case AS_WRITTEN: fputs(word, out); break;
     }
     return at + length;

@@ -64,6 +64,16 @@ static bool map_colouring(const search *s, const pt_colouring *from, const pt_co
     return found;
 }
 
+bool pt_automorphism_between(const pt_graph *graph, int32_t from, int32_t to, int64_t *steps_left, int32_t *map,
+                             pt_error *err) {
+    pt_colouring marked = {0};
+    const bool found =
+        !pt_colouring_refine(&marked, graph, graph->colours, from, steps_left, err) &&
+        map_onto(&(search){graph, steps_left, map}, &marked, &(pt_colouring){.colours = graph->colours}, to, err);
+    pt_colouring_free(&marked);
+    return found;
+}
+
 /* Appends each of the first `factors` rows times the map. */
 static pt_status add_products(const search *s, int32_t factors, pt_automorphisms *found, pt_error *err) {
     const size_t count = s->graph->count;

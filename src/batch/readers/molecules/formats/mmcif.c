@@ -74,6 +74,7 @@ static void note_column(pt_span text, pt_text_heading *heading) {
 static pt_status read_heading(pt_lines *lines, pt_text_heading *heading, pt_error *err) {
     *heading = (pt_text_heading){0};
     double cell[6] = {0};
+    bool from_experiment = false;
     for (pt_line line; next_line(lines, &line, err);) {
         pt_span text = pt_span_of(&line);
         if (starts(text, table)) {
@@ -82,10 +83,12 @@ static pt_status read_heading(pt_lines *lines, pt_text_heading *heading, pt_erro
             pt_lines_put_back(lines, &line);
             break;
         }
+        from_experiment |= starts(text, "_exptl.");
         for (int i = 0; i < 6; i++)
             if (pt_span_skip(&text, cell_names[i]) && !pt_span_reals(&text, 1, &cell[i])) cell[i] = 0;
     }
     if (cell[3] > 0) heading->box = pt_box_from_angles(cell, cell + 3);
+    if (from_experiment) pt_box_make_crystal_cell(&heading->box);
     if (heading->places[X] && heading->places[Y] && heading->places[Z]) return err->status;
     return pt_fail(
         err, PT_EDATA,

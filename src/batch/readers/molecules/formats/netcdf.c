@@ -93,6 +93,11 @@ static pt_status walk(pt_bytes *bytes, pt_contents *contents, pt_error *err) {
     if (bytes->overrun || check_variables(bytes->path, contents, err)) return err->status;
     if (!header->variables[PT_NETCDF_COORDINATES].in_records) return add_only_frame(bytes, contents, err);
 
+    for (const pt_netcdf_variable *v = header->variables; v < header->variables + PT_NETCDF_VARIABLES; v++)
+        if (v->bytes &&
+            (v->bytes > header->record_bytes || v->start - header->records_start > header->record_bytes - v->bytes))
+            return pt_fail(err, PT_EDATA, "%s: its header puts a variable outside the frames; copy or write it again",
+                           bytes->path);
     const uint64_t stored_bytes = bytes->size > header->records_start ? bytes->size - header->records_start : 0;
     const uint64_t whole = stored_bytes / header->record_bytes;
     contents->cut = whole != header->records || stored_bytes % header->record_bytes != 0;

@@ -128,6 +128,8 @@ pt_status pt_pdb_next_frame(pt_lines *lines, pt_text_frame *frame, pt_error *err
             opened = is_record(&line, "MODEL");
         } else if (starts(line.text, "TITLE") && frame->atoms == 0) {
             frame->time_ps = pt_title_time_ps(line.text);
+        } else if (starts(line.text, "EXPDTA")) {
+            frame->from_experiment = true;
         } else if (frame->bytes == 0 && is_box(&line)) {
             pt_text_frame_add(frame, line.text, POSITION_END, err);
         } else if (is_record(&line, "CONECT TER")) {
@@ -147,6 +149,7 @@ const char *pt_pdb_decode(const pt_text_frame *frame, pt_point *positions, pt_bo
     if (!parsed) return chfl_last_error();
     memcpy(positions, points, frame->atoms * sizeof *positions);
     *box = pt_chemfiles_box(parsed);
+    if (frame->from_experiment) pt_box_make_crystal_cell(box);
     chfl_free(parsed);
     return NULL;
 }

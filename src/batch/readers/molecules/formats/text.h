@@ -24,10 +24,11 @@ typedef struct pt_text_frame {
     size_t bytes, capacity;
     int64_t atoms; /* 0 after the file's last frame */
     double time_ps;
-    bool cut;        /* the file ends inside it */
-    bool open_ended; /* only the end of the file ends it, so it is cut if it has too few atoms */
-    bool shares_box; /* if it has no box, that of the first frame holds */
-    uint64_t names;  /* a hash of its atoms' and residues' names */
+    bool cut;             /* the file ends inside it */
+    bool open_ended;      /* only the end of the file ends it, so it is cut if it has too few atoms */
+    bool shares_box;      /* if it has no box, that of the first frame holds */
+    bool from_experiment; /* so its box is a crystal's cell */
+    uint64_t names;       /* a hash of its atoms' and residues' names */
 
     pt_atom_ids ids;
     bool keeps_ids;    /* every frame must have the same ones */

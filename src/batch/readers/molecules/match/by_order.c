@@ -108,18 +108,20 @@ static pt_status pair_fitted(const pt_comparison *c, pt_system *system, pt_error
     return err->status;
 }
 
-/* A list of the system's atoms states their order, and is taken at its word. */
-static pt_status check_pairs(const pt_comparison *c, const pt_system *system, pt_error *err) {
+/* Checks the record from place `first` on. A list of the system's atoms states their order, and is taken at its word.
+ */
+static pt_status check_pairs(const pt_comparison *c, const pt_system *system, int64_t first, pt_error *err) {
     bool *any_order = pt_comparison_moved_atoms(c, err);
     int64_t *theirs = pt_system_partners(system, c->record, c->atoms, err);
     if (any_order && theirs) {
         for (int64_t i = 0; i < c->atoms; i++)
             any_order[i] |= is_listed(i < c->measured ? system->select : system->fit);
-        pt_pairs pairs = pairs_of(c, system, c->record, theirs, c->atoms);
-        pairs.any_order = any_order;
+        pt_pairs pairs = pairs_of(c, system, c->record + first, theirs + first, c->atoms - first);
+        pairs.any_order = any_order + first;
         pairs.any_bonds = is_listed(system->select);
-        pt_pairs_check(&pairs, "set \"match\", write both in one order, or list the second file's atoms by index",
-                       &(bool){false}, err);
+        pt_pairs_check(
+            &pairs, "set \"match\" or, for a ligand, \"symmetry\": \"auto\"; or list the second file's atoms by index",
+            &(bool){false}, err);
     }
     free(any_order);
     free(theirs);
@@ -136,6 +138,9 @@ pt_status pt_comparison_pair_in_order(const pt_comparison *comparison, pt_system
     memset(system->partners, -1, c->scene->topology->count * sizeof *system->partners);
     for (int64_t i = 0; same_measured && i < c->measured; i++) system->partners[c->record[i]] = (int32_t)c->record[i];
     if (!same_measured) PT_TRY(pair_measured(c, system, err));
+    bool by_bonds = false;
+    if (!same_measured && c->job->auto_symmetry && !is_listed(system->select))
+        PT_TRY(pt_comparison_pair_by_bonds(c, system, &by_bonds, err));
     PT_TRY(pair_fitted(c, system, err));
-    return check_pairs(c, system, err);
+    return check_pairs(c, system, by_bonds ? c->measured : 0, err);
 }

@@ -1,0 +1,22 @@
+/* Scenes as one bond graph: their elements, and their bonds from the topology or else from the first frame. */
+#pragma once
+
+#include "batch/readers/molecules/scene.h"
+#include "pairtile/symmetry.h"
+
+/* Start it as {0}. */
+typedef struct {
+    pt_topology bonded; /* no atoms, but their count and their bonds */
+    int32_t *elements;
+    int64_t *selection, selected;
+    size_t element_capacity, selection_capacity;
+    bool has_guesses; /* some selected atom's bonds come from distances */
+} pt_bonding;
+
+/* Adds a scene's atoms after those already there, and selects some. With `across_box`, bonds may cross its box. */
+pt_status pt_bonding_add(pt_bonding *bonding, const pt_scene *scene, const int64_t *atoms, int64_t count,
+                         bool across_box, pt_error *err);
+void pt_bonding_free(pt_bonding *bonding);
+
+/* It has no weights, and points into the bonding. */
+pt_bond_graph pt_bonding_graph(const pt_bonding *bonding);

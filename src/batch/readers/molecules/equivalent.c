@@ -1,0 +1,116 @@
+/* A job's "symmetry": "auto". */
+#include "batch/readers/molecules/comparison.h"
+
+#include "batch/console/console.h"
+#include "batch/readers/molecules/bonds.h"
+#include "core/base/memory.h"
+#include "core/base/sizes.h"
+#include "core/measures/symmetry/copies.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_LISTED_GROUPS = 16, MOST_LISTED_ATOMS = 12 };
+
+/* ---- The groups ---- */
+
+static void note_group(const pt_comparison *c, const pt_symmetry_group *group) {
+    const int32_t *places = c->symmetry->table + group->start;
+    const pt_topology *topology = c->scene->topology;
+    char list[MOST_LISTED_ATOMS * 24 + 48];
+    int used = 0;
+    for (int64_t i = 0; i < pt_min(group->atoms, MOST_LISTED_ATOMS); i++) {
+        const int64_t atom = c->record[places[i]];
+        used += snprintf(list + used, sizeof list - used, " %s (%" PRId64 ")", topology->atoms[atom].name, atom);
+    }
+    used += snprintf(list + used, sizeof list - used, "%s", group->atoms > MOST_LISTED_ATOMS ? " and more" : "");
+    const pt_atom *first = &topology->atoms[c->record[places[0]]];
+    if (topology->has_residues)
+        snprintf(list + used, sizeof list - used, " in %s %" PRId32, first->residue, first->residue_number);
+    pt_note("  %" PRId32 " permutations of%s", group->order, list);
+}
+
+static void note_groups(const pt_comparison *c, bool guessed) {
+    pt_note("found %" PRId64 " group%s of equivalent atoms, by the bonds that %s %s", c->symmetry->group_count,
+            c->symmetry->group_count == 1 ? "" : "s",
+            guessed ? "distances show in the first frame of" : "are listed in",
+            guessed ? c->rows.parts[0].trajectory.path : c->scene->path);
+    for (int64_t i = 0; i < pt_min(c->symmetry->group_count, MOST_LISTED_GROUPS); i++)
+        note_group(c, &c->symmetry->groups[i]);
+    if (c->symmetry->group_count > MOST_LISTED_GROUPS) pt_note("  and more, which the result lists in /symmetry_group");
+}
+
+/* A permutation's number has a digit for each group, which picks one of its rows. */
+static pt_status multiply_groups(pt_comparison *c, pt_error *err) {
+    const pt_symmetry *symmetry = c->symmetry;
+    const pt_symmetry_group *end = symmetry->groups + symmetry->group_count;
+    int64_t count = 1;
+    for (const pt_symmetry_group *group = symmetry->groups; group < end && count <= PT_MAX_PERMUTATIONS; group++)
+        count *= group->order;
+    if (count > PT_MAX_PERMUTATIONS)
+        return pt_fail(err, PT_EDATA,
+                       "%s: the %" PRId64
+                       " groups of equivalent atoms have more than %d combinations, which is the limit; "
+                       "select fewer residues or no hydrogens, or remove \"symmetry\"",
+                       c->scene->path, symmetry->group_count, PT_MAX_PERMUTATIONS);
+    c->permutations = pt_alloc(count * c->atoms, sizeof *c->permutations, err);
+    if (!c->permutations) return PT_ENOMEM;
+    c->permutation_count = count;
+    for (int64_t number = 0; number < count; number++) {
+        int32_t *row = c->permutations + number * c->atoms;
+        for (int32_t place = 0; place < c->atoms; place++) row[place] = place;
+        int64_t digits = number;
+        for (const pt_symmetry_group *group = symmetry->groups; group < end; digits /= group++->order) {
+            const int32_t *places = symmetry->table + group->start;
+            for (int32_t i = 0; i < group->atoms; i++)
+                row[places[i]] = places[digits % group->order * group->atoms + i];
+        }
+    }
+    return PT_OK;
+}
+
+pt_status pt_comparison_find_symmetry(pt_comparison *comparison, pt_error *err) {
+    pt_comparison *c = comparison;
+    pt_bonding bonding = {0};
+    if (!pt_bonding_add(&bonding, c->scene, c->record, c->atoms, c->job->whole, err)) {
+        pt_bond_graph graph = pt_bonding_graph(&bonding);
+        graph.weights = c->weights;
+        graph.fit_weights = c->fit_weights;
+        if (!pt_symmetry_find(&graph, &c->symmetry, err)) note_groups(c, bonding.has_guesses);
+    }
+    pt_bonding_free(&bonding);
+    return err->status || c->symmetry->group_count == 0 ? err->status : multiply_groups(c, err);
+}
+
+/* ---- A ligand in another order ---- */
+
+static bool is_ligand(const pt_comparison *c) {
+    for (int64_t i = 0; i < c->measured; i++)
+        if (c->scene->topology->atoms[c->record[i]].protein || c->scene->topology->atoms[c->record[i]].nucleic)
+            return false;
+    return true;
+}
+
+pt_status pt_comparison_pair_by_bonds(const pt_comparison *comparison, pt_system *system, bool *paired, pt_error *err) {
+    const pt_comparison *c = comparison;
+    *paired = false;
+    if (!is_ligand(c) || !system->scene.topology->atoms) return PT_OK;
+    pt_bonding both = {0};
+    int64_t *atoms = pt_system_partners(system, c->record, c->measured, err);
+    int64_t *places = pt_alloc(c->measured, sizeof *places, err);
+    if (atoms && places && !pt_bonding_add(&both, c->scene, c->record, c->measured, c->job->whole, err) &&
+        !pt_bonding_add(&both, &system->scene, atoms, c->measured, c->job->whole, err)) {
+        const pt_bond_graph graph = pt_bonding_graph(&both);
+        *paired = !pt_copies_pair(&graph, places, err) && places[0] >= 0;
+        for (int64_t i = 0; *paired && i < c->measured; i++) system->partners[c->record[i]] = (int32_t)atoms[places[i]];
+    }
+    if (!*paired && !err->status)
+        pt_warn("by their bonds, the selected atoms of %s and of %s are not one and the same molecule, so they are "
+                "paired in order",
+                c->scene->path, system->scene.path);
+    pt_bonding_free(&both);
+    free(atoms);
+    free(places);
+    return err->status;
+}
