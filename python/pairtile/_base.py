@@ -104,7 +104,7 @@ class MetricEstimator(Estimator):
         else:
             items = self._fitting_table(X, least_rows)
         names = getattr(self, "feature_names_in_", None)
-        self._settle(distance_of(self.metric, self._metric_parameters(), items, names), items)
+        self._settle(distance_of(self.metric, self._metric_parameters(), X, items, names), items)
         return items
 
     def _metric_parameters(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from ._arrays import as_vector, on_host
 from ._checks import choice, count, number, positive, zero_allowed
 from ._library import TYPES, Array, lib
 from ._session import Session
+from ._symmetry import BondGraph, bond_graph_of
 
 _WITH_GAMMA = ("chi2", "hellinger", "rbf", "laplacian", "euclidean", "polynomial")
 _WITHOUT_GAMMA = ("intersection", "linear", "cosine", "tanimoto")
@@ -88,6 +89,7 @@ class Rmsd:
     fit_weights: Array | None
     fits: bool
     permutations: Array | None
+    graph: BondGraph | None
     is_settled = True
 
     def items_of(self, frames: Array) -> Array:
@@ -103,6 +105,7 @@ class Rmsd:
             no_fit=not self.fits,
             permutations=self.permutations,
             permutation_count=None if self.permutations is None else len(self.permutations),
+            symmetry=self.graph and self.graph.symmetry(session, self.weights, self.fit_weights),
         )
         return session.create("pt_problem", lib.pt_rmsd_problem_create, lib.pt_problem_destroy, items, others, options)
 
@@ -213,20 +216,23 @@ def kernel_of(
 # ---- Distances ----
 
 
-def rmsd_of(atoms: int, weights: Any = None, fit: Any = True, symmetry: Any = None) -> Rmsd:
+def rmsd_of(source: Any, atoms: int, weights: Any = None, fit: Any = True, symmetry: Any = None) -> Rmsd:
+    """`source` is the frames as the user gave them."""
     is_flag = isinstance(fit, bool | np.bool_)
+    is_auto = isinstance(symmetry, str) and symmetry == "auto"
     return Rmsd(
         weights=None if weights is None else as_vector(weights, "weights", atoms, "atoms"),
         fit_weights=None if is_flag else as_vector(fit, "fit", atoms, "atoms"),
         fits=not is_flag or bool(fit),
-        permutations=None if symmetry is None else _permutations_of(symmetry, atoms),
+        permutations=None if symmetry is None or is_auto else _permutations_of(symmetry, atoms),
+        graph=bond_graph_of(source) if is_auto else None,
     )
 
 
 def _permutations_of(symmetry: Any, atoms: int) -> Array:
     given = np.atleast_2d(on_host(symmetry))
     if given.dtype.kind not in "iu" or given.ndim != 2 or given.shape[1] != atoms:
-        raise ValueError(f"symmetry must be a list of permutations, each of the numbers from 0 to {atoms - 1}")
+        raise ValueError(f'symmetry must be "auto" or a list of permutations, each of the numbers 0 to {atoms - 1}')
     identity = np.arange(atoms)
     if len(faulty := np.flatnonzero((np.sort(given) != identity).any(axis=1))):
         raise ValueError(f"symmetry[{faulty[0]}] must name each atom from 0 to {atoms - 1} once")
@@ -243,16 +249,18 @@ def is_rmsd(metric: Any) -> bool:
     return isinstance(metric, str) and metric == "rmsd"
 
 
-def distance_of(metric: Any, parameters: Mapping[str, Any], items: Array, names: Array | None = None) -> Comparison:
+def distance_of(
+    metric: Any, parameters: Mapping[str, Any], source: Any, items: Array, names: Array | None = None
+) -> Comparison:
     """The comparison whose entries are the distance, and whose neighbours and clusters go by it."""
     if is_rmsd(metric):
         check_parameters(parameters, ("weights", "fit", "symmetry"), metric)
-        return rmsd_of(items.shape[1], **parameters)
+        return rmsd_of(source, items.shape[1], **parameters)
     if isinstance(metric, str) and metric == "minkowski":
         check_parameters(parameters, ("p",), metric)
         if (p := parameters.get("p", 2)) not in (1, 2):
             raise ValueError(f"p is {p!r}; it must be 1 or 2")
-        return distance_of(f"l{int(p)}", {}, items)
+        return distance_of(f"l{int(p)}", {}, source, items)
     channels = channels_in(metric, "metric")
     if channels is None:
         channels = [Channel(choice(metric, "metric", _DISTANCES | {"minkowski": "", "rmsd": ""}), gamma=1.0)]

@@ -119,7 +119,7 @@ def pairwise_distances(
 ) -> Any:
     """The distance from each row of X to each row of Y, or of X. With `metric="rmsd"` the rows are frames."""
     rows, columns = _sets(X, Y, as_frames if is_rmsd(metric) else as_table)
-    distance = distance_of(metric, kwds, columns.array, _column_names(X))
+    distance = distance_of(metric, kwds, X, columns.array, _column_names(X))
     return _matrix(distance, rows, columns, (X, Y), out, Resources(backend, n_jobs, verbose))
 
 
@@ -139,7 +139,8 @@ def rmsd(
 
     Frames are an array of frames × atoms × 3, an MDAnalysis AtomGroup or Universe, or an MDTraj Trajectory. A reference
     of atoms × 3 gives a vector. `fit` is True, False, or a flag or a weight for each atom, to fit on other atoms than
-    those measured. `symmetry` lists permutations of equivalent atoms, over which the least RMSD is taken.
+    those measured. `symmetry` lists permutations of equivalent atoms, over which the least RMSD is taken. With "auto"
+    they come from the bonds of `frames`; past 10,000 permutations a search finds a local minimum.
     """
     rows = columns = Named(as_frames(frames, "frames"), "frames")
     is_single = False
@@ -147,7 +148,7 @@ def rmsd(
         coordinates = coordinates_of(reference, "reference")
         is_single = coordinates.ndim == 2
         columns = Named(as_frames(coordinates[None] if is_single else coordinates, "reference"), "reference")
-    comparison = rmsd_of(rows.array.shape[1], weights, fit, symmetry)
+    comparison = rmsd_of(frames, rows.array.shape[1], weights, fit, symmetry)
     resources = Resources(backend, n_jobs, verbose)
     if not is_single:
         return _matrix(comparison, rows, columns, (frames, reference), out, resources)

@@ -90,7 +90,8 @@ def test_estimators_take_frames(frames):
         ({"weights": -np.ones(11)}, "weights must hold finite numbers of 0 or more"),
         ({"fit": np.zeros(11)}, "fit is all zero"),
         ({"fit": np.arange(11)[:4]}, "fit has shape"),
-        ({"symmetry": "auto"}, "symmetry must be a list of permutations"),
+        ({"symmetry": "auto"}, "needs bonds; give the frames as an MDAnalysis or MDTraj object"),
+        ({"symmetry": "all"}, 'symmetry must be "auto" or a list of permutations'),
         ({"symmetry": [[0] * 11]}, r"symmetry\[0\] must name each atom"),
     ],
 )
