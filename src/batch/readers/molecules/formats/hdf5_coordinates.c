@@ -3,6 +3,7 @@
 #include "batch/readers/molecules/formats/coordinate_array.h"
 #include "batch/readers/molecules/formats/format.h"
 #include "batch/readers/molecules/formats/units.h"
+#include "batch/readers/tables/hdf5_library.h"
 #include "core/base/memory.h"
 
 #include <hdf5.h>
@@ -89,7 +90,7 @@ pt_status pt_hdf5_coordinates_scale(const pt_array_file *file, pt_contents *cont
     if (!name) return PT_ENOMEM;
     const pt_shard shard = pt_shard_from_text(name);
     H5E_BEGIN_TRY {
-        const hid_t source = H5Fopen(shard.file, H5F_ACC_RDONLY, H5P_DEFAULT);
+        const hid_t source = pt_hdf5_try_file(shard.file);
         const declaration own = declared_by(source, shard.dataset);
         const double size =
             own.unit[0] ? pt_length_unit_angstrom(own.unit) : inherited_unit(source, (char *)shard.dataset);
@@ -131,7 +132,7 @@ static herr_t note_dataset(hid_t group, const char *name, const H5L_info_t *link
 pt_status pt_hdf5_coordinates_advise(const char *path, pt_error *err) {
     if (strstr(path, ":/")) return PT_OK;
     H5E_BEGIN_TRY {
-        const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+        const hid_t file = pt_hdf5_try_file(path);
         survey found = {0};
         H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note_dataset, &found);
         if (found.datasets > 1 && found.positions[0])
@@ -150,7 +151,7 @@ pt_status pt_hdf5_coordinates_advise(const char *path, pt_error *err) {
 bool pt_hdf5_has_dataset(const char *path, const char *dataset) {
     bool found;
     H5E_BEGIN_TRY {
-        const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT), opened = H5Dopen2(file, dataset, H5P_DEFAULT);
+        const hid_t file = pt_hdf5_try_file(path), opened = H5Dopen2(file, dataset, H5P_DEFAULT);
         found = opened >= 0;
         release(opened), release(file);
     }
