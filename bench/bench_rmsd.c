@@ -1,6 +1,7 @@
 /* Times the RMSD arithmetic alone, on one tile whose slabs are ready, and prints one line of JSON.
- * Usage: bench_rmsd BACKEND FRAMES ATOMS [THREADS [ROWS [plain|unfitted|apart|symmetry [TOLERANCE]]]]
+ * Usage: bench_rmsd BACKEND FRAMES ATOMS [THREADS [ROWS [plain|unfitted|apart|symmetry|groups [TOLERANCE]]]]
  * The tile is ROWS × FRAMES, square by default. `apart` fits on every other atom; `symmetry` tries 8 permutations.
+ * `groups` searches a swap for every 15 atoms, about as many as a protein's heavy atoms have.
  * A tolerance in Å asks for the fast measure. */
 #include "bench/chain.h"
 #include "core/base/clock.h"
@@ -25,8 +26,25 @@ typedef struct {
     pt_rmsd_spec spec;
     double *records, *weights; /* the rows' frames, then the columns'; the weights, then the fit's */
     int32_t *permutations;
+    pt_symmetry *symmetry;
     pt_buffer uploaded, slabs[2], values, scratch;
 } bench;
+
+/* A chain of unlike atoms, with a pair of like ones on every thirteenth. */
+static pt_status find_groups(bench *b, pt_error *err) {
+    int32_t *elements = pt_alloc(3 * b->atoms, sizeof *elements, err);
+    if (!elements) return PT_ENOMEM;
+    int32_t *bonds = elements + b->atoms;
+    for (int32_t i = 0, stem = 0; i < b->atoms; i++) {
+        bonds[2 * i] = i, bonds[2 * i + 1] = stem;
+        elements[i] = i % 15 < 13 ? 10 + i : 6;
+        if (i % 15 < 13) stem = i;
+    }
+    const pt_bond_graph graph = {sizeof graph, b->atoms, elements, .bond_count = b->atoms, .bonds = bonds};
+    if (!pt_symmetry_find(&graph, &b->symmetry, err)) b->spec.symmetry = *b->symmetry;
+    free(elements);
+    return err->status;
+}
 
 static pt_status describe(bench *b, pt_error *err) {
     b->records = pt_alloc((b->rows + b->columns) * b->atoms, 3 * sizeof(double), err);
@@ -44,8 +62,11 @@ static pt_status describe(bench *b, pt_error *err) {
         make_permutations(b->permutations, b->atoms);
         b->spec.permutations = b->permutations;
         b->spec.permutation_count = CHAIN_PERMUTATIONS;
+    } else if (!strcmp(b->mode, "groups")) {
+        PT_TRY(find_groups(b, err));
     } else if (strcmp(b->mode, "plain") != 0) {
-        return pt_fail(err, PT_EUSAGE, "there is no mode \"%s\"; use plain, unfitted, apart or symmetry", b->mode);
+        return pt_fail(err, PT_EUSAGE, "there is no mode \"%s\"; use plain, unfitted, apart, symmetry or groups",
+                       b->mode);
     }
     if (b->tolerance > 0 && pt_rmsd_can_be_fast(&b->spec)) {
         b->spec.sample = b->records;
@@ -121,6 +142,7 @@ static void run(bench *b, pt_error *err) {
     free(b->records);
     free(b->weights);
     free(b->permutations);
+    pt_symmetry_free(b->symmetry);
 }
 
 int main(int argc, char **argv) {

@@ -47,17 +47,26 @@ def _kinds_of(atoms: Any) -> list[str]:
     ]
 
 
+def _without_disulfides(bonds: Any, names: Any) -> Array:
+    """Like chains then do not trade places, whether or not one joins them."""
+    pairs = np.array(bonds, np.int32).reshape(-1, 2)
+    return np.ascontiguousarray(pairs[(np.array(names)[pairs] != "SG").any(axis=1)])
+
+
 def _from_mdanalysis(group: Any) -> tuple[Any, Any, Any, Any]:
     atoms = group.universe.atoms
     numbers = {"": 0, "H": 1, "D": 1}
     elements = [numbers.setdefault(kind, len(numbers)) for kind in _kinds_of(atoms)]
-    return elements, atoms.bonds.indices if hasattr(atoms, "bonds") else [], group.indices, atoms.resindices
+    bonds = atoms.bonds.indices if hasattr(atoms, "bonds") else []
+    names = atoms.names if hasattr(atoms, "names") else [""] * len(atoms)
+    return elements, _without_disulfides(bonds, names), group.indices, atoms.resindices
 
 
 def _from_mdtraj(topology: Any) -> tuple[Any, Any, Any, Any]:
     elements = [atom.element.number if atom.element else 0 for atom in topology.atoms]
     bonds = [(first.index, second.index) for first, second in topology.bonds]
-    return elements, bonds, range(topology.n_atoms), [atom.residue.index for atom in topology.atoms]
+    names, residues = [atom.name for atom in topology.atoms], [atom.residue.index for atom in topology.atoms]
+    return elements, _without_disulfides(bonds, names), range(topology.n_atoms), residues
 
 
 def bond_graph_of(source: Any) -> BondGraph:
@@ -72,9 +81,7 @@ def bond_graph_of(source: Any) -> BondGraph:
             'symmetry="auto" needs bonds; give the frames as an MDAnalysis or MDTraj object with a topology, or list '
             "the permutations"
         )
-    graph = BondGraph(
-        np.array(elements, np.int32), np.array(bonds, np.int32, order="C").reshape(-1, 2), np.array(selection, np.int64)
-    )
+    graph = BondGraph(np.array(elements, np.int32), bonds, np.array(selection, np.int64))
     # A PDB file often has only a few of its bonds. An atom that is alone in its residue may be an ion.
     needs_bond = (graph.elements != 0) & (np.bincount(residues)[residues] > 1)
     needs_bond[graph.bonds] = False

@@ -65,7 +65,7 @@ static const pt_field job_fields[] = {
     {KEY("whole", boolean, rmsd.whole), RMSD_JOBS, .preset = "false",
      .help = "Makes whole the molecules that the periodic box has split."},
     {KEY("symmetry", symmetry, rmsd), RMSD_JOBS,
-     .help = "Equivalent atoms, from the bonds or by topology index. All products of the permutations, at most 10,000, are tried."},
+     .help = "Equivalent atoms, from the bonds or by topology index. The least RMSD over their permutations is kept."},
     {KEY("refit", boolean, rmsd.refit), RMSD_JOBS, .preset = "true",
      .help = "Fits again for each permutation. With `false`, one fit serves them all."},
     {KEY("reference", reference, rmsd.reference), RMSD_JOBS, .help = "Makes the matrix frames × reference frames."},

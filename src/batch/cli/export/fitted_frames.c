@@ -123,18 +123,11 @@ static void find_centroid(const pt_rmsd_spec *spec, pt_point *points, pt_point c
 
 /* Moves `count` points so that the fitted ones lie best on the target's, under the permutation that the RMSD chose. */
 static void superpose(const pt_rmsd_spec *spec, pt_point *target, pt_point *points, int64_t count) {
-    int32_t best = 0;
-    if (spec->permutations && spec->refit) pt_rmsd_pair(spec, *target, *points, &best, NULL);
     pt_point to, from, a, b;
+    double rotation[9];
     find_centroid(spec, target, to);
     find_centroid(spec, points, from);
-    double covariance[9] = {0}, rotation[9];
-    for (int64_t i = 0; i < spec->atoms; i++) {
-        pt_point_subtract(target[i], to, a);
-        pt_point_subtract(points[best ? spec->permutations[best * spec->atoms + i] : i], from, b);
-        for (int e = 0; e < 9; e++) covariance[e] += spec->fit_weights[i] * a[e / 3] * b[e % 3];
-    }
-    pt_rotation_by_jacobi(covariance, rotation);
+    pt_rmsd_pair_rotation(spec, *target, *points, rotation);
     for (int64_t i = 0; i < count; i++) {
         pt_point_subtract(points[i], from, b);
         pt_apply3(rotation, b, a);

@@ -35,7 +35,11 @@ typedef struct {
     pt_error *err;
 } part;
 
+static bool is_cysteine_sulfur(const pt_atom *atom) { return atom->protein && pt_is_one_of(atom->name, "SG"); }
+
+/* A disulfide is left out, so that like chains do not trade places whether or not one joins them. */
 static pt_status add_bond(const part *p, int64_t a, int64_t b) {
+    if (is_cysteine_sulfur(&p->topology->atoms[a]) && is_cysteine_sulfur(&p->topology->atoms[b])) return PT_OK;
     if (p->elements[a] == LEFT_OUT || p->elements[b] == LEFT_OUT) return PT_OK;
     return pt_topology_add_bond(p->bonded, p->offset + a, p->offset + b, p->err);
 }
@@ -72,13 +76,12 @@ typedef struct {
 
 static double radius_of(int32_t element) { return radii[element] ? radii[element] : metal_radius; }
 
-/* Amino acids join each other only by their backbones and their sulfurs, however close a model puts the rest. */
+/* Amino acids join each other only by their backbones, however close a model puts the rest. */
 static bool may_link(const pt_atom *a, const pt_atom *b) {
     if (a->water || b->water) return false;
     if (!pt_is_amino_acid_name(a->residue) || !pt_is_amino_acid_name(b->residue)) return true;
-    const bool peptide = (pt_is_one_of(a->name, "C") && pt_is_one_of(b->name, "N")) ||
-                         (pt_is_one_of(a->name, "N") && pt_is_one_of(b->name, "C"));
-    return peptide || (a->element[0] == 'S' && b->element[0] == 'S');
+    return (pt_is_one_of(a->name, "C") && pt_is_one_of(b->name, "N")) ||
+           (pt_is_one_of(a->name, "N") && pt_is_one_of(b->name, "C"));
 }
 
 static bool consider(void *self, int32_t other, double distance) {

@@ -154,6 +154,7 @@ void pt_comparison_free(pt_comparison *comparison) {
 
 pt_rmsd_spec pt_comparison_spec(const pt_comparison *comparison) {
     const pt_job_rmsd *job = comparison->job;
+    const bool is_searched = comparison->symmetry && comparison->symmetry->group_count && !comparison->permutations;
     return (pt_rmsd_spec){.atoms = comparison->atoms,
                           .weights = comparison->weights,
                           .fit_weights =
@@ -161,6 +162,7 @@ pt_rmsd_spec pt_comparison_spec(const pt_comparison *comparison) {
                           .permutations = comparison->permutations,
                           .permutation_count = comparison->permutation_count,
                           .refit = job->refit,
+                          .symmetry = is_searched ? *comparison->symmetry : (pt_symmetry){0},
                           .precision = PT_FLOAT64};
 }
 

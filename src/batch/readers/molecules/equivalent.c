@@ -6,6 +6,7 @@
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
 #include "core/measures/symmetry/copies.h"
+#include "kernels/rmsd/groups/symmetry.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -41,33 +42,25 @@ static void note_groups(const pt_comparison *c, bool guessed) {
     if (c->symmetry->group_count > MOST_LISTED_GROUPS) pt_note("  and more, which the result lists in /symmetry_group");
 }
 
-/* A permutation's number has a digit for each group, which picks one of its rows. */
-static pt_status multiply_groups(pt_comparison *c, pt_error *err) {
-    const pt_symmetry *symmetry = c->symmetry;
-    const pt_symmetry_group *end = symmetry->groups + symmetry->group_count;
-    int64_t count = 1;
-    for (const pt_symmetry_group *group = symmetry->groups; group < end && count <= PT_MAX_PERMUTATIONS; group++)
-        count *= group->order;
-    if (count > PT_MAX_PERMUTATIONS)
-        return pt_fail(err, PT_EDATA,
-                       "%s: the %" PRId64
-                       " groups of equivalent atoms have more than %d combinations, which is the limit; "
-                       "select fewer residues or no hydrogens, or remove \"symmetry\"",
-                       c->scene->path, symmetry->group_count, PT_MAX_PERMUTATIONS);
-    c->permutations = pt_alloc(count * c->atoms, sizeof *c->permutations, err);
-    if (!c->permutations) return PT_ENOMEM;
-    c->permutation_count = count;
-    for (int64_t number = 0; number < count; number++) {
-        int32_t *row = c->permutations + number * c->atoms;
-        for (int32_t place = 0; place < c->atoms; place++) row[place] = place;
-        int64_t digits = number;
-        for (const pt_symmetry_group *group = symmetry->groups; group < end; digits /= group++->order) {
-            const int32_t *places = symmetry->table + group->start;
-            for (int32_t i = 0; i < group->atoms; i++)
-                row[places[i]] = places[digits % group->order * group->atoms + i];
-        }
-    }
+static pt_status check_search(const pt_comparison *c, pt_error *err) {
+    if (c->job->gradients)
+        return pt_fail(err, PT_EJOB,
+                       "\"gradients\" needs at most %d permutations, and the %" PRId64
+                       " groups of equivalent atoms have more; select fewer atoms, or remove \"symmetry\"",
+                       PT_MAX_PERMUTATIONS, c->symmetry->group_count);
+    const pt_rmsd_spec spec = pt_comparison_spec(c);
+    PT_TRY(pt_rmsd_check_search(&spec, err));
+    pt_note("they have more than %d permutations, so each group's best is chosen under the fit", PT_MAX_PERMUTATIONS);
     return PT_OK;
+}
+
+/* Lists the groups' products, unless they are too many. */
+static pt_status multiply_groups(pt_comparison *c, pt_error *err) {
+    c->permutation_count = pt_symmetry_permutation_count(c->symmetry);
+    if (c->permutation_count == 0) return check_search(c, err);
+    c->permutations = pt_alloc(c->permutation_count * c->atoms, sizeof *c->permutations, err);
+    if (c->permutations) pt_symmetry_multiply(c->symmetry, c->permutations);
+    return err->status;
 }
 
 pt_status pt_comparison_find_symmetry(pt_comparison *comparison, pt_error *err) {
