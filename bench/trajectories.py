@@ -84,3 +84,6 @@ def measure(folder: Path, peers: bool) -> Iterator[Row]:
         seconds = cpu_seconds(folder, *command, answers="C-alpha\nC-alpha\n")
         difference = np.abs(10 * np.loadtxt(folder / "a.xvg")[:, 1] - ours).max()
         yield Row(work, "gmx rms -nopbc", seconds, "s", note=f"differs from pairtile by {difference:.0e} Å")
+    last = f"select=index {50000 - RESIDUES} to 49999"
+    seconds = cpu_seconds(folder, program("pairtile"), "run", job, "--set", last)
+    yield Row(work, "pairtile, as many atoms at the frames' end", seconds, "s", note="so all must be unpacked")

@@ -59,7 +59,7 @@ def test_an_atom_stays_in_its_selection(tmp_path):
 
 def test_a_reference_in_another_order_is_paired_by_its_bonds(tmp_path):
     labels = [(f"{ELEMENTS[atom]}{i}", "UNL", 1) for i, atom in enumerate(SHUFFLE)]
-    files = [write(tmp_path / "b.mol2", shuffled_mol2_text(SHAPE)), {"file": "b.pdb", "topology": "b.pdb"}]
+    files = [write(tmp_path / "b.mol2", shuffled_mol2_text(SHAPE)), "b.pdb"]
     write(tmp_path / "b.pdb", pdb_text([SHAPE.round(3)[SHUFFLE]], labels))
     keys = {"reference": files, "fit": False}
     result = run(tmp_path, job(write(tmp_path / "a.sdf", sdf_text(POSES)), symmetry="auto", **keys))

@@ -132,6 +132,14 @@ def test_positions_boxes_and_times(tmp_path):
     assert [".npy" in line for line in warnings_of(result)] == [True]  # only the reference has no box
 
 
+def test_a_netcdf_header_that_points_past_its_frames_is_refused(tmp_path):
+    split_chain(tmp_path)[1].save(str(tmp_path / "a.nc"))
+    data = (tmp_path / "a.nc").read_bytes()
+    start = data.index(b"\0\0\0\x05\0\0\0\x84") + 8  # after the coordinates' type and their 132 bytes a frame
+    damaged = write(tmp_path / "b.nc", data[:start] + b"\0\0\0\1" + data[start + 4 :])
+    assert "outside the frames" in refused(tmp_path, job(damaged), 65)
+
+
 def test_an_h5md_file_with_fixed_steps_and_two_groups(tmp_path):
     with h5py.File(tmp_path / "a.h5md", "w") as file:
         file.create_group("h5md")

@@ -33,8 +33,9 @@ typedef struct {
     bool expects_differences, serves_others;
 } topology_rule;
 
-static topology_rule rule_of(const pt_frames *frames, const pt_job_frames *wanted, pt_match match) {
-    topology_rule rule = {.expects_differences = match != PT_MATCH_ORDER};
+static topology_rule rule_of(const pt_frames *frames, const pt_job_rmsd *job, const pt_job_frames *wanted) {
+    topology_rule rule = {.expects_differences =
+                              job->match != PT_MATCH_ORDER || (job->auto_symmetry && !wanted->topology)};
     for (size_t i = 0; i < frames->part_count; i++) {
         const pt_job_trajectory *entry = &wanted->trajectories.values[i];
         rule.expects_differences |= !wanted->topology && has_own_atoms(entry);
@@ -77,7 +78,7 @@ static pt_status list_parts(pt_frames *frames, const pt_job_rmsd *job, const pt_
     for (size_t i = 0; i < frames->part_count; i++)
         frames->parts[i].trajectory =
             (pt_trajectory){.path = entries[i].path, .format = pt_molecular_format_of(entries[i].path)};
-    const topology_rule rule = rule_of(frames, wanted, job->match);
+    const topology_rule rule = rule_of(frames, job, wanted);
     for (size_t i = 0; i < frames->part_count; i++) {
         pt_system system = {.topology_path = topology_of(frames, wanted, rule, i),
                             .select = if_given(&entries[i].select),

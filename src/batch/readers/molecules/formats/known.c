@@ -105,7 +105,7 @@ pt_status pt_topology_read(const char *path, pt_topology *topology, pt_error *er
                        path);
     if (format->read_topology(topology, err)) return err->status;
     if (topology->count == 0)
-        return pt_fail(err, PT_EDATA, "%s: found no atoms; check that this is a %s file", path, format->name);
+        return pt_fail(err, PT_EDATA, "%s: found no atoms; check that its format is %s", path, format->name);
     pt_topology_complete(topology);
     return PT_OK;
 }
@@ -119,6 +119,6 @@ pt_status pt_contents_scan(const char *path, const pt_molecular_format *format, 
                        path);
     if (contents->without_positions)
         return pt_fail(err, PT_EDATA, "%s: no frame has positions, only velocities or forces; give one that has", path);
-    return pt_fail(err, PT_EDATA, "%s: found no complete frame with atoms; check that this is a %s file", path,
+    return pt_fail(err, PT_EDATA, "%s: found no complete frame with atoms; check that its format is %s", path,
                    format->name);
 }
