@@ -57,7 +57,9 @@ static pt_status read_positions(pt_lines *lines, number_columns columns, int64_t
 /* Without its own angles, a box takes the topology's. There is none if those are unknown too. */
 static bool read_box(const pt_line *line, number_columns columns, pt_text_frame *frame) {
     double cell[LONGEST_LINE];
-    const int count = read_numbers(line, columns, cell);
+    int count = read_numbers(line, columns, cell);
+    pt_span rest = pt_span_of(line);
+    if (count < 0 && pt_span_reals(&rest, 3, cell) && rest.length == 0) count = 3; /* MDTraj adds blanks */
     if (count != 3 && count != CELL_NUMBERS) return false;
     const double *degrees = count == CELL_NUMBERS ? cell + 3 : frame->told.box_degrees;
     if (degrees[0] > 0) frame->box = pt_box_from_angles(cell, degrees);
