@@ -60,7 +60,8 @@ def histograms(folder: Path, peers: bool) -> Iterator[Row]:
 def train(folder: Path, pictures: Bytes, classes: Bytes, device_gib: int = 0) -> tuple[float, str]:
     test, truth = images("t10k")
     paths = [folder / name for name in ("features", "classes", "test", "truth")]
-    for array, path in zip((features(pictures), classes, features(test), truth), paths, strict=True):
+    arrays: list[NDArray[Any]] = [features(pictures), classes, features(test), truth]
+    for array, path in zip(arrays, paths, strict=True):
         array.tofile(path)
     command = [program("bench_svm"), "cuda", *map(str, (device_gib, 784, GAMMA, C, *paths))]
     got = json.loads(subprocess.check_output(command))

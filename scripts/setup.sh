@@ -11,7 +11,7 @@ packages=(build-essential ca-certificates cmake curl git ninja-build pkg-config 
 requirements=scripts/requirements.txt
 if [[ ${1:-} == --tests ]]; then
     packages+=(clang clang-format clang-tidy libclang-rt-dev libomp-dev python3-dev shellcheck
-        hdf5-tools libsvm-tools locales time slurm-wlm munge)
+        hdf5-tools iproute2 libsvm-tools locales time slurm-wlm munge)
     requirements=tests/requirements.txt
 fi
 

@@ -2,6 +2,7 @@
 #include "batch/readers/loading.h"
 
 #include "batch/console/console.h"
+#include "batch/readers/node_memory.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
 
@@ -139,11 +140,10 @@ static pt_status load_into_scratch(pt_items *items, const pt_team *team, int thr
 
 static pt_status load_into_memory(pt_items *items, const pt_team *team, int threads, pt_decoder decoder,
                                   pt_error *err) {
-    items->memory = pt_alloc_buffer(items->count * items->record_bytes, err);
+    const pt_node_memory memory = pt_node_memory_create(team, items->count * items->record_bytes, err);
+    items->memory = memory.data;
     if (items->memory) decode_share(items, team, threads, decoder, err);
-    if (pt_agree(team, err)) return err->status;
-    pt_team_gather_shares(team, (char *)items->memory, items->count, items->record_bytes);
-    return PT_OK;
+    return pt_node_memory_gather(memory, team, items->count, items->record_bytes, err);
 }
 
 pt_status pt_items_load(pt_items *items, const pt_team *team, pt_space *space, pt_decoder decoder, pt_error *err) {
@@ -188,6 +188,6 @@ void pt_items_free(pt_items *items) {
         free(scratch->path);
     }
     free(scratch);
-    free((void *)items->memory);
+    pt_node_memory_free((void *)items->memory);
     *items = (pt_items){0};
 }
