@@ -3,6 +3,7 @@
 
 import argparse
 import dataclasses
+import importlib.util
 import json
 import shutil
 import sys
@@ -16,6 +17,7 @@ import cpu_kernels
 import fashion
 import gpu_kernels
 import memory
+import python_package
 import rmsd
 import svm
 from measuring import Row
@@ -43,6 +45,11 @@ GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "small-call": (cpu_kernels.small_call, False),
     "memory": (memory.on_cpu, False),
     "gpu-memory": (memory.on_gpu, True),
+    "python-iris": (python_package.iris, False),
+    "python-digits": (python_package.digits, False),
+    "python-fashion": (python_package.fashion, False),
+    "python-chi2": (python_package.chi2, False),
+    "python-search": (python_package.search, False),
     "hard-frames": (analysis.hard_frames, False),
 }
 
@@ -71,6 +78,9 @@ def main() -> None:
             measure, needs_gpu = GROUPS[name]
             if needs_gpu and not shutil.which("nvidia-smi"):
                 print(f"skipped {name}: this machine has no GPU", file=sys.stderr)
+                continue
+            if name.startswith("python-") and not importlib.util.find_spec("pairtile"):
+                print(f"skipped {name}: the Python package is not installed", file=sys.stderr)
                 continue
             with tempfile.TemporaryDirectory(dir=scratch) as folder:
                 for row in measure(Path(folder), not arguments.no_peers):

@@ -35,6 +35,8 @@ struct pt_measure {
     void (*compute)(const pt_measure *measure, const pt_block *block);
 
     void (*destroy)(pt_measure *measure);
+
+    bool reads_records; /* a slab is just its records, so on a CPU those in memory serve as they lie */
 };
 
 static inline void pt_measure_destroy(pt_measure *measure) {

@@ -217,7 +217,7 @@ static void prepare(const pt_measure *measure, const void *records, int64_t coun
 
 static void compute(const pt_measure *measure, const pt_block *block) {
     const char *rows = block->row_slab, *columns = block->column_slab;
-#pragma omp parallel for num_threads(measure->device->threads) schedule(dynamic)
+#pragma omp parallel for num_threads(measure->device->threads) schedule(dynamic, pt_ceil_div(64, block->columns))
     for (int64_t i = 0; i < block->rows; i++)
         for (int64_t j = block->diagonal ? i : 0; j < block->columns; j++)
             pt_real_set(measure->precision, block->planes[PT_VALUES], i * block->columns + j,
@@ -229,6 +229,7 @@ pt_status pt_reference_measure_features(pt_device *device, const pt_feature_spec
                                         pt_error *err) {
     *measure = pt_feature_measure_create(device, spec, err);
     if (!*measure) return PT_ENOMEM;
+    (*measure)->reads_records = true;
     (*measure)->slab_bytes = slab_bytes;
     (*measure)->scratch_bytes = scratch_bytes;
     (*measure)->prepare = prepare;

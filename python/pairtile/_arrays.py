@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 from ._library import TYPES, Array
@@ -35,7 +36,7 @@ def on_host(array: Any) -> Any:
 
 def readable(array: Array, name: str) -> Array:
     """The array itself if the core reads its type, and else a copy that it does."""
-    if array.dtype in TYPES:
+    if array.dtype in TYPES or issparse(array):
         return array
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{name} holds {array.dtype}; it must hold real numbers")
@@ -53,14 +54,22 @@ def check_unmasked(array: Any, name: str) -> None:
 
 
 def as_table(array: Any, name: str) -> Array:
-    """Items × features. The core checks the values."""
+    """Items × features: an array, or a CSR matrix. The core checks the values."""
     if is_plain_table(array):
         return array  # type: ignore[no-any-return]
     check_unmasked(array, name)
     try:
-        return readable(check_array(on_host(array), ensure_all_finite=False, input_name=name), name)
+        return readable(
+            check_array(on_host(array), accept_sparse="csr", ensure_all_finite=False, input_name=name), name
+        )
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
+
+
+def column_names(table: Any) -> Any:
+    """A data frame's, if they are all text; else None."""
+    names = list(getattr(table, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
 
 
 def as_vector(values: Any, name: str, length: int, each: str) -> Array:
@@ -91,7 +100,7 @@ def as_output(out: Any, shape: tuple[int, ...], inputs: tuple[Array, ...]) -> An
         raise ValueError("out must be a writable array of NumPy, PyTorch or CuPy")
     if tuple(out.shape) != shape or not (out.is_floating_point() if is_tensor else out.dtype.kind == "f"):
         raise ValueError(f"out is {tuple(out.shape)} of {out.dtype}; it must be {shape} of floats")
-    if isinstance(target, np.ndarray) and any(np.may_share_memory(target, array) for array in inputs):
+    if isinstance(target, np.ndarray) and any(np.may_share_memory(target, a) for a in inputs if not issparse(a)):
         raise ValueError("out overlaps an input; give it an array of its own")
     return target
 

@@ -44,16 +44,21 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_comparison")
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
     def _resources(self, beside: Any = None) -> Resources:
         return Resources(self.backend, self.n_jobs, self.verbose, gpu_of(beside))
 
     def _fitting_table(self, X: Any, least_rows: int = 1) -> Array:
         check_unmasked(X, "X")
-        return readable(validate_data(self, on_host(X), ensure_min_samples=least_rows), "X")
+        return readable(validate_data(self, on_host(X), accept_sparse="csr", ensure_min_samples=least_rows), "X")
 
     def _table_and_targets(self, X: Any, y: Any) -> tuple[Array, Array]:
         check_unmasked(X, "X")
-        table, targets = validate_data(self, on_host(X), on_host(y))
+        table, targets = validate_data(self, on_host(X), on_host(y), accept_sparse="csr")
         return readable(table, "X"), targets
 
     def _later_table(self, X: Any) -> Array:
@@ -62,7 +67,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if is_plain_table(X) and X.shape[1] == self.n_features_in_ and not hasattr(self, "feature_names_in_"):
             return cast(Array, X)
         check_unmasked(X, "X")
-        return readable(validate_data(self, on_host(X), reset=False), "X")
+        return readable(validate_data(self, on_host(X), accept_sparse="csr", reset=False), "X")
 
     def _settle(self, comparison: Comparison, items: Array) -> None:
         """Keeps the comparison, with any gamma that is learnt from the items."""

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, issparse
 from sklearn.base import ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -163,9 +163,11 @@ class HDBSCAN(_Clusterer):
         if "centroid" in _CENTERS[self.store_centers]:
             members = np.flatnonzero(self.labels_ >= 0)
             weights = csr_matrix(
-                (self.probabilities_[members], (self.labels_[members], members)), (len(self.cluster_sizes_), len(items))
+                (self.probabilities_[members], (self.labels_[members], members)),
+                (len(self.cluster_sizes_), items.shape[0]),
             )
-            self.centroids_ = weights @ items / np.asarray(weights.sum(axis=1))
+            sums = weights @ items
+            self.centroids_ = (sums.toarray() if issparse(sums) else sums) / np.asarray(weights.sum(axis=1))
 
     def dbscan_clustering(self, cut_distance: float, min_cluster_size: int = 5) -> Array:
         """The labels of DBSCAN* with this radius, from the fitted tree."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from ._arrays import as_vector, on_host
 from ._checks import choice, count, number, positive, zero_allowed
@@ -158,10 +159,18 @@ def _gamma_of(channel: Channel, table: Array, columns: range | Array) -> float |
     if channel.kernel in _WITHOUT_GAMMA:
         return 1.0
     if rule == "scale":
-        with np.errstate(all="ignore"):  # the core names the row that is not finite
-            variance = float(table[:, _as_index(columns)].var(dtype=np.float64))
+        variance = _variance(table[:, _as_index(columns)])
         return 1 / (len(columns) * variance) if 0 < variance < math.inf else 1.0
     return rule if rule == "mean" else 1 / len(columns)
+
+
+def _variance(table: Any) -> float:
+    with np.errstate(all="ignore"):  # the core names the row that is not finite
+        if not issparse(table):
+            return float(table.var(dtype=np.float64))
+        table.sum_duplicates()  # of a slice, which is a copy
+        values, cells = table.data.astype(np.float64), math.prod(table.shape)
+        return float((values @ values - values.sum() ** 2 / cells) / cells)
 
 
 def _as_index(columns: range | Array) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import as_output, as_table, gpu_of, is_from
+from ._arrays import as_output, as_table, column_names, gpu_of, is_from
 from ._checks import choice
 from ._comparisons import (
     KERNELS,
@@ -53,14 +53,9 @@ def _sets(X: Any, Y: Any, convert: Any) -> tuple[Named, Named]:
     rows = Named(convert(X, "X"), "X")
     if Y is None or Y is X:
         return rows, rows
-    if None not in (names := [_column_names(X), _column_names(Y)]) and names[0] != names[1]:
+    if None not in (names := [column_names(X), column_names(Y)]) and names[0] != names[1]:
         raise ValueError("X and Y have different column names, or another order of them; select the same from each")
     return rows, Named(convert(Y, "Y"), "Y")
-
-
-def _column_names(table: Any) -> Any:
-    names = list(getattr(table, "columns", ()))
-    return names if names and all(isinstance(name, str) for name in names) else None
 
 
 def pairwise_kernels(
@@ -89,7 +84,7 @@ def pairwise_kernels(
     if parameters.get("gamma", 0) is None:
         parameters["gamma"] = "auto"
     if channels:
-        kernel = kernel_of(channels, columns.array, _column_names(X), tolerance=tolerance, **parameters)
+        kernel = kernel_of(channels, columns.array, column_names(X), tolerance=tolerance, **parameters)
     elif metric == "additive_chi2":
         kernel = kernel_of([Channel("chi2", gamma=1.0)], columns.array, tolerance=tolerance)
         kernel = replace(kernel, combine=lib.PT_COMBINE_DISTANCE)
@@ -119,7 +114,7 @@ def pairwise_distances(
 ) -> Any:
     """The distance from each row of X to each row of Y, or of X. With `metric="rmsd"` the rows are frames."""
     rows, columns = _sets(X, Y, as_frames if is_rmsd(metric) else as_table)
-    distance = distance_of(metric, kwds, X, columns.array, _column_names(X))
+    distance = distance_of(metric, kwds, X, columns.array, column_names(X))
     return _matrix(distance, rows, columns, (X, Y), out, Resources(backend, n_jobs, verbose))
 
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix, issparse
 
-from ._arrays import empty_beside, gpu_address, gpu_of, precision_of, takes_matrices, upload
+from ._arrays import empty_beside, gpu_address, gpu_of, precision_of, readable, takes_matrices, upload
 from ._comparisons import Comparison
 from ._library import TYPES, Array, copy_of, ffi, lib
 from ._session import Resources, Session
@@ -17,6 +18,12 @@ class Named:
 
     array: Array
     name: str
+
+
+def _terms_a_pair(items: Array) -> float:
+    """About how long a pair takes. An exponential takes as long as 16 terms, and solving for a rotation as 500."""
+    values = items.size / items.shape[0]  # those stored, if the items are sparse
+    return float(max(16, values) if items.ndim == 2 else 3 * values + 500)
 
 
 class Problem(Session):
@@ -40,16 +47,16 @@ class Problem(Session):
             )
         self.shape = (rows.array.shape[0], items.array.shape[0])
         self.precision = precision_of(items.array, rows.array) if precision is None else precision
-        # Solving for a rotation takes about as long as 500 terms.
-        terms_a_pair = items.array.shape[1] if items.array.ndim == 2 else 9 * items.array.shape[1] + 500
-        super().__init__(resources, self.shape[0] * (pairs_a_row or self.shape[1]) * max(16, terms_a_pair))
+        self._is_sparse = issparse(items.array) or issparse(rows.array)
+        super().__init__(resources, self.shape[0] * (pairs_a_row or self.shape[1]) * _terms_a_pair(items.array))
         self.gpu = (resources.gpu or 0) if self.backend == "cuda" else None
         self.names |= {"items": items.name, "others": rows.name}
         self.comparison = comparison
         try:
             self.columns = self._items(items)
             self.rows = self._items(others) if others else self.columns
-            self.problem = comparison.problem(self, self.columns, self.rows if others else ffi.NULL, self.precision)
+            sets = self.columns, self.rows if others else ffi.NULL
+            self.problem = comparison.problem(self, *sets, self.precision)
         except BaseException:
             self.close()
             raise
@@ -58,11 +65,24 @@ class Problem(Session):
         array = self.comparison.items_of(items.array)
         held = lib.PT_FLOAT64 if array.ndim == 3 else TYPES[self.precision]
         try:
-            return self.create(
-                "pt_items", lib.pt_items_create, lib.pt_items_destroy, self.handle, self.array(array), held
-            )
+            if self._is_sparse:
+                create, given = lib.pt_items_create_sparse, [self._csr(array), ffi.NULL]
+            else:
+                create, given = lib.pt_items_create, [self.array(array)]
+            return self.create("pt_items", create, lib.pt_items_destroy, self.handle, *given, held)
         except ValueError as error:
             raise ValueError(f"{items.name}: {error}") from None
+
+    def _csr(self, table: Any) -> Any:
+        """Both sets must be of one kind, and it is the dense one that changes."""
+        matrix = table if issparse(table) else csr_matrix(table)
+        if matrix.dtype.kind != "f" and not matrix.has_canonical_format:
+            matrix = matrix.copy()
+            matrix.sum_duplicates()  # in the matrix's own type, in which True + True is True
+        vectors = (
+            readable(np.require(v, requirements=("C", "A")), "it") for v in (matrix.indptr, matrix.indices, matrix.data)
+        )
+        return ffi.new("pt_csr *", (*matrix.shape, *(self.array(vector)[0] for vector in vectors)))
 
     def settled(self) -> Comparison:
         return self.comparison.settled(self, self.problem)
@@ -98,6 +118,8 @@ class Precomputed(Session):
     """A kernel that the user has computed: among the items, or else of other rows with them."""
 
     def __init__(self, matrix: Array, resources: Resources, *, is_square: bool) -> None:
+        if issparse(matrix):
+            raise ValueError("X is sparse; a precomputed kernel must be dense")
         if resources.backend == "auto":
             resources.backend = "cpu"
         super().__init__(resources, work=100 * matrix.size)

@@ -1,5 +1,6 @@
 """Reading a batch job's result. docs/result-format.md describes the file."""
 
+import functools
 import json
 import os
 from collections.abc import Iterator
@@ -8,7 +9,9 @@ from typing import Any, Self
 import h5py
 from sklearn.utils import Bunch
 
+from ._job_model import model_of
 from ._neighbors import graph_of
+from ._svc import cv_results
 
 _FORMAT_VERSION = 1
 
@@ -109,6 +112,22 @@ class Result:
     def map(self) -> Any:
         """With the attributes of a fitted `LandmarkMap`, and `test_embedding_` if the job had test items."""
         return self._read("map", _MAP)
+
+    @functools.cached_property
+    def model(self) -> Any:
+        """The job's SVM as a fitted `SVC`, `SVR` or `OneClassSVM`, which outlives the file.
+
+        It prepares new rows as the job prepared its own. They may be a data frame with the training table's names, an
+        array with all that table's columns, or an array of each channel's columns in turn.
+        """
+        return model_of(self, self.job)
+
+    @property
+    def search(self) -> dict[str, Any]:
+        """The SVM's search, as `SVCCV.cv_results_`."""
+        group = self["svm/search"]
+        names = ["C", "gamma_factor"] + ["epsilon"] * (self.job["svm"]["type"] == "regression")
+        return cv_results(group["score"][()], **{name: group[name][()] for name in names})
 
 
 def open(path: str | os.PathLike[str]) -> Result:

@@ -34,7 +34,6 @@ class _Classifier(ClassifierMixin, SupportVectorMachine):  # type: ignore[misc]
     decision_function_shape: str
     break_ties: bool
     random_state: Any
-    probA_: Array
     _type = lib.PT_SVM_CLASSIFICATION
 
     def _table_and_classes(self, X: Any, y: Any) -> tuple[Array, Array]:

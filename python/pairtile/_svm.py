@@ -1,6 +1,7 @@
 """What the support vector machines share: training, the fitted arrays, and predicting from them."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,10 @@ class SupportVectorMachine(KernelEstimator):
     n_support_: Array
     dual_coef_: Array
     intercept_: Array
+    probA_: Array
+    probB_: Array
     _type: int
+    _prepare: Callable[[Any], Any] | None = None  # what a batch job did to its rows
     _comparison: Any  # Features, a function of two tables, or "precomputed"
 
     def _options(self, session: Session) -> dict[str, Any]:
@@ -51,6 +55,7 @@ class SupportVectorMachine(KernelEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.sparse = not tags.input_tags.pairwise
         return tags
 
     # ---- Training ----
@@ -101,6 +106,7 @@ class SupportVectorMachine(KernelEstimator):
                 problem.warning_class = ConvergenceWarning
             if isinstance(problem, Problem):
                 self._comparison = problem.settled()
+        self._prepare = None
         self.shape_fit_ = table.shape
         self.support_vectors_ = np.empty((0, 0)) if self.kernel == "precomputed" else self._rows(table, self.support_)
 
@@ -121,7 +127,7 @@ class SupportVectorMachine(KernelEstimator):
 
     def _predict(self, X: Any, output: str) -> Array:
         """One of the fields of pt_svm_outputs, with a row for each item."""
-        table = self._later_table(X)
+        table = self._later_table(self._prepare(X) if self._prepare else X)
         width = {"prediction": 1, "decision": len(self.intercept_), "probability": len(self.n_support_)}[output]
         values = np.empty((table.shape[0], width))
         if not len(self.support_):  # as in a regression whose targets all lie within epsilon of one value

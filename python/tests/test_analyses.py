@@ -25,7 +25,7 @@ def test_neighbors_are_scikit_learns(options, backend, random):
     theirs = neighbors.NearestNeighbors(**options).fit(X)
     assert ours.effective_metric_ == theirs.effective_metric_
     radius = np.median(theirs.kneighbors()[0])
-    for queries in (None, Y):
+    for queries in (None, Y, Y[:1]):
         assert_allclose(ours.kneighbors(queries), theirs.kneighbors(queries), atol=1e-9)
         assert (ours.kneighbors_graph(queries, 3) != theirs.kneighbors_graph(queries, 3)).nnz == 0
         got, want = (model.radius_neighbors(queries, radius * 1.001, sort_results=True) for model in (ours, theirs))

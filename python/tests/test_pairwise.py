@@ -41,6 +41,27 @@ def test_distances_are_scipys(metric, backend, random):
     assert not square.diagonal().any()
 
 
+@pytest.mark.parametrize("metric", ["linear", "poly", "rbf", "chi2", "cosine"])
+@pytest.mark.parametrize("scale", [1e-20, 1, 1e12])
+def test_one_row_against_many(metric, scale, random):
+    X = scale * random.random((300, 19))
+    want = (
+        peer.pairwise_kernels(X[:1] / scale, X / scale, metric)
+        if metric == "cosine"
+        else peer.pairwise_kernels(X[:1], X, metric)
+    )
+    if metric == "rbf":
+        want[0, 0] = 1  # scikit-learn's distance cancels
+    assert_allclose(pairtile.pairwise_kernels(X[:1], X, metric), want, rtol=1e-11)
+    assert_allclose(pairtile.pairwise_kernels(X, X[:1], metric), want.T, rtol=1e-11)
+
+
+def test_one_row_is_refused_if_its_entries_would_overflow():
+    X = np.full((20, 3), 1e5, np.float32)
+    with pytest.raises(ValueError, match="out of range"):
+        pairtile.pairwise_kernels(X[:1], X, "poly", degree=5)
+
+
 def test_kernels_that_scikit_learn_lacks():
     X, Y = [[1, 0, 4]], [[4, 1, 1]]
     assert_allclose(pairtile.pairwise_kernels(X, Y, "intersection"), [[2]])

@@ -2,10 +2,12 @@
 
 import json
 import os
+import pickle
 import subprocess
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics.pairwise import euclidean_distances
@@ -75,6 +77,54 @@ def test_neighbors_among_reference_frames(run, random):
         file["ledger/rmsd"][0, 0] = 0
     with pytest.raises(ValueError, match="is not complete"):
         pairtile.open(path)
+
+
+@pytest.mark.parametrize(
+    ("keys", "more"),
+    [
+        ({"C": [1, 10], "gamma_factor": [0.5, 2], "probability": True, "class_weight": "balanced"}, {"center": True}),
+        ({"type": "regression", "epsilon": [0.01, 0.1]}, {"normalize": True, "precision": "float64"}),
+        ({"type": "one_class", "nu": 0.3}, {}),
+    ],
+)
+def test_the_model_predicts_as_its_job_did(run, keys, more, random):
+    X, Y = random.random((80, 7)), random.random((20, 7))
+    channels = [
+        {"kernel": "chi2", "train": X[:, :4], "test": Y[:, :4], "scale": "l1", "weight": 2},
+        {"kernel": "polynomial", "train": X[:, 4:], "test": Y[:, 4:], "standardize": True, "degree": 2},
+    ]
+    labels = X[:, 4] if keys.get("type") == "regression" else np.array(["b", "a", "c"])[(3 * X[:, 4]).astype(int)]
+    with pairtile.open(run(task="kernel", channels=channels, labels={"train": labels}, svm=keys, **more)) as result:
+        model = pickle.loads(pickle.dumps(result.model))
+        want = {name: result[f"svm/test/{name}"][:] for name in result["svm/test"]}
+        if "C" in keys:
+            best = result.search["params"][result.search["rank_test_score"].argmin()]
+            assert best == {"C": model.C, "gamma_factor": result["svm/gamma_factor"][()]}
+    assert model.predict(Y).tolist() == pytest.approx(want["prediction"].tolist())
+    if "probability" in keys:
+        assert_allclose(model.predict_proba(Y), want["probability"], atol=1e-4)
+        assert_allclose(
+            model.set_params(decision_function_shape="ovo").decision_function(Y), want["decision"], atol=1e-4
+        )
+    with pytest.raises(ValueError, match=r"takes rows of 4 \+ 3 columns"):
+        model.predict(Y[:, 1:])
+
+
+def test_the_model_takes_the_table_that_its_job_read(run, tmp_path, random):
+    table = pd.DataFrame({"age": random.normal(50, 9, 70), "ward": random.choice(["east", "west", None], 70)})
+    table = table.assign(floor=random.integers(3, size=70), stay=table.age / 10 + (table.ward == "east"))
+    table.loc[::9, "age"] = np.nan
+    table[:50].to_csv(tmp_path / "old.csv", index=False)
+    table[50:].to_csv(tmp_path / "new.csv", index=False)
+    train = {"file": "old.csv", "exclude": "stay", "categorical": ["ward", "floor"], "missing": "mean"}
+    channel = {"kernel": "rbf", "standardize": True, "train": train, "test": {"file": "new.csv", "exclude": "stay"}}
+    labels = {"train": {"file": "old.csv", "columns": "stay"}}
+    with pairtile.open(run(task="kernel", channels=[channel], labels=labels, svm={"type": "regression"})) as result:
+        new = pd.read_csv(tmp_path / "new.csv")
+        for rows in (new[["floor", "ward", "age"]], new.to_numpy(), new.to_numpy()[:, :3].tolist()):
+            assert_allclose(result.model.predict(rows), result["svm/test/prediction"][:], atol=1e-4)
+        with pytest.raises(ValueError, match="X has no column 'ward'"):
+            result.model.predict(new.drop(columns="ward"))
 
 
 def test_other_files_are_refused(tmp_path):

@@ -61,8 +61,8 @@ def write_page_s_job(folder, page):
 
 
 def test_the_readme(tmp_path):
-    scripts = blocks("README.md", "sh")[0][1]
-    first_row = run_page(tmp_path, "README.md", (scripts, "")).split()[0]
+    scripts, python = (blocks("README.md", language)[0][1] for language in ("sh", "python"))
+    first_row = run_page(tmp_path, "README.md", (scripts, ""), (python, "")).split()[0]
     np.testing.assert_allclose(np.array(first_row.split(","), float), np.exp([0, -1.8, -0.6]), atol=1e-5)
 
 
@@ -72,7 +72,8 @@ def test_the_readme_s_rmsd_job(tmp_path):
     for name, frames in [("run1.dcd", bonds(1, 2)), ("run2.dcd", bonds(4))]:
         with mdtraj.formats.DCDTrajectoryFile(str(tmp_path / name), "w") as file:
             file.write(frames.astype(np.float32))
-    pairtile("run", write_page_s_job(tmp_path, "README.md"))
+    (tmp_path / "job.json").write_text(blocks("README.md", "json")[-1][1])
+    pairtile("run", tmp_path / "job.json")
     np.testing.assert_allclose(read_result(tmp_path / "rmsd.h5")["rmsd"][0], [0, 0.5, 1.5], atol=1e-5)
 
 

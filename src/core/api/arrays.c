@@ -66,6 +66,44 @@ PT_VECTORIZED static bool are_within(pt_type precision, const void *values, int6
     return within;
 }
 
+/* Without their signs, the bits of real numbers are in the order of their sizes, and those of a NaN come last. */
+PT_VECTORIZED static pt_value_range range_of(pt_type precision, const char *values, int64_t count) {
+    uint64_t wide_top = 0, wide_bits = 0, wide;
+    uint32_t top = 0, bits = 0, narrow;
+    for (int64_t k = 0; k < (precision == PT_FLOAT64 ? count : 0); k++) {
+        memcpy(&wide, values + k * sizeof wide, sizeof wide);
+        wide_top = (wide & INT64_MAX) > wide_top ? wide & INT64_MAX : wide_top;
+        wide_bits |= wide;
+    }
+    for (int64_t k = 0; k < (precision == PT_FLOAT64 ? 0 : count); k++) {
+        memcpy(&narrow, values + k * sizeof narrow, sizeof narrow);
+        top = (narrow & INT32_MAX) > top ? narrow & INT32_MAX : top;
+        bits |= narrow;
+    }
+    const double largest =
+        precision == PT_FLOAT64 ? load(PT_FLOAT64, (char *)&wide_top) : load(PT_FLOAT32, (char *)&top);
+    return (pt_value_range){isnan(largest) ? INFINITY : largest, wide_bits >> 63 || bits >> 31};
+}
+
+static pt_value_range find_range(const pt_array_items *items) {
+    enum { RUN = 1 << 15 };
+    if (!items->base.memory || items->base.parts) return (pt_value_range){INFINITY, true};
+    const int64_t count = items->base.count * items->width;
+    double largest = 0;
+    bool negative = false;
+#pragma omp parallel for num_threads(items->session->device->threads) if (count > 1 << 18) reduction(max               \
+                                                                                                     : largest)        \
+    reduction(||                                                                                                       \
+              : negative)
+    for (int64_t k = 0; k < count; k += RUN) {
+        const char *run = items->base.memory + k * pt_real_bytes(items->precision);
+        const pt_value_range range = range_of(items->precision, run, pt_min(RUN, count - k));
+        largest = fmax(largest, range.largest);
+        negative |= range.may_be_negative;
+    }
+    return (pt_value_range){largest, negative};
+}
+
 /* The first item with a value in these columns that is not finite or is under `least`, or else the count of items. */
 static int64_t find_outside(const pt_array_items *items, int64_t first, int64_t columns, double least, pt_error *err) {
     enum { RUN = 1024 };
@@ -95,6 +133,7 @@ static int64_t find_negative_sparse(const pt_sparse_set *rows, const pt_channel 
 }
 
 pt_status pt_array_items_check_signs(const pt_array_items *items, const pt_channel *channel, pt_error *err) {
+    if (!items->range.may_be_negative) return PT_OK;
     const int64_t item = channel->sparse ? find_negative_sparse(&items->sparse, channel)
                                          : find_outside(items, channel->offset, channel->bins, 0, err);
     if (item == items->base.count) return PT_OK;
@@ -102,7 +141,9 @@ pt_status pt_array_items_check_signs(const pt_array_items *items, const pt_chann
                    (long long)item, pt_kernel_name(channel->kernel));
 }
 
-static pt_status check_finite(const pt_array_items *items, pt_error *err) {
+static pt_status check_finite(pt_array_items *items, pt_error *err) {
+    items->range = find_range(items);
+    if (isfinite(items->range.largest)) return PT_OK;
     const int64_t item = find_outside(items, 0, items->width, -DBL_MAX, err);
     if (item == items->base.count) return PT_OK;
     return pt_fail(err, PT_EDATA, "%s %lld has a value that is NaN, infinite or too large for %s",

@@ -6,6 +6,12 @@
 #include "kernels/features.h"
 #include "pairtile/core.h"
 
+/* What one quick look at all the values shows. Where there has been none, `largest` is infinite. */
+typedef struct {
+    double largest; /* in size */
+    bool may_be_negative;
+} pt_value_range;
+
 typedef struct {
     pt_items base;
     pt_session *session;
@@ -18,6 +24,7 @@ typedef struct {
     pt_item_part parts[2]; /* if it has sparse rows: the dense columns, if any, and then those */
     char *copy;            /* of the records, if they are neither used in place nor converted on demand */
     pt_need taken;
+    pt_value_range range;
 } pt_array_items;
 
 static inline int64_t pt_array_items_sparse_width(const pt_array_items *items) { return items->parts[1].columns; }

@@ -120,6 +120,7 @@ static pt_slab *find(const pt_slab_cache *cache, const pt_measure *measure, cons
 }
 
 const void *pt_slabs_get(pt_slab_cache *cache, const pt_measure *measure, const pt_view *view, pt_error *err) {
+    if (measure->reads_records && pt_view_is_in_place(view)) return fetch_records(cache, view, err);
     pt_slab *slab = find(cache, measure, view);
     if (!slab) slab = load(cache, measure, view, err);
     if (!slab) return NULL;

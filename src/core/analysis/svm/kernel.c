@@ -37,8 +37,9 @@ void pt_svm_kernel_close(pt_svm_kernel *kernel) {
 bool pt_svm_kernel_is_exponential(const pt_svm_kernel *kernel) {
     const pt_kernel_problem *channels = kernel->channels;
     if (!channels || channels->options.combine != PT_COMBINE_PRODUCT) return false;
+    /* The exponent's measure is made from the entries' own, which must be the back end's dense one. */
     for (size_t c = 0; c < channels->count; c++)
-        if (!pt_kernel_has_gamma(channels->channels[c].kernel)) return false;
+        if (!pt_kernel_has_gamma(channels->channels[c].kernel) || channels->channels[c].sparse) return false;
     return true;
 }
 
