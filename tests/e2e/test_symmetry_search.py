@@ -123,6 +123,9 @@ def test_analyses_go_by_the_same_distance(tmp_path, fast_backend):
     models = np.reshape(atoms, (len(medoids), -1, 3))
     np.testing.assert_allclose([deviation(models[0], m) for m in models], distances[medoids[0], medoids], atol=1e-3)
 
+    result = run(tmp_path, keys | {"clusters": {"method": "kcenters", "k": 7}})
+    assert sorted(result["clusters/center"]) == sorted(brute_force.kcenters(distances, 7)[1])
+
 
 def test_what_a_search_cannot_do_is_refused(tmp_path):
     keys, frames = dimer_job(tmp_path, 2)
