@@ -20,6 +20,7 @@ import memory
 import python_package
 import rmsd
 import svm
+import trajectories
 from measuring import Row
 
 # Each group gets an empty folder, and whether to run the peers. The flag says that it needs a GPU.
@@ -39,6 +40,7 @@ GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "kcenters": (analysis.million_kcenters, True),
     "one-thread": (cpu_kernels.one_thread, False),
     "one-thread-rmsd": (rmsd.on_one_thread, False),
+    "trajectories": (trajectories.measure, False),
     "all-cores": (cpu_kernels.all_cores, False),
     "ranks": (cpu_kernels.ranks, False),
     "tiny": (cpu_kernels.tiny_job, False),

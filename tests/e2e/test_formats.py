@@ -166,7 +166,7 @@ def test_an_mdcrd_file_takes_its_atoms_and_the_shape_of_its_box_from_the_topolog
         file.write(split, np.full((2, 3), 30))
     write(tmp_path / "cut.crd.gz", gzip.compress((tmp_path / "a.mdcrd").read_bytes()[:-60]))
     result, distances = errors(tmp_path, ["a.mdcrd", "cut.crd.gz"], [*whole, whole[0]], topology="a.prmtop", whole=True)
-    assert distances.max() < 1e-3 and ["truncated" in line for line in warnings_of(result)] == [True]
+    assert distances.max() < 1e-3 and "cut.crd.gz is truncated" in warnings_of(result)[0]
     other = write(tmp_path / "a.pdb", pdb_text(np.zeros((1, 5, 3))))
     assert "for 5 atoms, line 3" in refused(tmp_path, job("a.mdcrd", topology=other), 65)
 
