@@ -98,3 +98,22 @@ def test_test_labels_that_no_training_item_has_get_a_warning(tmp_path):
 def test_words_among_test_labels_do_not_split_a_training_class(tmp_path):
     labels = {"train": write(tmp_path, "y.txt", "+1\n-1\n1\n"), "test": np.array(["unknown"] * 3)}
     assert "would be two classes" in refused(tmp_path, job_of(linear(X, test=X), labels=labels), BAD_DATA)
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "merged"),
+    [
+        ("1.1 1.10 1.2", "1.2 1.2 1.2", '"1.1" and "1.10"'),
+        ("01 2 1", "2 2 2", '"01" and "1"'),
+        ("100 1E2 7", "7 7 7", '"100" and "1E2"'),
+        ("1.1 1.2 1.2", "1.2 1.10 1.2", '"1.1" and "1.10"'),
+        ("+1 1 0", "1.0 -0.00 1.000000e+00", None),
+        ("01 02 01", "02 02 01", None),
+        ("9007199254740992 9007199254740993 1", "1 1 1", None),
+    ],
+)
+def test_two_names_that_are_one_number_get_a_warning(tmp_path, train, test, merged):
+    files = {"train": train, "test": test}
+    labels = {side: write(tmp_path, f"{side}.txt", text.replace(" ", "\n")) for side, text in files.items()}
+    printed = warnings_of(run(tmp_path, job_of(linear(X, test=X), labels=labels)))
+    assert f"labels {merged} are read as one number" in printed if merged else not printed

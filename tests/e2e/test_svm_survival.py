@@ -2,6 +2,7 @@
 
 import signal
 
+import numpy as np
 import pytest
 from support import pairtile, read_result, run, run_with_stops, write_job
 from survival import PARTIAL, bits_of, with_fault
@@ -61,3 +62,13 @@ def test_stops_after_the_training_keep_the_chosen_gammas(tmp_path):
     assert bits_of(tmp_path / "result.h5") == want and result["channels/gamma"][1] == pytest.approx(3 / 3)
     later = [partial for partial in saved if partial.get("state/step") == b"neighbors"]
     assert later and all("svm/support" in partial and "svm/vectors/0" not in partial for partial in later)
+
+
+@pytest.mark.parametrize("kernel", ["chi2", "intersection", "tanimoto"])
+def test_a_small_cache_with_empty_bins(tmp_path, fast_backend, kernel):
+    """A row's empty bins are passed over, which must not make the matrix differ from the cached rows."""
+    random = np.random.default_rng(0)
+    rows = (random.random((1100, 12)) * (random.random((1100, 12)) < 0.6)).astype(np.float32)
+    keys = {"backend": fast_backend, "tolerance": 1e-3, "channels": [{"kernel": kernel, "train": rows}]}
+    job = svm_job(count=1100, gap=1e-3, keys=keys | {"labels": {"train": rows[:, 0] > rows[:, 1]}})
+    assert bits(tmp_path, cached(job)) == bits(tmp_path, job)

@@ -54,6 +54,9 @@ def test_a_faulty_first_value_is_not_taken_as_a_header_in_silence(tmp_path, firs
         ('""\n0.5\n2.5\n', "line 1 is skipped"),
         ("x\n\n0.5\n2.5\n", "line 2 is skipped"),
         ("key,a,b\np,0.5,1.5\nq,1.5,2.5\nMean,1,2\n", "looks like a sum or a mean"),
+        ("3 2\n0.5 1.5\n2.5 1\n4 0.25\n", "line 1 looks like a count"),
+        ("# shape\n\n2,3\n0.5,1.5\n2.5,1\n4,0.25\n", "line 3 looks like a count"),
+        ("3\n0.5\n2.5\n4\n", "line 1 looks like a count"),
         ("a,patient_id,b\n0.5,17,1.5\n1.5,4,2.5\n", "looks like a row number, an id or a label"),
     ],
 )
@@ -70,6 +73,7 @@ def test_a_doubtful_layout_gets_a_warning(tmp_path, text, words):
         "Bin 1,Bin 2,Bin 3\n0.5,1.5,2\n4,1,2\n",
         "3,10\n4,5\n",
         "3,-1\n4,5\n",
+        "4 2\n0.5 1.5\n2.5 1\n4 0.25\n",
     ],
 )
 def test_a_clear_layout_gets_none(tmp_path, text):
@@ -138,3 +142,10 @@ def test_indices_that_could_be_something_else(tmp_path):
     assert "as a mask does" in refused(tmp_path, job, BAD_DATA)
     write(tmp_path, "columns.txt", "2?\n0\n")
     assert "could be a faulty index" in warnings_of(run(tmp_path, job))
+
+
+@pytest.mark.parametrize(("header", "rows"), [(True, 3), (False, 4)])
+def test_header_settles_a_line_of_counts(tmp_path, header, rows):
+    source = {"file": write(tmp_path, "x.txt", "3 2\n0.5 1.5\n2.5 1\n4 0.25\n"), "header": header}
+    result = run(tmp_path, job_of(linear(source)))
+    assert len(result["train"]) == rows and not warnings_of(result)

@@ -1,5 +1,6 @@
 /* A kernel job's labels, ids, weights and folds. Rank 0 reads them, and checks that all sources that have them agree.
  */
+#include "batch/console/console.h"
 #include "batch/readers/feature_tables.h"
 #include "batch/readers/tables/list.h"
 #include "core/base/memory.h"
@@ -71,6 +72,14 @@ static void check_spelt_alike(const pt_list *train, const pt_array *texts, pt_er
     free(order);
 }
 
+static void warn_if_merged(const pt_list *lists, int count, pt_type type, pt_item_list name, pt_error *err) {
+    const char *texts[2];
+    if (type != PT_STRING && pt_lists_find_merged(lists, count, type, texts, err))
+        pt_warn("the %s \"%.40s\" and \"%.40s\" are read as one number; if they are two names, put a letter before "
+                "all the %s, and else write the number in one way",
+                pt_list_name(name), texts[0], texts[1], pt_list_name(name));
+}
+
 /* Collective. Both sets get the same type, so that a label means the same in each. */
 static pt_status load_pair(pt_feature_tables *tables, pt_list_kind kind, pt_array *train, pt_array *test,
                            const pt_team *team, pt_error *err) {
@@ -84,17 +93,22 @@ static pt_status load_pair(pt_feature_tables *tables, pt_list_kind kind, pt_arra
         if (lists[set].count) pt_list_to_array(&lists[set], type, set == PT_TRAIN_SET ? train : test, err);
     if (!err->status && kind == PT_LIST_LABELS && type == PT_STRING && lists[PT_TRAIN_SET].type != type)
         check_spelt_alike(&lists[PT_TRAIN_SET], train, err);
+    if (!err->status && kind == PT_LIST_LABELS && team->rank == 0)
+        warn_if_merged(lists, PT_SET_COUNT, type, PT_LABELS, err);
     free(lists[PT_TRAIN_SET].text);
     free(lists[PT_TEST_SET].text);
     return pt_agree(team, err);
 }
 
 /* Collective. */
-static pt_status load_one(const pt_stack *stack, pt_array *array, const pt_team *team, pt_error *err) {
+static pt_status load_one(pt_feature_tables *tables, pt_item_list name, pt_array *array, const pt_team *team,
+                          pt_error *err) {
+    const pt_stack *stack = pt_list_stacks(tables, name);
     if (!stack->count) return PT_OK;
     pt_list list = {0};
     if (team->rank == 0) pt_list_read(stack, PT_LIST_LABELS, &list, err);
     if (!share(&list, team, err)) pt_list_to_array(&list, list.type, array, err);
+    if (!err->status && name == PT_FOLDS && team->rank == 0) warn_if_merged(&list, 1, list.type, name, err);
     free(list.text);
     return pt_agree(team, err);
 }
@@ -105,6 +119,6 @@ pt_status pt_features_load_lists(pt_features *features, const pt_team *team, pt_
     PT_TRY(pt_agree(team, err));
     PT_TRY(load_pair(tables, PT_LIST_IDS, &features->train_ids, &features->test_ids, team, err));
     PT_TRY(load_pair(tables, PT_LIST_LABELS, &features->train_labels, &features->test_labels, team, err));
-    PT_TRY(load_one(pt_list_stacks(tables, PT_SAMPLE_WEIGHTS), &features->sample_weights, team, err));
-    return load_one(pt_list_stacks(tables, PT_FOLDS), &features->folds, team, err);
+    PT_TRY(load_one(tables, PT_SAMPLE_WEIGHTS, &features->sample_weights, team, err));
+    return load_one(tables, PT_FOLDS, &features->folds, team, err);
 }

@@ -16,6 +16,17 @@ static pt_view spaced(pt_view all, pt_datasets *datasets, const char *path, pt_e
     return pt_view_select(all, pt_datasets_data(datasets, path, PT_INT64, count), count);
 }
 
+/* Collective. The job did not ask for a preview, so no budget that sufficed for the rest may fail it. */
+static void choose_tile(const pt_running *run, pt_pass *pass) {
+    int64_t side =
+        pt_min(PREVIEW_TILE, pt_plan_batched_side(pass->rows.count, pass->columns.count, run->problem->tile));
+    for (;; side /= 2) {
+        pass->tile_rows = pass->tile_columns = side;
+        if (side == 1 || !pt_team_any(run->team, pt_engine_check(run->session.engine, pass, true, &(pt_error){0})))
+            return;
+    }
+}
+
 pt_status pt_preview_run(pt_running *run, pt_error *err) {
     if (pt_datasets_find(&run->datasets, "/preview")) return PT_OK;
     const pt_matrix *matrix = run->matrices;
@@ -23,8 +34,7 @@ pt_status pt_preview_run(pt_running *run, pt_error *err) {
     const pt_view columns = spaced(matrix->columns, &run->datasets, "/preview_columns", err);
     pt_pass pass = pt_entries_pass(run->problem, rows, matrix->symmetric ? rows : columns, matrix->symmetric);
     pass.label = "preview";
-    pass.tile_rows = pass.tile_columns =
-        pt_min(PREVIEW_TILE, pt_plan_batched_side(rows.count, columns.count, run->problem->tile));
+    choose_tile(run, &pass);
 
     const int64_t entries = rows.count * columns.count;
     const pt_need need = {.host_bytes = (double)entries * (double)(sizeof(double) + pt_real_bytes(run->job.precision))};

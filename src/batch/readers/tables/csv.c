@@ -97,8 +97,33 @@ static pt_status survey_csv(pt_table *table, pt_error *err) {
     return err->status;
 }
 
+/* Whether the first row gives the number of rows below it, alone or beside the number of columns. Above three columns
+ * or more, such a line is refused for being short. */
+static bool starts_with_counts(const pt_table *table, pt_error *err) {
+    const int64_t columns = table->survey.columns;
+    if (table->header_line || table->shard->header || columns > 2 || table->survey.rows < 3) return false;
+    char rows[24];
+    snprintf(rows, sizeof rows, "%lld", (long long)table->survey.rows - 1);
+    pt_cursor cursor = {.table = table};
+    bool counts = false;
+    if (!pt_text_read(&cursor, 0, is_row, err) &&
+        !pt_cells_split(&cursor.cells, &cursor.line, table->delimiter, table->name, err) &&
+        cursor.cells.filled == table->margin + columns) {
+        char *const *cells = cursor.cells.text + table->margin;
+        for (int64_t k = 0; k < columns; k++)
+            counts |= !strcmp(cells[k], rows) && (columns == 1 || !strcmp(cells[1 - k], "2"));
+    }
+    pt_cursor_close(&cursor);
+    return counts;
+}
+
 static pt_status review_csv(pt_table *table, pt_error *err) {
     if (table->use != PT_AS_FEATURES) return PT_OK;
+    if (starts_with_counts(table, err))
+        pt_table_warn(table, err,
+                      ": line %lld looks like a count of the rows below it, but is read as an item; set \"header\" to "
+                      "true to skip it, or to false",
+                      (long long)table->start.number);
     if (table->survey.summary_line)
         pt_table_warn(
             table, err,

@@ -146,6 +146,14 @@ static pt_status check_model(const pt_svm_training *t, const pt_svm_solver *s, p
             "the SVM did not converge: its gap is %.3g, and \"gap\" asks for %g; scale the features, lower \"C\" or "
             "raise \"gap\"",
             widest_gap, s->options->gap);
+    else if (t->result->model.support.shape[0] == 0)
+        pt_tell(t->session->monitor, PT_WARNING,
+                "the SVM has no support vectors, and so predicts one value for all; lower %s\"gap\"",
+                s->options->type == PT_SVM_REGRESSION ? "\"epsilon\" and " : "");
+    else if (widest_gap > 0.05 * decision_scale(t))
+        pt_tell(t->session->monitor, PT_WARNING,
+                "the SVM stopped at a gap of %.2g, which is coarse beside decisions of about %.2g; lower \"gap\"",
+                widest_gap, decision_scale(t));
     const double error = pt_svm_kernel_error(&t->kernel) * longest;
     if (error > 0.05 * decision_scale(t))
         pt_tell(

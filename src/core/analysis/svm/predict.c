@@ -135,13 +135,20 @@ static void finish_row(const predictor *p, int64_t i, int64_t row) {
                         out->probability + row * p->classes);
 }
 
-/* This rank's share of the rows, as many at a time as keep the totals small. */
-static pt_status predict_share(predictor *p, pt_pass pass, pt_error *err) {
+/* Enough to keep the sums long, in a small part of the budgets. */
+static int64_t rows_at_once(const predictor *p, int64_t rows) {
+    const double left = fmin(pt_pool_left(&p->session->host_pool), pt_pool_left(pt_device_pool(p->session)));
+    const int64_t wanted = pt_min(pt_ceil_div(rows, p->session->team->size), pt_max(64, (1 << 20) / p->pairs));
+    const double afforded = fmax(left / 8, PT_MIB) / (double)(p->pairs * sizeof(double));
+    return (int64_t)fmax(1, fmin((double)wanted, afforded));
+}
+
+/* This rank's share of the rows, at `most` so many at a time. */
+static pt_status predict_share(predictor *p, pt_pass pass, int64_t most, pt_error *err) {
     const pt_team *team = p->session->team;
     const pt_view all = pass.columns;
     const int64_t first = pt_share_start(all.count, team->rank, team->size);
     const int64_t end = pt_share_start(all.count, team->rank + 1, team->size);
-    const int64_t most = pt_max(1, pt_min(end - first, pt_max(64, (1 << 20) / p->pairs)));
     p->totals = p->totals_on_device = pt_alloc(p->pairs * most, sizeof(double), err);
     p->scratch = pt_alloc(p->pairs + p->classes * p->classes, sizeof(double), err);
     if (!p->totals || !p->scratch) return PT_ENOMEM;
@@ -172,7 +179,12 @@ static pt_status predict(predictor *p, pt_svm_kernel *kernel, const pt_items *ro
     pass.rows = pt_view_select(pt_items_view(kernel->problem->items), p->model->support.data, p->vectors);
     pass.columns = pt_items_view(rows);
     p->sums = (pt_sums){p->session->device, .type = pass.measure->precision};
-    predict_share(p, pass, err);
+    const int64_t most = rows_at_once(p, rows->count);
+    const double bytes = (double)(p->pairs * most * sizeof(double));
+    const pt_need totals = {bytes, p->session->on_gpu ? bytes : 0};
+    pt_session_take(p->session, totals, "the SVM's decisions");
+    predict_share(p, pass, most, err);
+    pt_session_give(p->session, totals);
     pt_sums_free(&p->sums);
     pt_buffer_release(&p->buffer, p->session->device);
     free(p->totals);

@@ -29,7 +29,10 @@ static loss loss_at(pt_sigmoid s, const double *decisions, int64_t count, int64_
 
 /* Newton's method, with steps halved until the loss falls enough. */
 pt_sigmoid pt_sigmoid_fit(const double *decisions, int64_t count, int64_t positives) {
-    enum { MOST_STEPS = 100, MOST_HALVINGS = 33 };
+    enum { MOST_STEPS = 100, MOST_HALVINGS = 33, CERTAIN = 30 };
+    /* A class may have no item of any weight. */
+    if (positives == 0 || positives == count)
+        return (pt_sigmoid){0, CERTAIN * ((positives == 0) - (positives == count))};
     pt_sigmoid s = {0, log(((double)(count - positives) + 1) / ((double)positives + 1))};
     loss here = loss_at(s, decisions, count, positives);
     for (int step = 0; step < MOST_STEPS && fmax(fabs(here.a), fabs(here.b)) >= 1e-5; step++) {

@@ -3,6 +3,7 @@
 
 #include "core/base/memory.h"
 #include "core/engine/resident.h"
+#include "core/measures/kernel/kernel.h"
 
 #include <stdlib.h>
 
@@ -49,9 +50,19 @@ static pt_view transient_view(const pt_svm_rows *rows, const int64_t *items, int
     return (pt_view){rows->pass.rows.items, items, .count = count, .transient = true};
 }
 
-/* The lower half has the upper half's bits. CPUs share the tiles, but a GPU computes one as fast as it could fetch it.
- */
-static pt_status compute_matrix(pt_svm_rows *rows, pt_error *err) {
+/* Whether K(j, i) has the bits of K(i, j). In sums of minima and of harmonic means, a CPU passes over the empty
+ * bins of item i alone, and so groups the terms differently for the two. A caller's own matrix may be anything. */
+static bool is_symmetric(const pt_problem *problem) {
+    const pt_kernel_problem *kernel = pt_as_kernel_problem(problem);
+    for (size_t c = 0; kernel && !problem->session->on_gpu && c < kernel->count; c++) {
+        const pt_kernel kind = kernel->channels[c].kernel;
+        if (kind == PT_CHI2 || kind == PT_INTERSECTION || kind == PT_TANIMOTO) return false;
+    }
+    return kernel != NULL;
+}
+
+/* CPUs share the tiles, but a GPU computes one as fast as it could fetch it. */
+static pt_status compute_matrix(pt_svm_rows *rows, bool mirrored, pt_error *err) {
     pt_session *session = rows->session;
     const int64_t count = rows->samples->count;
     pt_pass pass = rows->pass;
@@ -64,10 +75,10 @@ static pt_status compute_matrix(pt_svm_rows *rows, pt_error *err) {
     pass.tile_rows = pass.tile_columns = pt_min(pass.tile_rows, session->on_gpu ? 4096 : 512);
     if (!pass.local) memset(rows->memory.memory, 0, rows->memory.bytes);
     destination d = {rows, pt_pass_grid(&pass), rows->memory.memory, count, "SVM's kernel"};
-    const pt_sink sink = {.self = &d, .wanted = reaches_diagonal, .reduce = store_tile};
+    const pt_sink sink = {.self = &d, .wanted = mirrored ? reaches_diagonal : NULL, .reduce = store_tile};
     PT_TRY_TOGETHER(session->team, pt_engine_run(session->engine, &pass, &sink, err));
     if (!pass.local) pt_team_reduce(session->team, d.to, count * count, PT_INT32, PT_OR);
-    session->device->backend->symmetrize(session->device, PT_FLOAT32, d.to, count);
+    if (mirrored) session->device->backend->symmetrize(session->device, PT_FLOAT32, d.to, count);
     return PT_OK;
 }
 
@@ -116,7 +127,7 @@ pt_status pt_svm_rows_open(pt_svm_rows *rows, const pt_problem *problem, const p
                     pt_buffer_reserve(&rows->memory, session->device, (size_t)rows->taken.device_bytes, err));
     if (rows->whole) {
         rows->band_starts[++rows->bands] = samples->count;
-        return compute_matrix(rows, err);
+        return compute_matrix(rows, is_symmetric(problem), err);
     }
     choose_bands(rows);
     rows->segment_floats = (int64_t)(rows->memory.bytes / sizeof(float) / SEGMENTS);

@@ -13,7 +13,8 @@ static double r_squared(const double *targets, const double *predictions, int64_
         spread += (targets[i] - mean) * (targets[i] - mean);
         error += (targets[i] - predictions[i]) * (targets[i] - predictions[i]);
     }
-    return spread > 0 ? 1 - error / spread : error == 0;
+    /* Equal targets may have a spread of their mean's rounding. */
+    return spread > 0 && !pt_svm_are_equal(targets, count) ? 1 - error / spread : error == 0;
 }
 
 double pt_svm_score_of(pt_svm_score score, const double *targets, const double *predictions, int64_t count) {

@@ -52,7 +52,7 @@ static pt_status run_wave(search *se, int64_t first, int64_t models, pt_svm_vari
     const pt_svm_axis *factors = &t->settings.gamma_factor, *epsilons = &t->settings.epsilon;
     const double factor = factors->values[se->shares_exponent ? factors->count - 1 : first / se->models_a_gamma];
     for (int64_t m = first; m < first + models; m++) {
-        const double decay = fmax(M_LOG2E * factors->values[m / se->models_a_gamma] / factor, 1e-37);
+        const double decay = M_LOG2E * (factors->values[m / se->models_a_gamma] / factor);
         variants[m - first] = (pt_svm_variant){se->shares_exponent ? (float)-decay : 0, (int32_t)(m % t->samples.folds),
                                                epsilons->values[m / t->samples.folds % epsilons->count]};
     }
@@ -127,9 +127,16 @@ static void choose(pt_svm_training *t) {
     warn_of_edge(t, "epsilon", &t->settings.epsilon, svm->epsilon);
 }
 
+/* The exponent is a float, so at the largest gamma it has to stay finite wherever the smallest has use for it. */
+static bool can_share_exponent(const pt_svm_training *t) {
+    const pt_svm_axis *factors = &t->settings.gamma_factor;
+    return factors->count > 1 && factors->values[factors->count - 1] / factors->values[0] < 1e30 &&
+           pt_svm_kernel_is_exponential(&t->kernel);
+}
+
 pt_status pt_svm_search(pt_svm_training *t, pt_error *err) {
     search se = {t, pt_svm_search_models(&t->settings, t->samples.folds), t->settings.epsilon.count * t->samples.folds,
-                 .shares_exponent = t->settings.gamma_factor.count > 1 && pt_svm_kernel_is_exponential(&t->kernel)};
+                 .shares_exponent = can_share_exponent(t)};
     PT_TRY_TOGETHER(t->session->team, lay_out_grid(t, err));
     const pt_array *scores = &t->result->search.score;
     pt_checkpoint_bind(&t->checkpoint, "scores", PT_FLOAT64, scores->data, pt_array_count(scores));

@@ -42,14 +42,6 @@ pt_status pt_svm_plan(const pt_problem *problem, const pt_array *targets, const 
     return err->status;
 }
 
-static void warn_if_indefinite(const pt_svm_kernel *kernel) {
-    for (size_t c = 0; kernel->channels && c < kernel->channels->count; c++)
-        if (kernel->channels->channels[c].coef0 < 0)
-            pt_tell(kernel->problem->session->monitor, PT_WARNING,
-                    "channel %s has a negative \"coef0\", with which the SVM may end in a local minimum",
-                    kernel->channels->facts[c].name);
-}
-
 /* Collective. */
 static pt_status train(pt_svm_training *t, pt_error *err) {
     pt_svm *svm = t->result;
@@ -59,7 +51,7 @@ static pt_status train(pt_svm_training *t, pt_error *err) {
     svm->epsilon = t->settings.epsilon.values[0];
     const pt_array class_weights = pt_vector_of(PT_FLOAT64, t->samples.classes, t->samples.class_weights);
     PT_TRY_TOGETHER(t->session->team, pt_array_copy(&class_weights, &svm->class_weight, err));
-    warn_if_indefinite(&t->kernel);
+    PT_TRY(pt_svm_doubt(t, err));
     pt_checkpoint_bind(&t->checkpoint, "position", PT_INT64, &t->position, sizeof t->position / sizeof(int64_t));
     if (t->samples.folds) PT_TRY(pt_svm_search(t, err));
     return pt_svm_fit(t, err);

@@ -1,12 +1,19 @@
 /* The steps that a search and the final training have in common. */
 #include "core/analysis/svm/training.h"
 
+#include <float.h>
+
 pt_status pt_svm_use_kernel(pt_svm_training *t, double factor, bool exponent, pt_error *err) {
     if (t->rows.session && factor == t->kernel.factor && exponent == (t->kernel.exponent != NULL)) return PT_OK;
     pt_svm_rows_close(&t->rows);
     pt_svm_kernel_scale(&t->kernel, factor);
     pt_pass pass;
     PT_TRY(pt_svm_kernel_pass(&t->kernel, exponent, &pass, err));
+    const double size = pt_svm_kernel_size(&t->kernel);
+    if (size > FLT_MAX / 4)
+        return pt_fail(err, PT_EDATA,
+                       "the kernel reaches %.2g, which is too large for the SVM's float32; scale the features down",
+                       size);
     return pt_svm_rows_open(&t->rows, t->kernel.problem, &t->samples, pass, pt_svm_readers(&t->settings, &t->samples),
                             err);
 }

@@ -39,6 +39,11 @@ pt_status pt_svm_wave_begin(pt_svm_training *training, int64_t first_model, cons
                             int64_t models, const int32_t *folds, pt_svm_solver *solver, pt_error *err);
 void pt_svm_wave_end(pt_svm_training *training, pt_svm_solver *solver);
 
+/* ---- doubts.c ---- */
+
+/* Before the training. Every rank comes to the same verdict. */
+pt_status pt_svm_doubt(const pt_svm_training *training, pt_error *err);
+
 /* ---- search.c ---- */
 
 /* A model of the search goes through all the values of C. */
