@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { RUN = 128, PARALLEL_ENTRIES = 1 << 16 };
+enum { RUN = 128, FLAGS = 64, PARALLEL_ENTRIES = 1 << 16 };
 
 /* Reads the run that starts at an entry, and returns its length. */
 PT_SHARED int read_run(const pt_distances *tile, int64_t row, int64_t column, double run[RUN]) {
@@ -26,6 +26,13 @@ PT_SHARED int64_t count_between(const double *run, int length, double low, doubl
     return count;
 }
 
+/* A bit for each of up to 64 entries that lies in the range, so that only those are looked at singly. */
+PT_SHARED uint64_t flag_between(const double *run, int64_t length, double low, double high) {
+    uint64_t flags = 0;
+    for (int64_t j = 0; j < length; j++) flags |= (uint64_t)((run[j] >= low) & (run[j] <= high)) << j;
+    return flags;
+}
+
 static bool is_large(const pt_distances *tile) { return tile->rows * tile->columns > PARALLEL_ENTRIES; }
 
 PT_VECTORIZED static void keep_in_row(const pt_distances *tile, const pt_shortlists *to, int64_t row) {
@@ -34,9 +41,14 @@ PT_VECTORIZED static void keep_in_row(const pt_distances *tile, const pt_shortli
     for (int64_t column = 0; column < tile->columns; column += RUN) {
         const int length = read_run(tile, row, column, run);
         if (!count_between(run, length, 0, list->distance)) continue;
-        for (int j = 0; j < length; j++)
-            if (!to->skip_diagonal || column + j != row)
-                pt_shortlist_offer(list, to->length, (pt_neighbor){run[j], to->first_item + column + j});
+        for (int start = 0; start < length; start += FLAGS) {
+            uint64_t flags = flag_between(run + start, pt_min(FLAGS, length - start), 0, list->distance);
+            for (; flags; flags &= flags - 1) {
+                const int j = start + __builtin_ctzll(flags);
+                if (!to->skip_diagonal || column + j != row)
+                    pt_shortlist_offer(list, to->length, (pt_neighbor){run[j], to->first_item + column + j});
+            }
+        }
     }
 }
 
@@ -80,9 +92,13 @@ PT_VECTORIZED static void collect_row(const pt_distances *tile, const pt_band *b
         const int64_t count = count_between(run, length, band->low, high);
         if (!count) continue;
         int64_t slot = __atomic_fetch_add(found, count, __ATOMIC_RELAXED);
-        for (int j = 0; j < length && slot < capacity; j++)
-            if (run[j] >= band->low && run[j] <= high)
+        for (int start = 0; start < length; start += FLAGS) {
+            uint64_t flags = flag_between(run + start, pt_min(FLAGS, length - start), band->low, high);
+            for (; flags && slot < capacity; flags &= flags - 1) {
+                const int j = start + __builtin_ctzll(flags);
                 candidates[slot++] = (pt_candidate){(int32_t)row, (int32_t)(column + j), run[j]};
+            }
+        }
     }
 }
 

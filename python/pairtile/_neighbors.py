@@ -26,6 +26,15 @@ def _ragged(values: Array, indptr: Array) -> Array:
     return np.fromiter((values[start:end] for start, end in zip(ends, ends[1:], strict=False)), object, len(ends) - 1)
 
 
+def _with_themselves(distance: Array, index: Array) -> tuple[Array, Array]:
+    """Makes each item its own neighbour, after its earlier copies, and drops its farthest."""
+    rows, k = index.shape
+    own = np.arange(rows)
+    places = own * k + ((distance == 0) & (index < own[:, None])).sum(axis=1)
+    distance, index = np.insert(distance, places, 0), np.insert(index, places, own)
+    return distance.reshape(rows, k + 1)[:, :k].copy(), index.reshape(rows, k + 1)[:, :k].copy()
+
+
 class _Searcher(MetricEstimator):
     n_neighbors: int
     p: float
@@ -43,19 +52,23 @@ class _Searcher(MetricEstimator):
             self.effective_metric_ = "manhattan" if self.effective_metric_params_.pop("p") == 1 else "euclidean"
         return self
 
-    def _search(self, X: Any, **options: Any) -> tuple[Array, Array, Array]:
-        with self._problem(self._fit_X, None if X is None else self._later_items(X)) as problem:
+    def _search(self, queries: Array | None, **options: Any) -> tuple[Array, Array, Array]:
+        with self._problem(self._fit_X, queries) as problem:
             problem.names |= {"k": "n_neighbors", "cutoff": "radius"}
             distance, index, indptr = problem.neighbors(**options)
             # That nothing is near some queries is no sign of a mistake.
-            problem.warnings = [text for text in problem.warnings if X is None or "alone within" not in text]
+            problem.warnings = [text for text in problem.warnings if queries is None or "alone within" not in text]
         return distance.astype(np.float64, copy=False), index, indptr
 
     def kneighbors(self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
         """Nearest first, with ties to the lower index. Without X, each fitted item's, apart from itself."""
         check_is_fitted(self)
         k = count(self.n_neighbors if n_neighbors is None else n_neighbors, "n_neighbors")
-        distance, index, _ = self._search(X, k=k)
+        queries = None if X is None else self._later_items(X)
+        if queries is self._fit_X and k < self.n_samples_fit_:  # a search within one set needs half the arithmetic
+            distance, index = _with_themselves(*self._search(None, k=k)[:2])
+        else:
+            distance, index, _ = self._search(queries, k=k)
         return (distance, index) if return_distance else index
 
     def kneighbors_graph(self, X: Any = None, n_neighbors: int | None = None, mode: str = "connectivity") -> Any:
@@ -96,7 +109,7 @@ class NearestNeighbors(_Searcher):
         check_is_fitted(self)
         # The core takes what is under its cutoff, and scikit-learn what is on the radius too.
         radius = not_negative(self.radius if radius is None else radius, "radius")
-        return self._search(X, cutoff=np.nextafter(radius, np.inf))
+        return self._search(None if X is None else self._later_items(X), cutoff=np.nextafter(radius, np.inf))
 
     def radius_neighbors(
         self, X: Any = None, radius: float | None = None, return_distance: bool = True, sort_results: bool = False

@@ -43,6 +43,13 @@ def test_the_radius_is_included_and_copies_are_stored():
     assert model.radius_neighbors([[99]], 1, return_distance=False)[0].size == 0
 
 
+def test_the_fitted_items_as_queries_keep_ties_in_order():
+    X = np.array([[0.0], [0], [0], [5], [7]])
+    distance, index = pairtile.NearestNeighbors(n_neighbors=2).fit(X).kneighbors(X)
+    assert index.tolist() == [[0, 1], [0, 1], [0, 1], [3, 4], [4, 3]]
+    assert distance.tolist() == [[0, 0], [0, 0], [0, 0], [0, 2], [0, 2]]
+
+
 def test_too_many_neighbors_are_refused():
     with pytest.raises(ValueError, match="n_neighbors is 6, but each item has only 5 other"):
         pairtile.NearestNeighbors(n_neighbors=6).fit(LINE).kneighbors()
