@@ -53,7 +53,7 @@ def test_a_table_is_prepared_as_scikit_learn_prepares_it(tmp_path, ranks):
     assert result["features/0/category"].tolist() == [b"", b"East", b"east", b"west, upper", b"", b"f", b"m"]
     assert result["features/0/name"].tolist() == [b"age", b"ward", b"ward", b"ward", b"dose", b"sex", b"sex"]
     assert result["features/0/fill"][0] == pytest.approx(np.nanmean(train[:, 0].astype(float)))
-    assert warnings_of(result).count("warning") == 1
+    assert warnings_of(result).count("warning") == 2 and '"East" and "east", which differ' in warnings_of(result)
     assert f"Rows with such a category: {np.sum(test[:, 1] == 'north')} of 12" in warnings_of(result)
 
 

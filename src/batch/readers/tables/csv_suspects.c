@@ -116,10 +116,11 @@ pt_status pt_sample_suspect(const pt_sample *sample, int first_data, pt_table *t
         const char *likeness =
             pt_table_is_categorical(table, column) ? NULL : suspicion(sample, first_data, table, column);
         if (likeness)
-            return pt_table_warn(table, err,
-                                 ": %s looks like %s, but is read as a feature; name it "
-                                 "as \"id\", \"exclude\" it, or choose the features with \"columns\"",
-                                 pt_table_column_name(table, column).text, likeness);
+            return pt_table_warn(
+                table, err,
+                ": %s looks like %s, but is read as a feature; name it "
+                "as \"id\" or \"categorical\", \"exclude\" it, or choose the features with \"columns\"",
+                pt_table_column_name(table, column).text, likeness);
     }
     return PT_OK;
 }

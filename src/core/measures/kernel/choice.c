@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     pt_goal goal;
@@ -102,11 +103,13 @@ static void report(const chooser *ch) {
         char rank[24] = "";
         if (method->most_rank > 1) snprintf(rank, sizeof rank, " of rank %d", trial->channel.rank);
         const char *name = trial->channel.sparse ? pt_methods[PT_SPARSE].name : method->name;
+        char before[sizeof facts->method]; /* a search chooses again for each gamma, and only a change is news */
+        memcpy(before, facts->method, sizeof before);
         snprintf(facts->method, sizeof facts->method, "%s%s%s", name, rank,
                  ch->goal.spec.work != ch->goal.spec.values ? " in float64" : "");
         facts->error = pt_goal_error(&ch->goal, c, (pt_error_model){.absolute = trial->seen});
         if (!isfinite(facts->error)) facts->error = 0; /* a matrix of zeros */
-        if (c < MOST_NOTES && ch->goal.spec.channels[c].share > 0)
+        if (c < MOST_NOTES && ch->goal.spec.channels[c].share > 0 && strcmp(before, facts->method) != 0)
             pt_tell(ch->session->monitor, PT_NOTE, "channel %s: %s by the %s method, largest error in a sample %.1e",
                     facts->name, pt_kernel_name(trial->channel.kernel), facts->method, facts->error);
     }
