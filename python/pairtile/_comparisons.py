@@ -137,8 +137,8 @@ def _columns_of(columns: Any, width: int, names: Array | None) -> range | Array:
     if columns is None:
         return range(width)
     if isinstance(columns, slice):
-        if any(end is not None and not -width <= end <= width for end in (columns.start, columns.stop)):
-            raise ValueError(f"a Channel's columns are {columns}, but X has {width}")
+        if any(end is not None and end not in range(-width, width + 1) for end in (columns.start, columns.stop)):
+            raise ValueError(f"a Channel's columns are {columns}, but X has {width}, which a slice counts from 0")
         return range(width)[columns]
     listed = np.atleast_1d(columns)
     if listed.dtype.kind in "OU":
@@ -273,5 +273,7 @@ def distance_of(
     channels = channels_in(metric, "metric")
     if channels is None:
         channels = [Channel(choice(metric, "metric", _DISTANCES | {"minkowski": "", "rmsd": ""}), gamma=1.0)]
+    if lacking := [c.kernel for c in channels if c.kernel in ("intersection", "linear", "poly", "polynomial")]:
+        raise ValueError(f"metric has a Channel of the {lacking[0]} kernel, which has no distance")
     check_parameters(parameters, ("tolerance",), metric)
     return replace(kernel_of(channels, items, names, **parameters), combine=lib.PT_COMBINE_DISTANCE)

@@ -63,7 +63,7 @@ class Session(ExitStack):
 
     def __init__(self, resources: Resources, work: float) -> None:
         super().__init__()
-        self.names: dict[str, str] = {}  # what the user calls the things that the core's messages name
+        self.names = {"threads": "n_jobs"}  # what the user calls the things that the core's messages name
         self.warning_class: type[Warning] = UserWarning
         self.interruption: BaseException | None = None
         self.warnings: list[str] = []  # given when the context ends

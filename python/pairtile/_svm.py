@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import assert_all_finite
 
 from ._arrays import as_table, as_vector
 from ._base import FITTED, KernelEstimator
@@ -131,6 +132,7 @@ class SupportVectorMachine(KernelEstimator):
         width = {"prediction": 1, "decision": len(self.intercept_), "probability": len(self.n_support_)}[output]
         values = np.empty((table.shape[0], width))
         if not len(self.support_):  # as in a regression whose targets all lie within epsilon of one value
+            assert_all_finite(table, input_name="X")
             return np.broadcast_to(self.intercept_, values.shape).copy()
         with self._predicting_problem(table) as problem:
             model = ffi.new("pt_svm_model *", {"type": self._type})

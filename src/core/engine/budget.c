@@ -205,12 +205,24 @@ static void shape_tile(const pt_engine *engine, pt_pass *pass, int64_t side) {
     pass->tile_rows = pt_max(1, pt_min(side, side * side / pass->tile_columns));
 }
 
+/* A stop waits for the end of a tile. Where a caller's callback may ask for one, a CPU's tile takes well under a
+ * second, which is about this many bytes of items, counted once for each pair, on each thread. */
+static int64_t longest_side(const pt_engine *engine, const pt_measure *measure) {
+    const double most_bytes = 2e9 * engine->device->threads;
+    if (!engine->device->backend->on_host) return 8192;
+    int64_t side = 2048;
+    const bool may_be_stopped = engine->session->monitor->callbacks.stop && !engine->session->store;
+    while (may_be_stopped && side > 256 && (double)side * (double)measure->slab_bytes(measure, side) > most_bytes)
+        side /= 2;
+    return side;
+}
+
 void pt_engine_choose_tile(const pt_engine *engine, pt_pass *pass, int64_t tile) {
     if (tile) {
         pass->tile_rows = pass->tile_columns = pt_plan_batched_side(pass->rows.count, pass->columns.count, tile);
         return;
     }
-    int64_t side = engine->device->backend->on_host ? 2048 : 8192;
+    int64_t side = longest_side(engine, pass->measure);
     for (; side > 1; side /= 2) {
         shape_tile(engine, pass, side);
         const pt_need need = need_of(pass, false, longer_side(pass)); /* half, to leave the cache some room */
