@@ -43,31 +43,28 @@ static void index_slab(pt_device *device, const pt_sparse_method *method, const 
         index_panel(method, slab, panel, slab->starts[panel * slab->panel_buckets]);
 }
 
-/* Bound: cache misses and mispredicted ends of short buckets. So a run's buckets are all found, and fetched, first. */
+/* Bound: cache misses. So a run's buckets are all found first, and each one's postings are fetched some way ahead. */
 PT_SHARED void add_rare(pt_op op, const pt_sparse_method *method, const pt_packed_row row, const pt_sparse_slab *slab,
                         int64_t panel, double *sums) {
+    enum { AHEAD = 8, LINE = 64 / sizeof(pt_posting) };
+    const pt_posting *const postings = slab->postings;
     for (int64_t first = row.rare; first < row.end; first += RUN) {
-        struct {
-            uint32_t start, end;
-            int64_t entry;
-        } found[RUN];
-        int count = 0;
-        for (int64_t k = first; k < pt_min(first + RUN, row.end); k++) {
-            const uint32_t *bucket = slab->starts + pt_sparse_bucket(slab, panel, method->packed.keys[k]);
-            found[count].start = bucket[0];
-            found[count].end = bucket[1];
-            found[count].entry = k;
-            __builtin_prefetch(slab->postings + bucket[0]);
-            count += bucket[0] < bucket[1];
-        }
-        for (int f = 0; f < count; f++) {
-            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): it loses count of those found */
-            const int32_t key = method->packed.keys[found[f].entry];
-            const double x = pt_sparse_expand(method->kernel, method->packed.values[found[f].entry]);
-            for (const pt_posting *p = slab->postings + found[f].start; p < slab->postings + found[f].end; p++) {
-                double *sum = sums + (p->key == key ? p->item : PANEL); /* another key's goes to a spare place */
-                *sum = pt_sparse_add(op, *sum, x, p->value);
+        const int32_t *keys = method->packed.keys + first;
+        const int64_t count = pt_min(RUN, row.end - first);
+        uint32_t buckets[RUN];
+        for (int64_t k = 0; k < count; k++) buckets[k] = pt_sparse_bucket(slab, panel, keys[k]);
+        for (int64_t k = 0; k < count; k++) __builtin_prefetch(slab->starts + buckets[k]);
+        for (int64_t k = -AHEAD; k < count; k++) {
+            if (k + AHEAD < count) {
+                const uint32_t *later = slab->starts + buckets[k + AHEAD];
+                for (uint32_t at = later[0] / LINE * LINE; at < later[1]; at += LINE) __builtin_prefetch(postings + at);
             }
+            if (k < 0) continue;
+            const int32_t key = keys[k];
+            const double x = pt_sparse_expand(method->kernel, method->packed.values[first + k]);
+            const pt_posting *end = postings + slab->starts[buckets[k] + 1];
+            for (const pt_posting *p = postings + slab->starts[buckets[k]]; p < end; p++)
+                if (p->key == key) sums[p->item] = pt_sparse_add(op, sums[p->item], x, p->value);
         }
     }
 }
@@ -81,7 +78,6 @@ PT_SHARED void find_sums(const pt_sparse_method *method, const pt_sparse_tile *t
     const int64_t panel = at.left / PANEL, packed_row = tile->rows.rows[at.row];
     double *sums = panel_sums + at.left % PANEL;
     memset(panel_sums, 0, (tile->dense_sums ? at.left % PANEL : at.end - panel * PANEL) * sizeof *sums);
-    panel_sums[PANEL] = 0;
     if (tile->dense_sums) {
         const double *dense = tile->dense_sums + at.row * tile->columns.count + at.left;
         const double factor = pt_sparse_start(method, 1);
@@ -130,7 +126,7 @@ PT_SHARED void decay(pt_type type, double *values, int64_t count) {
 
 PT_VECTORIZED static void compute_stretch(const pt_sparse_method *method, const pt_sparse_tile *shared, stretch at) {
     const pt_sparse_tile tile = *shared;
-    _Alignas(64) double panel_sums[PANEL + 1], parts[PANEL];
+    _Alignas(64) double panel_sums[PANEL], parts[PANEL];
     find_sums(method, &tile, at, panel_sums);
     const double *sums = panel_sums + at.left % PANEL;
     switch (method->kernel) {

@@ -46,8 +46,9 @@ def pandas_frame(names=(b"a", b"b", b"c"), blocks=1):
     } | (integers if blocks > 1 else {})
 
 
-def anndata(genes=(b"g1", b"g2", b"g3"), kinds=(b"a", b"b"), sparse=False):
-    return ({"X/data": SPARSE.data, "X/indices": SPARSE.indices, "X/indptr": SPARSE.indptr} if sparse else {"X": X}) | {
+def anndata(genes=(b"g1", b"g2", b"g3"), kinds=(b"a", b"b")):
+    return {
+        "X": X,
         "var": {"_index": "_index"},
         "var/_index": np.array(genes),
         "obs/kind": {"encoding-type": "categorical"},
@@ -61,8 +62,6 @@ PANDAS_TABLE = {
     "df/_i_table/index/sortedLR": np.zeros(99),
     "df/table": np.zeros(4, [("index", "i8"), ("values_block_0", "f8", 3)]),
 }
-MATLAB_SPARSE = {"S": {"MATLAB_sparse": 3}, "S/data": SPARSE.data, "S/ir": SPARSE.indices, "S/jc": SPARSE.indptr}
-TEN_X = {"matrix/data": SPARSE.data, "matrix/indices": SPARSE.indices, "matrix/indptr": SPARSE.indptr}
 MDTRAJ = {"/": {"conventions": "Pande"}, "cell_angles": np.ones((2, 3)), "coordinates": np.ones((2, 4, 3))}
 READ_HDF = 'x.h5", "/df").to_csv('
 
@@ -75,17 +74,12 @@ READ_HDF = 'x.h5", "/df").to_csv('
         (matlab_object("categorical"), "", "MATLAB categorical"),
         ({"E": matlab(np.array([0, 3], "u8"), "double", empty=1)}, "", "empty MATLAB array"),
         ({"C": matlab(np.array([[104], [105]], "u2"), "char")}, "", "MATLAB char array"),
-        (MATLAB_SPARSE, "", "save full(X)"),
-        (MATLAB_SPARSE, ":/S", "save full(X)"),
         (pandas_frame(blocks=2), "", READ_HDF),
         (pandas_frame(), ":/df", READ_HDF),
         (pandas_frame(), ":/df/axis1", "names the rows or the columns of a pandas frame"),
         (PANDAS_TABLE, "", READ_HDF),
         (anndata(), "", "is an AnnData file; name its matrix"),
         (anndata(), ":/obs/kind", "AnnData categorical"),
-        (anndata(sparse=True), "", "sparse matrix of AnnData"),
-        (anndata(sparse=True), ":/X/data", "part of a sparse matrix of AnnData"),
-        (TEN_X, "", "sparse matrix"),
         (MDTRAJ, "", "trajectory of MDTraj"),
         ({"a": np.arange(4), "rows": X}, "", 'x.h5:/rows"'),
         ({"v": (X, {"scale_factor": [1, 2, 3]})}, "", "scale_factor or an add_offset that is not one number"),
@@ -217,14 +211,10 @@ def test_indices_from_matlab_get_a_warning(tmp_path):
     assert "counts from 1" in warnings_of(run(tmp_path, job))
 
 
-def test_the_advice_for_a_scipy_matrix_works(tmp_path, monkeypatch):
+def test_a_part_of_a_scipy_matrix_is_refused(tmp_path):
     scipy.sparse.save_npz(tmp_path / "x.npz", SPARSE)
-    message = refused(tmp_path, job_of(linear("x.npz")), BAD_DATA)
-    monkeypatch.chdir(tmp_path)
-    exec(message.split("make it dense with ")[1].split(", or write")[0], {"numpy": np, "scipy": scipy})
-    np.testing.assert_allclose(run(tmp_path, job_of(linear("rows.npy")))["train"], X @ X.T)
-    with zipfile.ZipFile("x.npz") as archive:
-        archive.extractall()
+    with zipfile.ZipFile(tmp_path / "x.npz") as archive:
+        archive.extractall(tmp_path)
     assert "only the nonzero values" in refused(tmp_path, job_of(linear("data.npy")), BAD_DATA)
 
 
@@ -238,7 +228,6 @@ def test_a_second_array_in_an_npy_file_gets_a_warning(tmp_path):
 @pytest.mark.parametrize(
     ("contents", "words"),
     [
-        ("%%MatrixMarket matrix coordinate real general\n%\n2 2 2\n1 1 0.5\n2 2 4\n", "sparse Matrix Market"),
         ("# Created by Octave 9.1\n# name: S\n# type: sparse matrix\n# nnz: 2\n1 1 0.5\n2 2 4\n", "Octave"),
         ("water\n\n\n  3  2  0  0  0  0  0  0  0  0999 V2000\n    0.0000    0.0000    0.0000 O   0\n", "SDF or MOL"),
         ("water\n\n\n  3  2  0  0  0  0\n    0.0000    0.0000    0.0000 O   0\nM  END\n$$$$\n", "SDF or MOL"),

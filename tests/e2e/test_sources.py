@@ -401,7 +401,7 @@ def unwritten_dataset(shape):
         ("x.npy", claims((10**18, 3)), "claims 1000000000000000000 rows"),
         ("x.h5", unwritten_dataset((2**31, 1)), "the limit is 2147483647 items"),
         ("x.h5", unwritten_dataset((1, 2**24 + 1)), "the limit is 16777216 bins"),
-        ("x.svm", lambda path: path.write_text("1 1000000000:1\n"), "the limit is 16777216 bins"),
+        ("x.svm", lambda path: path.write_text("1 3000000000:1\n"), "the limit is 2147483647 bins"),
         ("x.csv", lambda path: path.write_text("id,a\np,1\nq,2\nr,x\n"), 'line 4) is "x"'),
         ("x.svm", lambda path: path.write_text("1 1:1 2:x 3:1\n"), 'has "2:x"'),
         ("x.csv", lambda path: path.write_text("1,2\n", "utf-16"), "UTF-16"),

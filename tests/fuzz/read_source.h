@@ -33,6 +33,20 @@ static inline void read_rows(const pt_table *table, pt_job_channel channel, pt_e
     pt_cursor_close(&cursor);
 }
 
+/* The sparse form of a row is its dense form's values that are not 0. */
+static inline void compare_forms(const pt_table *table, pt_job_channel channel, pt_error *err) {
+    static float dense[MOST_VALUES];
+    pt_cursor cursor = {.table = table};
+    for (int64_t row = 0; row < table->survey.rows && !pt_bins_read(&cursor, row, &channel, PT_FLOAT32, dense, err);
+         row++) {
+        const pt_entries *bins = pt_bins_read_sparse(&cursor, row, &channel, PT_FLOAT32, err);
+        for (int64_t k = 0; k < bins->count; k++) dense[bins->at[k].index] -= (float)bins->at[k].value;
+        for (int64_t k = 0; k < table->width; k++)
+            if (dense[k] != 0) abort();
+    }
+    pt_cursor_close(&cursor);
+}
+
 static inline void read_features(pt_stack *stack, pt_error *err) {
     const pt_job_channel channel = {.kernel = PT_RBF, .scale = stack->rows % 3, .standardize = stack->rows % 2};
     if (stack->rows * stack->tables->survey.columns > MOST_VALUES) return;
@@ -42,6 +56,7 @@ static inline void read_features(pt_stack *stack, pt_error *err) {
         !pt_moments_learn(stack, &encoding, err) && !pt_moments_warn_of_spread(stack, &channel, err) &&
         !pt_categories_warn_of_unseen(stack, err))
         read_rows(stack->tables, channel, err);
+    if (!err->status && pt_table_is_sparse(stack->tables)) compare_forms(stack->tables, channel, err);
     pt_encoding_free(&encoding);
 }
 

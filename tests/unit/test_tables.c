@@ -172,7 +172,7 @@ static void no_faulty_row_is_skipped(void **state) {
         {"1 1:1 1:2\n", "index 1 repeated"},
         {"1 1:1 9:1 2:1\n", "index 9 repeated or out of order"},
         {"1 1:1\n1 1:1 2:x 3:1\n", "line 2 has \"2:x\""},
-        {"1 1:1 1000000000:1\n", "the limit is 16777216 bins"},
+        {"1 1:1 3000000000:1\n", "the limit is 2147483647 bins"},
     };
     for (size_t i = 0; i < PT_COUNT_OF(cases); i++) assert_says(cases[i][0], (pt_shard){0}, cases[i][1]);
 }

@@ -5,8 +5,6 @@
 #include "batch/cli/prediction_columns.h"
 #include "batch/console/console.h"
 #include "core/base/memory.h"
-#include "core/base/real.h"
-#include "core/engine/session.h"
 
 #include <stdlib.h>
 
@@ -16,21 +14,18 @@ typedef struct {
     pt_saved_model model;
     pt_new_items items;
     pt_predictor predictor;
-    pt_decoder decoder;
     pt_ids ids;
     pt_csv_writer csv;
 
     int64_t block_rows;
-    void *records;
     pt_svm_outputs outputs;
 } prediction;
 
 static pt_status allocate_block(prediction *p, pt_error *err) {
     const int64_t classes = p->model.svm.model.prob_a.data ? p->model.svm.class_count : 0;
-    const size_t record_bytes = p->predictor.width * pt_real_bytes(p->predictor.precision);
+    const size_t record_bytes = p->predictor.block.items.record_bytes;
     const int64_t affordable = BLOCK_BYTES / (int64_t)(record_bytes + classes * sizeof(double));
     p->block_rows = pt_max(1, pt_min(pt_min(affordable, MOST_BLOCK_ROWS), p->items.rows));
-    p->records = pt_alloc_buffer(p->block_rows * record_bytes, err);
     p->outputs.prediction = pt_alloc(p->block_rows, sizeof(double), err);
     if (classes) p->outputs.probability = pt_alloc(p->block_rows * classes, sizeof(double), err);
     return err->status;
@@ -49,8 +44,6 @@ static pt_status set_up(prediction *p, const pt_arguments *arguments, pt_error *
         PT_TRY(pt_out_file_spare(output, p->items.job.inputs.values[i], err));
     PT_TRY(pt_ids_open(&p->ids, &p->items, err));
     PT_TRY(pt_predictor_open(&p->predictor, &p->model, &p->items, backends[backend], err));
-    const int threads = p->predictor.session->device->threads;
-    PT_TRY(pt_feature_decoder_open(&p->decoder, p->items.tables, PT_TEST_SET, &p->items.job, threads, err));
     return allocate_block(p, err);
 }
 
@@ -61,8 +54,7 @@ static pt_status write_header(prediction *p, pt_error *err) {
 
 /* The header waits for the first block, so that a small input that is refused prints nothing. */
 static pt_status predict_block(prediction *p, int64_t first, int64_t count, pt_error *err) {
-    PT_TRY(p->decoder.decode(p->decoder.self, first, count, p->records, err));
-    PT_TRY(pt_predictor_apply(&p->predictor, p->records, count, &p->outputs, err));
+    PT_TRY(pt_predictor_apply(&p->predictor, first, count, &p->outputs, err));
     if (first == 0) PT_TRY(write_header(p, err));
     pt_array labels = pt_stored_svm_labels(&p->model.svm, p->outputs.prediction, count, err);
     for (int64_t i = 0; i < count && !err->status; i++)
@@ -87,10 +79,8 @@ static void predict_all(prediction *p, pt_error *err) {
 static pt_status predict(const pt_arguments *arguments, pt_error *err) {
     prediction p = {0};
     if (!set_up(&p, arguments, err)) predict_all(&p, err);
-    free(p.records);
     free(p.outputs.prediction);
     free(p.outputs.probability);
-    pt_feature_decoder_close(&p.decoder);
     pt_predictor_close(&p.predictor);
     pt_ids_close(&p.ids);
     pt_new_items_close(&p.items);

@@ -13,7 +13,9 @@ typedef enum {
     PT_FORMAT_NPY,
     PT_FORMAT_CSV,
     PT_FORMAT_TSV,
-    PT_FORMAT_LIBSVM
+    PT_FORMAT_LIBSVM,
+    PT_FORMAT_NPZ,
+    PT_FORMAT_MTX
 } pt_file_format;
 typedef enum { PT_UNSAID, PT_NO, PT_YES } pt_answer;
 typedef enum { PT_MISSING_REFUSED, PT_MISSING_MEAN } pt_missing;

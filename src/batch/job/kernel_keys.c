@@ -6,7 +6,7 @@
 #define OWNER pt_shard
 static const pt_field shard_fields[] = {
     {KEY("file", input, file), .required = true, .help = "The file. Text may be gzipped."},
-    {KEY("format", choice, format), .choices = WORDS("auto", "hdf5", "npy", "csv", "tsv", "libsvm"),
+    {KEY("format", choice, format), .choices = WORDS("auto", "hdf5", "npy", "csv", "tsv", "libsvm", "npz", "mtx"),
      .absent = "from the file", .help = "How the file is read. MATLAB v7.3 files are HDF5."},
     {KEY("dataset", text, dataset), .only = {"format", WORDS("auto", "hdf5")}, .help = "The dataset in an HDF5 file."},
     {KEY("columns", names, columns), .absent = "all", .help = "The columns to take."},

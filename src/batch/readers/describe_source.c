@@ -41,7 +41,11 @@ static void describe_delimited(const pt_table *table, cJSON *facts) {
 /* Reads every value, so that what a job would refuse as unreadable is found here. */
 static pt_status try_reading(const pt_table *table, pt_error *err) {
     pt_cursor cursor = {.table = table};
-    for (int64_t row = 0; row < table->survey.rows && pt_cursor_read(&cursor, row, err);) row++;
+    for (int64_t row = 0; row < table->survey.rows && !err->status; row++)
+        if (pt_table_is_sparse(table))
+            pt_cursor_read_entries(&cursor, row, err);
+        else
+            pt_cursor_read(&cursor, row, err);
     pt_cursor_close(&cursor);
     return err->status;
 }
@@ -70,8 +74,7 @@ static pt_status pick_numbers(pt_table *table, pt_error *err) {
 
 /* Columns of words are fine, as a job may declare them. A cell that no job could read is an error. */
 static pt_status check_text(pt_table *table, cJSON *facts, pt_error *err) {
-    if (table->format == PT_FORMAT_LIBSVM) /* every pair is still parsed, but no row is filled with zeros */
-        return pick_none(table, 1, err) ? err->status : try_reading(table, err);
+    if (pt_table_is_sparse(table)) return try_reading(table, err);
     pt_error problem = {0};
     if (!try_reading(table, &problem)) return PT_OK;
     cJSON_AddStringToObject(facts, "as_features", problem.message);
@@ -83,9 +86,12 @@ static void describe_stack(const pt_stack *stack, cJSON *facts) {
     cJSON_AddStringToObject(facts, "format", pt_format_name(table->format));
     cJSON_AddNumberToObject(facts, "rows", (double)stack->rows);
     cJSON_AddNumberToObject(facts, "columns", (double)stack->width);
-    if (pt_format_is_array(table->format))
+    if (pt_table_is_sparse(table)) cJSON_AddNumberToObject(facts, "nonzeros", (double)table->survey.nonzeros);
+    if (table->ops == &pt_matrix_table && table->array.dataset)
+        cJSON_AddStringToObject(facts, "dataset", table->array.dataset);
+    if (table->ops == &pt_array_table)
         describe_array(&table->array, facts);
-    else
+    else if (table->ops != &pt_matrix_table)
         cJSON_AddBoolToObject(facts, "gzip", table->compressed);
     if (table->delimiter) describe_delimited(table, facts);
     if (table->format == PT_FORMAT_LIBSVM) {
@@ -159,7 +165,11 @@ pt_status pt_shard_describe(pt_shard shard, cJSON *facts, pt_error *err) {
     const pt_source source = {&shard, 1};
     pt_file_format format;
     if (pt_format_detect(&shard, &format, err)) return err->status;
-    const bool is_array = pt_format_is_array(format);
+    pt_array_file sparse = {0};
+    if (format == PT_FORMAT_HDF5) pt_hdf5_find_sparse(&sparse, &shard, err);
+    const bool is_array = pt_format_is_array(format) && !sparse.name;
+    pt_array_file_close(&sparse);
+    if (err->status) return err->status;
     if ((is_array ? describe_other_array(&shard, format, facts, err) : describe_words(&source, facts)) || err->status)
         return err->status;
     pt_stack stack;

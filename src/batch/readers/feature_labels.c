@@ -132,14 +132,21 @@ static int64_t find_copies(const pt_features *features, pt_type precision, int64
     return count;
 }
 
+/* How many values of a record a channel takes up. */
+static int64_t values_of(const pt_features *features, const pt_job *job, size_t c) {
+    return (int64_t)(pt_item_part_bytes(&features->parts[c], job->precision) / pt_real_bytes(job->precision));
+}
+
 /* The job cannot know of a label column in another file than the one it names, but the values show it. */
 static void warn_of_copy(const pt_features *features, const pt_job *job, pt_error *err) {
     const int64_t count = (int64_t)(features->train.record_bytes / pt_real_bytes(job->precision));
     int64_t *bins = pt_alloc(count, sizeof *bins, err);
-    for (int64_t i = 0; bins && i < count; i++) bins[i] = i;
-    if (bins && find_copies(features, job->precision, bins, count, err) && !err->status) {
+    int64_t dense = 0;
+    for (int64_t c = 0, first = 0; bins && first < count; first += values_of(features, job, c++))
+        for (int64_t k = 0; !features->parts[c].sparse && k < features->bins[c]; k++) bins[dense++] = first + k;
+    if (bins && find_copies(features, job->precision, bins, dense, err) && !err->status) {
         size_t c = 0;
-        while (bins[0] >= features->bins[c]) bins[0] -= features->bins[c++];
+        while (bins[0] >= values_of(features, job, c)) bins[0] -= values_of(features, job, c++);
         const pt_table *table = features->tables->stacks[c][PT_TRAIN_SET].tables;
         pt_warn("%s: %s equals the label of every training item, and is read as a feature; leave it out with "
                 "\"exclude\" or \"columns\"",

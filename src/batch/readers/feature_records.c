@@ -1,5 +1,5 @@
 /* Decoding a kernel job's channels into records, on all of a rank's threads. */
-#include "batch/readers/feature_tables.h"
+#include "batch/readers/feature_sparse.h"
 #include "batch/readers/tables/bins.h"
 #include "core/base/memory.h"
 
@@ -35,6 +35,9 @@ static int64_t decode_run(const record_decoder *decoder, const channel_reader *c
                           pt_error *err) {
     char *bins = run.records + channel->offset;
     int64_t item = run.first, table_start = 0;
+    for (; channel->stack->sparse && item < run.end; item++, bins += decoder->record_bytes)
+        *(pt_sparse_handle *)bins =
+            pt_sparse_handle_of(channel->stack->sparse, item - channel->stack->first_sparse_row);
     for (const pt_table *table = channel->stack->tables; item < run.end; table_start += table++->survey.rows) {
         const int64_t end = pt_min(run.end, table_start + table->survey.rows);
         if (item >= end) continue;
@@ -48,7 +51,7 @@ static int64_t decode_run(const record_decoder *decoder, const channel_reader *c
 }
 
 static int64_t count_parts(const record_decoder *decoder, const channel_reader *channel, int64_t count) {
-    if (channel->compressed) return 1;
+    if (channel->compressed || channel->stack->sparse) return 1;
     return pt_min(pt_min(decoder->threads, count), pt_ceil_div(count * channel->stack->width, VALUES_WORTH_A_THREAD));
 }
 
@@ -95,7 +98,8 @@ static pt_status open_decoder(record_decoder *decoder, const pt_feature_tables *
             .settings = &job->kernel.channels[c], .stack = &tables->stacks[c][set], .offset = decoder->record_bytes};
         for (size_t i = 0; i < channel->stack->count; i++) channel->compressed |= channel->stack->tables[i].compressed;
         channel->stays_open = channel->compressed && open_count++ < descriptors.rlim_cur / 2;
-        decoder->record_bytes += channel->stack->width * pt_real_bytes(decoder->precision);
+        decoder->record_bytes +=
+            pt_item_part_bytes(&(pt_item_part){channel->stack->width, channel->stack->sparse}, decoder->precision);
     }
     return PT_OK;
 }
@@ -116,20 +120,37 @@ void pt_feature_decoder_close(pt_decoder *decoder) {
     free(decoder->self);
 }
 
+/* Collective. Adds the rows' hashes to `hash`. */
+static pt_status load_sparse_rows(const pt_feature_tables *tables, pt_item_set set, const pt_job *job,
+                                  const pt_team *team, int threads, uint64_t *hash, pt_error *err) {
+    for (size_t c = 0; c < tables->channel_count; c++) {
+        const pt_stack *stack = &tables->stacks[c][set];
+        if (!stack->sparse) continue;
+        PT_TRY(pt_sparse_set_load(stack->sparse, (pt_source_rows){stack, &job->kernel.channels[c], 0, stack->rows},
+                                  team, threads, err));
+        *hash += (2 * c + 1) * pt_sparse_set_hash(stack);
+    }
+    return PT_OK;
+}
+
 pt_status pt_features_load_records(pt_features *features, pt_item_set set, const pt_job *job, const pt_team *team,
                                    pt_space *space, pt_error *err) {
     pt_items *items = set == PT_TRAIN_SET ? &features->train : &features->test;
+    uint64_t sparse_hash = 0;
+    PT_TRY(load_sparse_rows(features->tables, set, job, team, space->threads, &sparse_hash, err));
     pt_decoder decoder;
     pt_feature_decoder_open(&decoder, features->tables, set, job, space->threads, err);
     if (!pt_agree(team, err)) pt_items_load(items, team, space, decoder, err);
     pt_feature_decoder_close(&decoder);
+    items->hash += sparse_hash;
     return err->status;
 }
 
-pt_status pt_feature_tables_hash(const pt_feature_tables *tables, const pt_job *job, int threads, pt_items *items,
-                                 pt_error *err) {
+pt_status pt_feature_tables_hash(const pt_feature_tables *tables, pt_item_set set, const pt_job *job, int threads,
+                                 pt_items *items, pt_error *err) {
+    PT_TRY(load_sparse_rows(tables, set, job, &pt_serial_team, threads, &items->hash, err));
     record_decoder decoder;
-    if (!open_decoder(&decoder, tables, PT_TRAIN_SET, job, threads, err)) {
+    if (!open_decoder(&decoder, tables, set, job, threads, err)) {
         items->record_bytes = decoder.record_bytes;
         pt_items_hash(items, threads, (pt_decoder){.self = &decoder, .decode = decode_records}, err);
     }

@@ -16,9 +16,12 @@ typedef struct pt_feature_tables {
 } pt_feature_tables;
 
 typedef struct {
-    /* Set by pt_features_open(). A record is every channel's bins in turn, in the job's precision. */
+    /* Set by pt_features_open(). A record is every channel's bins in turn, in the job's precision, or a sparse one's
+     * handle. */
     int64_t *bins;          /* [channels] */
     pt_encoding *encodings; /* [channels]; loading fills in their numbers */
+    pt_item_part *parts;    /* [2][channels]: the training items', and then the test items' */
+    pt_sparse_set *sparse;  /* the same, for those that are held sparse; loading fills them in */
     pt_items train, test;
 
     /* Set by pt_features_load(), or with `svm` already by pt_features_open(), on every rank. Those that the job lacks
@@ -62,7 +65,8 @@ pt_status pt_feature_tables_check_order(const pt_feature_tables *tables, pt_erro
 /* Warns of labels that are unlikely to be what was meant. They and the training items must be loaded. */
 pt_status pt_features_check_labels(const pt_features *features, const pt_job *job, pt_error *err);
 
-/* Decodes the records of one set of the job's channels. On failure too, close the decoder. */
+/* Decodes the records of one set of the job's channels, of which the sparse ones' rows must be loaded first. On failure
+ * too, close the decoder. */
 pt_status pt_feature_decoder_open(pt_decoder *decoder, const pt_feature_tables *tables, pt_item_set set,
                                   const pt_job *job, int threads, pt_error *err);
 void pt_feature_decoder_close(pt_decoder *decoder);
@@ -74,6 +78,6 @@ pt_status pt_features_load_records(pt_features *features, pt_item_set set, const
 /* Collective. Sets the lists and the ids. */
 pt_status pt_features_load_lists(pt_features *features, const pt_team *team, pt_error *err);
 
-/* Sets the hash of `items`, which are the training items of these tables, and keeps no record. */
-pt_status pt_feature_tables_hash(const pt_feature_tables *tables, const pt_job *job, int threads, pt_items *items,
-                                 pt_error *err);
+/* Sets the hash of `items`, which are one set of these tables, and keeps no record. It loads their sparse rows. */
+pt_status pt_feature_tables_hash(const pt_feature_tables *tables, pt_item_set set, const pt_job *job, int threads,
+                                 pt_items *items, pt_error *err);

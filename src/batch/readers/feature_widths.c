@@ -1,5 +1,6 @@
-/* Knowing the same training items at another width, which other test files gave a sparse channel. */
-#include "batch/readers/feature_tables.h"
+/* Knowing the same items as another run held them: at another width, which other test files gave a channel of LIBSVM
+ * files, or dense where this run has them sparse. */
+#include "batch/readers/feature_sparse.h"
 #include "batch/readers/features.h"
 #include "core/base/memory.h"
 
@@ -20,71 +21,82 @@ bool pt_features_may_have_bins(const pt_features *features, size_t channel, int6
     PT_EACH_TABLE (table, training_stack(features, channel), 1) {
         if (table->format != PT_FORMAT_LIBSVM) return bins == table->width;
     }
-    return bins >= pt_features_training_bins(features, channel).count && bins <= PT_MAX_WIDTH;
+    return bins >= pt_features_training_bins(features, channel).count && bins <= PT_MAX_SPARSE_WIDTH;
 }
 
-/* Makes `wide` a view of a sparse stack with `bins` bins, of which the training ones start at `first`. The others come
- * from a new column that no row fills. */
-static pt_status widen(const pt_stack *stack, int64_t bins, int64_t first, pt_stack *wide, pt_error *err) {
-    *wide = (pt_stack){.tables = pt_alloc(stack->count, sizeof(pt_table), err), .rows = stack->rows, .width = bins};
-    while (wide->count < stack->count && !err->status) {
-        const pt_table *table = &stack->tables[wide->count];
-        pt_table *view = &wide->tables[wide->count++];
-        *view = *table;
-        view->survey.columns++;
-        view->width = bins;
-        view->training_bins.first = first;
-        view->picked = pt_alloc(bins, sizeof *view->picked, err);
-        for (int64_t k = 0; view->picked && k < bins; k++) {
-            const bool trained = k >= first && k - first < table->training_bins.count;
-            view->picked[k] =
-                trained ? pt_table_column(table, table->training_bins.first + k - first) : table->survey.columns;
-        }
+/* Makes `view`, which is a copy of a stack, have `bins` bins, of which the training ones start at `first`. */
+static pt_status move_bins(pt_stack *view, int64_t bins, int64_t first, pt_error *err) {
+    pt_table *tables = pt_alloc(view->count, sizeof *tables, err);
+    for (size_t i = 0; tables && i < view->count; i++) {
+        tables[i] = view->tables[i];
+        tables[i].bin_shift = first - tables[i].training_bins.first;
+        tables[i].added_bins = bins - tables[i].width;
+        tables[i].training_bins.first = first;
     }
+    view->tables = tables;
+    view->width = bins;
     return err->status;
 }
 
-static bool is_widened(const pt_features *features, size_t channel, const int64_t *bins) {
-    return bins[channel] > pt_features_training_bins(features, channel).count;
+/* Only then can it matter whether a test file's index 0 put a bin before the training ones. */
+static bool may_be_shifted(const pt_features *features, size_t channel, const pt_holding *holding) {
+    bool is_libsvm = true;
+    PT_EACH_TABLE (table, training_stack(features, channel), 1) is_libsvm &= table->format == PT_FORMAT_LIBSVM;
+    return is_libsvm && !holding->is_sparse && holding->bins > pt_features_training_bins(features, channel).count;
 }
 
-/* Each bit of `shifts` says, for one widened channel, whether a test file's index 0 put a bin before the others. The
- * rows are decoded again because the rounding of a `scale` depends on where the bins lie. */
-static uint64_t identity_at(const pt_features *features, const pt_job *job, const int64_t *bins, unsigned shifts,
-                            int threads, pt_error *err) {
+/* Each bit of `shifts` says whether one such channel was shifted. The rows are decoded again because the rounding of a
+ * `scale` depends on where the bins lie. With no `holdings`, the channels are as they are here, but dense. */
+static uint64_t identity_as(const pt_features *features, const pt_job *job, pt_item_set set, const pt_holding *holdings,
+                            unsigned shifts, int threads, pt_error *err) {
     const size_t count = features->tables->channel_count;
     pt_feature_tables *views = pt_alloc(1, sizeof *views + count * sizeof *views->stacks, err);
-    if (!views) return 0;
-    views->channel_count = count;
-    for (size_t c = 0; c < count && !err->status; c++) {
-        const bool widened = is_widened(features, c, bins);
-        if (widened || bins[c] != features->bins[c])
-            widen(training_stack(features, c), bins[c], widened && shifts % 2, &views->stacks[c][PT_TRAIN_SET], err);
-        else
-            views->stacks[c][PT_TRAIN_SET] = *training_stack(features, c);
-        shifts >>= widened;
+    pt_sparse_set *sets = pt_alloc(count, sizeof *sets, err);
+    for (size_t c = 0; views && sets && c < count && !err->status; c++, views->channel_count++) {
+        pt_stack *view = &views->stacks[c][set];
+        *view = features->tables->stacks[c][set];
+        view->sparse = holdings && holdings[c].is_sparse ? &sets[c] : NULL;
+        sets[c] = (pt_sparse_set){.precision = job->precision, .tag = set};
+        if (!holdings || view->sparse) continue;
+        const bool may_shift = may_be_shifted(features, c, &holdings[c]);
+        if (may_shift || holdings[c].bins != features->bins[c])
+            move_bins(view, holdings[c].bins, may_shift && shifts % 2, err);
+        shifts >>= may_shift;
     }
-    pt_items items = {.name = features->train.name, .count = features->train.count};
-    if (!err->status) pt_feature_tables_hash(views, job, threads, &items, err);
-    for (size_t c = 0; c < count; c++) {
-        const pt_stack *view = &views->stacks[c][PT_TRAIN_SET];
-        if (view->tables == training_stack(features, c)->tables) continue;
-        PT_EACH_TABLE (table, view, 1) free(table->picked);
-        free(view->tables);
+    const pt_items *own = set == PT_TRAIN_SET ? &features->train : &features->test;
+    pt_items items = {.name = own->name, .count = own->count};
+    if (!err->status) pt_feature_tables_hash(views, set, job, threads, &items, err);
+    for (size_t c = 0; views && sets && c < views->channel_count; c++) {
+        if (views->stacks[c][set].tables != features->tables->stacks[c][set].tables) free(views->stacks[c][set].tables);
+        pt_sparse_set_free(&sets[c]);
     }
+    free(sets);
     free(views);
     return pt_items_identity(&items);
 }
 
-bool pt_features_have_identity(const pt_features *features, const pt_job *job, const int64_t *bins, uint64_t identity,
-                               int threads, pt_error *err) {
-    bool resized = false;
+bool pt_features_have_identity(const pt_features *features, const pt_job *job, const pt_holding *holdings,
+                               uint64_t identity, int threads, pt_error *err) {
+    bool differs = false;
     unsigned guesses = 1;
     for (size_t c = 0; c < features->tables->channel_count; c++) {
-        resized |= is_widened(features, c, bins) || bins[c] != features->bins[c];
-        if (is_widened(features, c, bins)) guesses = pt_min(2 * guesses, MOST_GUESSES);
+        const pt_holding held = holdings[c];
+        if (!held.is_sparse && held.bins > PT_MAX_WIDTH) return false;
+        const bool may_shift = may_be_shifted(features, c, &held);
+        differs |= may_shift || held.is_sparse != !!features->parts[c].sparse ||
+                   (!held.is_sparse && held.bins != features->bins[c]);
+        if (may_shift) guesses = pt_min(2 * guesses, MOST_GUESSES);
     }
-    for (unsigned shifts = 0; resized && shifts < guesses && !err->status; shifts++)
-        if (identity_at(features, job, bins, shifts, threads, err) == identity) return !err->status;
+    for (unsigned shifts = 0; differs && shifts < guesses && !err->status; shifts++)
+        if (identity_as(features, job, PT_TRAIN_SET, holdings, shifts, threads, err) == identity) return !err->status;
     return false;
+}
+
+uint64_t pt_features_dense_identity(const pt_features *features, const pt_job *job, pt_item_set set, int threads,
+                                    pt_error *err) {
+    for (size_t c = 0; c < features->tables->channel_count; c++)
+        PT_EACH_TABLE (table, features->tables->stacks[c], PT_SET_COUNT) {
+            if (table->width > PT_MAX_WIDTH || table->ops == &pt_matrix_table) return 0;
+        }
+    return set == PT_TEST_SET && !features->test.count ? 0 : identity_as(features, job, set, NULL, 0, threads, err);
 }

@@ -2,6 +2,7 @@
 #include "batch/readers/features.h"
 
 #include "batch/console/console.h"
+#include "batch/readers/feature_sparse.h"
 #include "batch/readers/tables/indices.h"
 #include "batch/readers/tables/list.h"
 #include "core/base/memory.h"
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WARNINGS = 8 };
+enum { MOST_WARNINGS = 8, MOST_NOTES = 16 };
 
 static pt_status open_stacks(pt_features *features, const pt_job *job, pt_error *err) {
     const pt_job_kernel *kernel = &job->kernel;
@@ -91,19 +92,46 @@ static void print_warnings(const pt_feature_tables *tables) {
         }
 }
 
+static void choose_arithmetic(pt_features *features, const pt_job *job, size_t c) {
+    pt_stack *stacks = features->tables->stacks[c];
+    const bool sparse = pt_prefers_sparse(stacks);
+    for (pt_item_set set = PT_TRAIN_SET; set < PT_SET_COUNT; set++) {
+        const size_t at = set * features->tables->channel_count + c;
+        features->sparse[at] = (pt_sparse_set){job->precision, set, .nonzeros = pt_stack_nonzeros(&stacks[set])};
+        stacks[set].sparse = sparse ? &features->sparse[at] : NULL;
+        features->parts[at] = (pt_item_part){stacks->width, stacks[set].sparse};
+    }
+    if (pt_table_is_sparse(stacks->tables) && c < MOST_NOTES)
+        pt_note("channel %s has about %.3g values a row in %lld columns, and takes %s arithmetic",
+                job->kernel.channels[c].name, (double)features->sparse[c].nonzeros / (double)stacks->rows,
+                (long long)stacks->width, sparse ? "sparse" : "dense");
+}
+
+static pt_status shape_items(pt_features *features, const pt_job *job, pt_error *err) {
+    const size_t count = features->tables->channel_count;
+    features->parts = pt_alloc(PT_SET_COUNT * count, sizeof *features->parts, err);
+    features->sparse = pt_alloc(PT_SET_COUNT * count, sizeof *features->sparse, err);
+    if (!features->parts || !features->sparse) return PT_ENOMEM;
+    size_t record_bytes = 0;
+    for (size_t c = 0; c < count; c++) {
+        features->bins[c] = features->tables->stacks[c][PT_TRAIN_SET].width;
+        choose_arithmetic(features, job, c);
+        record_bytes += pt_item_part_bytes(&features->parts[c], job->precision);
+    }
+    const pt_stack *first = features->tables->stacks[0];
+    features->train =
+        (pt_items){"train", first[PT_TRAIN_SET].rows, record_bytes, .parts = features->parts, .part_count = count};
+    features->test = (pt_items){"test", first[PT_TEST_SET].rows, record_bytes, .parts = features->parts + count,
+                                .part_count = count};
+    return PT_OK;
+}
+
 static pt_status settle_shapes(pt_features *features, const pt_job *job, pt_error *err) {
     pt_feature_tables *tables = features->tables;
-    size_t record_bytes = 0;
     for (size_t pair = 0; pair < pt_pair_count(tables); pair++)
         if (pt_stacks_settle(tables->stacks[pair], PT_SET_COUNT, err)) return err->status;
     PT_TRY(pt_features_find_categories(features, job, err));
-    for (size_t c = 0; c < tables->channel_count; c++) {
-        features->bins[c] = tables->stacks[c][PT_TRAIN_SET].width;
-        record_bytes += features->bins[c] * pt_real_bytes(job->precision);
-    }
-    const pt_stack *first = tables->stacks[0];
-    features->train = (pt_items){.name = "train", .count = first[PT_TRAIN_SET].rows, .record_bytes = record_bytes};
-    features->test = (pt_items){.name = "test", .count = first[PT_TEST_SET].rows, .record_bytes = record_bytes};
+    PT_TRY(shape_items(features, job, err));
     if (check_rows(tables, PT_TRAIN_SET, job->path, err) || check_rows(tables, PT_TEST_SET, job->path, err))
         return err->status;
     print_warnings(tables);
@@ -141,6 +169,8 @@ pt_status pt_features_load(pt_features *features, const pt_job *job, const pt_te
     PT_TRY_TOGETHER(team, team->rank == 0 ? pt_features_check_labels(features, job, err) : PT_OK);
     if (features->test.count) PT_TRY(pt_features_load_records(features, PT_TEST_SET, job, team, space, err));
     if (team->rank == 0) pt_features_check_columns(features, job, err);
+    for (size_t c = 0; c < features->tables->channel_count && !job->reuse; c++) /* `reuse` may read them again */
+        PT_EACH_TABLE (table, features->tables->stacks[c], PT_SET_COUNT) pt_sparse_set_free(&table->matrix);
     return pt_agree(team, err);
 }
 
@@ -149,6 +179,10 @@ void pt_features_free(pt_features *features) {
         for (int set = 0; set < PT_SET_COUNT; set++) pt_stack_close(&features->tables->stacks[pair][set]);
     for (size_t c = 0; features->tables && features->encodings && c < features->tables->channel_count; c++)
         pt_encoding_free(&features->encodings[c]);
+    for (size_t i = 0; features->tables && features->sparse && i < PT_SET_COUNT * features->tables->channel_count; i++)
+        pt_sparse_set_free(&features->sparse[i]);
+    free(features->sparse);
+    free(features->parts);
     free(features->encodings);
     free(features->tables);
     free(features->bins);

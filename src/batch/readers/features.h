@@ -17,9 +17,20 @@ pt_range pt_features_training_bins(const pt_features *features, size_t channel);
 /* Whether other test files could have made the channel this wide. */
 bool pt_features_may_have_bins(const pt_features *features, size_t channel, int64_t bins);
 
-/* Whether the loaded training items have this identity (see pt_items_identity) beside test files that give the
- * channels these `bins`, each of which they may have. It decodes them again, unless that can only give their own. */
-bool pt_features_have_identity(const pt_features *features, const pt_job *job, const int64_t *bins, uint64_t identity,
-                               int threads, pt_error *err);
+/* How a run held a channel. */
+typedef struct {
+    int64_t bins;
+    bool is_sparse;
+} pt_holding;
+
+/* Whether the loaded training items have this identity (see pt_items_identity) if the channels are held so, with bins
+ * that they may have. It decodes them again, unless that can only give their own. */
+bool pt_features_have_identity(const pt_features *features, const pt_job *job, const pt_holding *holdings,
+                               uint64_t identity, int threads, pt_error *err);
+
+/* The identity that a set would have in release 1.0.0, with every channel dense, or 0 if that could not read it. It
+ * decodes the set again. */
+uint64_t pt_features_dense_identity(const pt_features *features, const pt_job *job, pt_item_set set, int threads,
+                                    pt_error *err);
 
 void pt_features_free(pt_features *features);

@@ -13,7 +13,7 @@
 
 static void print_items(const pt_items *items) {
     printf("items:   %s, %" PRId64 " of %s each\n", items->name, items->count,
-           pt_show_bytes((double)items->record_bytes).text);
+           pt_show_bytes((double)items->record_bytes + pt_items_sparse_bytes(items) / (double)items->count).text);
 }
 
 /* Returns how many tiles the engine computes for the matrix. */

@@ -4,6 +4,7 @@
 #include "batch/console/console.h"
 #include "batch/job/parse.h"
 #include "batch/run/analyses.h"
+#include "batch/run/provenance.h"
 #include "batch/run/sizing.h"
 #include "batch/store/reader.h"
 #include "batch/store/seal.h"
@@ -37,7 +38,7 @@ static relation relate(const pt_running *run, const char *path, bool must_be_com
         found = UNSTARTED;
     else if (differs(&run->datasets, &attributes, PT_SETTINGS_HASH))
         found = OTHER_SETTINGS;
-    else if (differs(&run->datasets, &attributes, PT_FINGERPRINT))
+    else if (differs(&run->datasets, &attributes, PT_FINGERPRINT) && !pt_is_dense_form_of_run(run, &attributes))
         found = OTHER_INPUTS;
     pt_datasets_free(&attributes);
     pt_result_file_close(&file);

@@ -90,7 +90,11 @@ pt_status pt_forecast_of(pt_running *run, bool on_gpu, pt_forecast *forecast, pt
     const demand steps = plan_steps(run, set, &forecast->results_bytes, err);
     forecast->items_bytes = count_items(run->problem) * (double)run->problem->items->record_bytes;
     forecast->items_share_bytes = fmax(0, fmin(budget / 2, budget - fmax(2 * likely_bytes(set), steps.least_bytes)));
-    const double held = forecast->items_bytes <= forecast->items_share_bytes ? forecast->items_bytes : 0;
+    /* Sparse rows stay in memory, and a CPU has them again, packed, in half as much more. */
+    const double sparse_bytes =
+        pt_items_sparse_bytes(run->problem->items) + pt_items_sparse_bytes(run->problem->others);
+    const double held = (forecast->items_bytes <= forecast->items_share_bytes ? forecast->items_bytes : 0) +
+                        (on_gpu ? 1 : 2.5) * sparse_bytes;
     forecast->peak_bytes = PROGRAM_BYTES + fmax(held + steps.least_bytes, fmin(budget, held + steps.most_bytes));
     if (set.tiles_bytes <= budget) return err->status;
     pt_error_set(err, PT_ENOMEM,

@@ -93,6 +93,8 @@ static void put_definition(const pt_kernel_problem *problem, pt_datasets *given,
 static pt_status load(pt_running *run, pt_space *space, pt_datasets *given, pt_error *err) {
     pt_features *features = run->inputs;
     const pt_kernel_problem *problem = pt_as_kernel_problem(run->problem);
+    const double sparse_bytes = pt_items_sparse_bytes(&features->train) + pt_items_sparse_bytes(&features->test);
+    pt_session_take(&run->session, (pt_need){.host_bytes = sparse_bytes}, "the sparse rows");
     PT_TRY(pt_features_load(features, &run->job, run->team, space, err));
     const pt_dataset lists[] = {{"/labels/train", features->train_labels},    {"/labels/test", features->test_labels},
                                 {"/ids/train", features->train_ids},          {"/ids/test", features->test_ids},

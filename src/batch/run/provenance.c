@@ -2,9 +2,11 @@
 #include "batch/run/provenance.h"
 
 #include "batch/console/console.h"
+#include "batch/readers/features.h"
 #include "batch/store/checksum.h"
 #include "core/api/version.h"
 #include "core/base/memory.h"
+#include "core/engine/binding.h"
 
 #include <cjson/cJSON.h>
 #include <libgen.h>
@@ -30,6 +32,13 @@ pt_status pt_record_job(pt_running *run, pt_error *err) {
     return err->status;
 }
 
+static pt_status record_sparse_channels(pt_running *run, pt_error *err) {
+    const pt_items *items = run->problem->items;
+    char marks[PT_MAX_CHANNELS + 1] = "";
+    for (size_t c = 0; c < items->part_count; c++) marks[c] = items->parts[c].sparse ? '1' : '0';
+    return strchr(marks, '1') ? pt_datasets_put_text(&run->datasets, PT_SPARSE_CHANNELS, marks, err) : err->status;
+}
+
 pt_status pt_record_inputs(pt_running *run, pt_error *err) {
     const pt_items *const sets[] = {run->problem->items, run->problem->others};
     cJSON *inputs = cJSON_CreateObject();
@@ -45,15 +54,34 @@ pt_status pt_record_inputs(pt_running *run, pt_error *err) {
     cJSON_free(text);
     cJSON_Delete(inputs);
     pt_datasets_put_text(&run->datasets, PT_ITEMS_HASH, pt_hex_of(pt_items_identity(sets[0])).text, err);
-    return err->status;
+    return record_sparse_channels(run, err);
+}
+
+static uint64_t fingerprint_of(const pt_running *run, uint64_t items, uint64_t others) {
+    const char *reused = pt_datasets_text(&run->reused, PT_FINGERPRINT);
+    const uint64_t parts[] = {run->job.settings_hash, items, others, run->given_checksum,
+                              reused ? XXH3_64bits(reused, strlen(reused)) : 0};
+    return XXH3_64bits(parts, sizeof parts);
 }
 
 pt_status pt_record_fingerprint(pt_running *run, uint64_t given_checksum, pt_error *err) {
-    const char *reused = pt_datasets_text(&run->reused, PT_FINGERPRINT);
-    const uint64_t parts[] = {run->job.settings_hash, pt_items_identity(run->problem->items),
-                              pt_items_identity(run->problem->others), given_checksum,
-                              reused ? XXH3_64bits(reused, strlen(reused)) : 0};
-    return pt_datasets_put_text(&run->datasets, PT_FINGERPRINT, pt_hex_of(XXH3_64bits(parts, sizeof parts)).text, err);
+    run->given_checksum = given_checksum;
+    const uint64_t fingerprint =
+        fingerprint_of(run, pt_items_identity(run->problem->items), pt_items_identity(run->problem->others));
+    return pt_datasets_put_text(&run->datasets, PT_FINGERPRINT, pt_hex_of(fingerprint).text, err);
+}
+
+bool pt_is_dense_form_of_run(const pt_running *run, const pt_datasets *attributes) {
+    const char *theirs = pt_datasets_text(attributes, PT_FINGERPRINT);
+    if (!theirs || !pt_datasets_find(&run->datasets, PT_SPARSE_CHANNELS) ||
+        pt_datasets_find(attributes, PT_SPARSE_CHANNELS))
+        return false;
+    pt_error failure = {0};
+    const int threads = run->job.threads ? (int)run->job.threads : pt_bind_threads(&pt_serial_team);
+    const uint64_t items = pt_features_dense_identity(run->inputs, &run->job, PT_TRAIN_SET, threads, &failure);
+    const uint64_t others =
+        items ? pt_features_dense_identity(run->inputs, &run->job, PT_TEST_SET, threads, &failure) : 0;
+    return !failure.status && !strcmp(theirs, pt_hex_of(fingerprint_of(run, items, others)).text);
 }
 
 enum { NAME_BYTES = sizeof(pt_device){0}.name };

@@ -58,6 +58,7 @@ typedef struct {
     pt_checkpoint_store store;
     char scope[32]; /* comes before the names of the core's checkpoints */
     pt_saved saved;
+    uint64_t given_checksum; /* of the datasets that repeat the inputs */
 
     double start_s, saved_s;
     double seconds[PT_STAGES];         /* this rank's, outside the engine */
@@ -68,7 +69,8 @@ typedef struct {
 #define PT_SETTINGS_HASH "/@settings_hash"
 #define PT_JOB_FOLDER "/@job_folder"
 #define PT_ITEMS_HASH "/@items_hash"
-#define PT_FINGERPRINT "/@fingerprint" /* absent from the partial file of a run that stopped while reading */
+#define PT_FINGERPRINT "/@fingerprint"         /* absent from the partial file of a run that stopped while reading */
+#define PT_SPARSE_CHANNELS "/@sparse_channels" /* a 0 or 1 for each; absent if all are held dense */
 #define PT_TILE "/@tile"
 #define PT_STEP PT_STATE "/step" /* the step in hand, in a partial file that is not laid out yet */
 

@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const char *const type_names[] = {
@@ -104,4 +105,10 @@ pt_array pt_stored_svm_labels(const pt_stored_svm *svm, const double *prediction
             ((double *)labels.data)[i] = classes->data ? pt_array_number(classes, (int64_t)value) : value;
     }
     return labels;
+}
+
+pt_vectors_path pt_svm_vectors_path(size_t channel, const char *part) {
+    pt_vectors_path path;
+    snprintf(path.text, sizeof path.text, "/svm/vectors/%zu%s", channel, part);
+    return path;
 }

@@ -7,7 +7,6 @@
 #define PT_SVM_TYPE "/svm@type"
 #define PT_SVM_SCORE "/svm@score"
 #define PT_SVM_CLASSES "/svm/classes"
-#define PT_SVM_VECTORS "/svm/vectors/" /* and then a channel's number */
 
 /* The datasets keep the arrays. */
 typedef struct {
@@ -26,3 +25,10 @@ pt_status pt_stored_svm_find(const pt_datasets *datasets, const char *path, pt_s
 
 /* Turns the core's predictions into labels, values, or +1 and −1. The caller frees them. */
 pt_array pt_stored_svm_labels(const pt_stored_svm *svm, const double *predictions, int64_t count, pt_error *err);
+
+/* Of a channel's support vectors, or with a `part` such as "/data" or "@shape", of that part of sparse ones. */
+typedef struct {
+    char text[64];
+} pt_vectors_path;
+
+pt_vectors_path pt_svm_vectors_path(size_t channel, const char *part);

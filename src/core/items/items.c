@@ -5,6 +5,13 @@
 
 #include <string.h>
 
+double pt_items_sparse_bytes(const pt_items *items) {
+    double bytes = 0;
+    for (size_t p = 0; items && p < items->part_count; p++)
+        if (items->parts[p].sparse) bytes += pt_sparse_set_bytes(items->parts[p].sparse, items->count);
+    return bytes;
+}
+
 const void *pt_items_peek(const pt_items *items, int64_t first, int64_t count, size_t offset, size_t bytes,
                           void *buffer, size_t *stride, pt_error *err) {
     *stride = items->memory ? items->record_bytes : bytes;

@@ -33,6 +33,9 @@ struct pt_items {
     uint64_t hash;
 };
 
+/* What its sparse rows take besides the records: an estimate, until they are loaded. */
+double pt_items_sparse_bytes(const pt_items *items);
+
 /* Those bytes of those records, without a copy if they are in memory, and else in `buffer`, which holds count × bytes.
  * Records then lie `*stride` bytes apart. NULL on failure. Thread-safe. */
 const void *pt_items_peek(const pt_items *items, int64_t first, int64_t count, size_t offset, size_t bytes,

@@ -18,19 +18,21 @@ static bool starts_column(const pt_saved_channel *channel, int64_t bin) {
 }
 
 static int64_t count_columns(const pt_saved_channel *channel) {
+    if (!channel->columns) return channel->bins;
     int64_t count = 0;
     for (int64_t k = 0; k < channel->bins; k++) count += starts_column(channel, k);
     return count;
 }
 
 static bool keeps_order(const pt_saved_channel *channel) {
-    for (int64_t k = 1; k < channel->bins; k++)
+    for (int64_t k = 1; channel->columns && k < channel->bins; k++)
         if (trained_column(channel, k) < trained_column(channel, k - 1)) return false;
     return true;
 }
 
 static bool is_laid_out_alike(const pt_table *table, const pt_saved_channel *channel) {
     if (table->survey.columns != channel->file_columns) return false;
+    if (!channel->columns && !channel->names) return table->id_column == PT_NO_COLUMN;
     for (int64_t k = 0; k < channel->bins; k++) {
         const int64_t column = trained_column(channel, k);
         if (column == table->id_column) return false;
@@ -41,6 +43,7 @@ static bool is_laid_out_alike(const pt_table *table, const pt_saved_channel *cha
 
 /* Takes the training file's columns if the table is `alike`, and else those that it has picked, in their order. */
 static pt_status pick_by_position(pt_table *table, const pt_saved_channel *channel, bool alike, pt_error *err) {
+    if (!channel->columns && !table->picked) return PT_OK;
     int64_t *picked = pt_alloc(channel->bins, sizeof *picked, err);
     if (!picked) return PT_ENOMEM;
     for (int64_t k = 0, taken = 0; k < channel->bins; k++) {
@@ -50,7 +53,7 @@ static pt_status pick_by_position(pt_table *table, const pt_saved_channel *chann
     free(table->picked);
     table->picked = picked;
     table->width = channel->bins;
-    return PT_OK;
+    return pt_table_is_sparse(table) ? pt_table_order_bins(table, err) : PT_OK;
 }
 
 static pt_status pick_by_name(pt_table *table, pt_shard *shard, const pt_saved_channel *channel, pt_error *err) {

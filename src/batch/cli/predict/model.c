@@ -8,7 +8,6 @@
 #include "batch/store/seal.h"
 #include "core/base/memory.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,17 +44,38 @@ static pt_array find_part(const pt_saved_model *model, size_t c, const char *nam
     return (pt_array){0};
 }
 
+static bool are_in_order(const pt_saved_channel *channel, int64_t vectors) {
+    const int64_t *starts = channel->starts, count = channel->vectors.shape[0];
+    for (int64_t i = 0; i < vectors; i++) {
+        if (starts[0] != 0 || starts[i + 1] < starts[i] || starts[i + 1] > count) return false;
+        for (int64_t k = starts[i], previous = -1; k < starts[i + 1]; previous = channel->indices[k++])
+            if (channel->indices[k] <= previous || channel->indices[k] >= channel->bins) return false;
+    }
+    return true;
+}
+
+/* Sets the channel's vectors and its bins. False if they are not there, or are damaged. */
+static bool find_vectors(const pt_saved_model *model, size_t c, pt_saved_channel *channel) {
+    const pt_datasets *datasets = &model->datasets;
+    const int64_t count = model->svm.vectors;
+    const int64_t *shape = pt_datasets_data(datasets, pt_svm_vectors_path(c, "@shape").text, PT_INT64, 2);
+    const pt_array *values = pt_datasets_find(datasets, pt_svm_vectors_path(c, shape ? "/data" : "").text);
+    if (!values || values->type != model->job.precision || values->axes != (shape ? 1 : 2)) return false;
+    *channel = (pt_saved_channel){.vectors = *values, .bins = shape ? shape[1] : values->shape[1]};
+    if (!shape) return values->shape[0] == count;
+    channel->starts = pt_datasets_data(datasets, pt_svm_vectors_path(c, "/indptr").text, PT_INT64, count + 1);
+    channel->indices = pt_datasets_data(datasets, pt_svm_vectors_path(c, "/indices").text, PT_INT32, values->shape[0]);
+    return channel->starts && channel->indices && are_in_order(channel, count);
+}
+
 static pt_status find_channel(const pt_saved_model *model, size_t c, pt_saved_channel *channel, pt_error *err) {
-    char path[64];
-    snprintf(path, sizeof path, PT_SVM_VECTORS "%zu", c);
-    const pt_array *vectors = pt_datasets_find(&model->datasets, path);
     const int64_t *file_columns = find_part(model, c, "file_columns", PT_INT64, 1, err).data;
-    if (!vectors || !file_columns || vectors->type != model->job.precision || vectors->axes != 2 ||
-        vectors->shape[0] != model->svm.vectors)
-        return refuse_damaged(model, err);
-    const int64_t bins = vectors->shape[1];
+    if (!find_vectors(model, c, channel) || !file_columns) return refuse_damaged(model, err);
+    const int64_t bins = channel->bins;
     *channel =
-        (pt_saved_channel){.vectors = *vectors,
+        (pt_saved_channel){.vectors = channel->vectors,
+                           .starts = channel->starts,
+                           .indices = channel->indices,
                            .bins = bins,
                            .encoding = {find_part(model, c, "category", PT_STRING, bins, err),
                                         find_part(model, c, "fill", PT_FLOAT64, bins, err),
@@ -68,7 +88,8 @@ static pt_status find_channel(const pt_saved_model *model, size_t c, pt_saved_ch
                            .declared_first_index = find_part(model, c, "declared_first_index", PT_INT64, 1, err).data};
     for (int64_t k = 0; channel->columns && k < bins; k++)
         if (channel->columns[k] < 0 || channel->columns[k] >= *file_columns) return refuse_damaged(model, err);
-    if (!channel->columns && !channel->first_index && bins != *file_columns) return refuse_damaged(model, err);
+    if (!channel->columns && !channel->first_index && !channel->starts && bins != *file_columns)
+        return refuse_damaged(model, err);
     return err->status;
 }
 

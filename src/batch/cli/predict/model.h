@@ -6,7 +6,9 @@
 
 /* The model's datasets keep the arrays. docs/result-format.md describes them. */
 typedef struct {
-    pt_array vectors;
+    pt_array vectors;      /* all their bins, or if they are sparse, those that are not 0 */
+    const int64_t *starts; /* [vectors + 1], or NULL if they are dense */
+    const int32_t *indices;
     int64_t bins;
     pt_encoding encoding;
     int64_t file_columns;

@@ -117,13 +117,15 @@ static pt_status open_table(pt_table *table, pt_shard *shard, const pt_saved_mod
     if (shared && pt_shard_picks_columns(shard))
         return pt_fail(err, PT_EUSAGE, "%s would give every channel the same columns; give a source for each",
                        shard->file);
-    if (format != PT_FORMAT_LIBSVM && !channel->first_index)
+    /* The columns that were taken from a LIBSVM file, or from a very wide one, are known only by the job's keys. */
+    const bool by_keys = channel->first_index || (!channel->columns && channel->bins != channel->file_columns);
+    if (format != PT_FORMAT_LIBSVM && !by_keys)
         return pt_open_like_training(table, shard, channel, id_of(model, c), shared, err);
     if (channel->encoding.category.data || (channel->columns && shared))
         return pt_fail(err, PT_EDATA,
                        "%s is sparse, but %s picks columns from a table; give a table like its training file",
                        shard->file, model->path);
-    if (channel->first_index && !pt_shard_picks_columns(shard)) {
+    if (by_keys && !pt_shard_picks_columns(shard)) {
         shard->columns = trained->columns;
         shard->exclude = trained->exclude;
     }

@@ -58,6 +58,12 @@ pt_status pt_array_file_open(pt_array_file *file, const pt_shard *shard, pt_erro
     return check_size(file, err);
 }
 
+pt_status pt_hdf5_open_part(pt_array_file *file, const char *path, const char *dataset, pt_error *err) {
+    *file = (pt_array_file){.format = PT_FORMAT_HDF5, .is_part = true};
+    PT_TRY(pt_hdf5_open(file, &(pt_shard){.file = path, .dataset = dataset}, err));
+    return check_size(file, err);
+}
+
 void pt_array_file_close(pt_array_file *file) {
     free(file->name);
     free(file->path);

@@ -16,6 +16,10 @@ typedef struct {
 /* Uses the shard's file, dataset, format and transpose. A file with one dataset needs no name. Shapes are checked
  * against the file's size, but against no limit. On failure too, close the file. */
 pt_status pt_array_file_open(pt_array_file *file, const pt_shard *shard, pt_error *err);
+
+/* The same for one of the vectors of a sparse matrix in an HDF5 file, which the above refuses. */
+pt_status pt_hdf5_open_part(pt_array_file *file, const char *path, const char *dataset, pt_error *err);
+
 void pt_array_file_close(pt_array_file *file);
 
 /* Fills count × row_elements values, row-major. An array of strings is refused. Ascending rows are fastest. */

@@ -4,6 +4,8 @@
 #include "batch/job/job.h"
 #include "batch/readers/tables/elements.h"
 
+#include <stdio.h>
+
 struct cJSON;
 
 enum { PT_MAX_AXES = 32 };
@@ -17,6 +19,7 @@ typedef struct {
     int64_t row_elements;       /* the product of all but the first */
     pt_element element;
     bool from_matlab;
+    bool is_part; /* of a sparse matrix, and opened as that */
 
     char *path, *dataset;
     uint64_t address;   /* tells an HDF5 file's datasets apart, whatever links lead to them */
@@ -28,6 +31,12 @@ typedef struct {
 /* These fill in the file as it is stored: all but `format` and `row_elements`. */
 pt_status pt_npy_open(pt_array_file *file, const pt_shard *shard, pt_error *err);
 pt_status pt_hdf5_open(pt_array_file *file, const pt_shard *shard, pt_error *err);
+
+/* The same from a stream, which it leaves at the elements. The file has its name already. */
+pt_status pt_npy_read_header(FILE *stream, pt_array_file *file, pt_error *err);
+
+/* If the shard means a sparse matrix in an HDF5 file, sets the `name`, and the `dataset` to its group. */
+pt_status pt_hdf5_find_sparse(pt_array_file *found, const pt_shard *shard, pt_error *err);
 
 /* For datasets without an `offset`. Threads may call these: they take turns in the library. */
 pt_status pt_hdf5_attach(const pt_array_file *file, int64_t *handle, pt_error *err);

@@ -1,5 +1,4 @@
 /* A .npy or HDF5 array of one or two axes as a table. */
-#include "batch/readers/tables/foreign.h"
 #include "batch/readers/tables/hdf5_conventions.h"
 #include "batch/readers/tables/number.h"
 
@@ -21,8 +20,9 @@ static pt_status check_npy(pt_table *table, pt_error *err) {
     const pt_array_file *array = &table->array;
     if (array->axes == 1 && !strcmp(basename(array->path), "data.npy") && has_neighbour(array->path, "format.npy") &&
         has_neighbour(array->path, "shape.npy"))
-        return pt_fail(err, PT_EDATA, "%s holds only the nonzero values of a SciPy sparse matrix; " PT_SCIPY_ADVICE,
-                       table->name, "FILE.npz");
+        return pt_fail(err, PT_EDATA,
+                       "%s holds only the nonzero values of a SciPy sparse matrix; give the whole .npz file",
+                       table->name);
     struct stat facts;
     if (!stat(array->path, &facts) &&
         facts.st_size > array->offset + array->shape[0] * array->row_elements * (off_t)array->element.bytes)

@@ -19,7 +19,7 @@ static bool is_categorical(const pt_table *table, int64_t k) {
 
 /* A channel's other files need not repeat what its first training file says, but must not contradict it. */
 static pt_status follow(pt_table *table, const pt_table *first, pt_error *err) {
-    if (table->format == PT_FORMAT_LIBSVM)
+    if (pt_table_is_sparse(table))
         return pt_fail(err, PT_EJOB, "%s is sparse, so its channel can have no \"categorical\" columns; save it as CSV",
                        table->name);
     if (!table->categorical) {

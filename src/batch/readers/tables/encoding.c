@@ -58,3 +58,18 @@ double *pt_encoding_read(const pt_encoding *encoding, pt_cursor *cursor, int64_t
     for (int64_t k = 0; scale && k < count; k++) bins[k] /= scale[k];
     return picked;
 }
+
+pt_entries *pt_encoding_read_entries(const pt_encoding *encoding, pt_cursor *cursor, int64_t row, pt_error *err) {
+    pt_entries *bins = pt_cursor_read_entries(cursor, row, err);
+    if (!bins || !encoding) return bins;
+    const double *fill = encoding->fill.data, *scale = encoding->scale.data;
+    const pt_stretch trained = cursor->table->training_bins;
+    for (int64_t k = 0; (fill || scale) && k < bins->count; k++) {
+        pt_sparse_entry *entry = &bins->at[k];
+        const int64_t bin = entry->index - trained.first;
+        if (bin < 0 || bin >= trained.count) continue;
+        if (fill && isnan(entry->value)) entry->value = fill[bin];
+        if (scale) entry->value /= scale[bin];
+    }
+    return bins;
+}

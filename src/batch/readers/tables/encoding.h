@@ -25,6 +25,9 @@ static inline bool pt_bin_is_category(const pt_encoding *encoding, int64_t bin) 
 /* As pt_cursor_read(), but the values are encoded, unless `encoding` is NULL. */
 double *pt_encoding_read(const pt_encoding *encoding, pt_cursor *cursor, int64_t row, pt_error *err);
 
+/* The same for pt_cursor_read_entries(). The encoding must have no categories and no means. */
+pt_entries *pt_encoding_read_entries(const pt_encoding *encoding, pt_cursor *cursor, int64_t row, pt_error *err);
+
 /* The category that a column holds in the row just read, which for an array is `value`. Numbers are written in one way,
  * so that 1 and 1.0 are the same, and so is a missing value. The text may lie in `buffer`. */
 typedef struct {

@@ -30,9 +30,6 @@ static const foreign_format by_start[] = {
     {"CDF\x02", NETCDF},
     {"CDF\x05", NETCDF},
     {"PAR1\x15", "is a Parquet file; save the table as .npy, HDF5 or CSV"},
-    {"%%MatrixMarket matrix coordinate",
-     "is a sparse Matrix Market file; make it dense with numpy.save(\"rows.npy\", scipy.io.mmread(FILE).toarray())"},
-    {"%%MatrixMarket", "is a Matrix Market file; convert it with numpy.save(\"rows.npy\", scipy.io.mmread(FILE))"},
     {"BZh91AY", "is compressed with bzip2; unpack it, or use gzip"},
     {"\3757zXZ", "is compressed with xz; unpack it, or use gzip"},
     {"\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it, or use gzip"},
@@ -48,20 +45,35 @@ static const foreign_format by_member[] = {
     {"", "is a zip archive; unzip it, and name the file inside"},
 };
 
-static pt_status refuse_archive(const char *path, pt_error *err) {
-    char tail[16 << 10];
-    size_t count = 0;
+typedef struct {
+    char bytes[16 << 10];
+    size_t count;
+} file_tail;
+
+static void read_tail(const char *path, file_tail *tail) {
+    tail->count = 0;
     FILE *file = fopen(path, "rbe");
-    if (file) {
-        fseek(file, -(long)sizeof tail, SEEK_END); /* a shorter file is read from its start */
-        count = fread(tail, 1, sizeof tail, file);
-        fclose(file);
-    }
-    if (memmem(tail, count, "format.npy", strlen("format.npy")) &&
-        memmem(tail, count, "shape.npy", strlen("shape.npy")))
-        return pt_fail(err, PT_EDATA, "%s is a SciPy sparse matrix, which is not read; " PT_SCIPY_ADVICE, path, path);
+    if (!file) return;
+    fseek(file, -(long)sizeof tail->bytes, SEEK_END); /* a shorter file is read from its start */
+    tail->count = fread(tail->bytes, 1, sizeof tail->bytes, file);
+    fclose(file);
+}
+
+static bool has(const file_tail *tail, const char *sign) {
+    return memmem(tail->bytes, tail->count, sign, strlen(sign));
+}
+
+bool pt_may_be_scipy_archive(const char *path) {
+    file_tail tail;
+    read_tail(path, &tail);
+    return !has(&tail, "PK\5\6") || (has(&tail, "format.npy") && has(&tail, "shape.npy"));
+}
+
+static pt_status refuse_archive(const char *path, pt_error *err) {
+    file_tail tail;
+    read_tail(path, &tail);
     const foreign_format *format = by_member;
-    while (!memmem(tail, count, format->sign, strlen(format->sign))) format++;
+    while (!has(&tail, format->sign)) format++;
     return pt_fail(err, PT_EDATA, "%s %s", path, format->advice);
 }
 

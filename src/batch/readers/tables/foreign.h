@@ -3,11 +3,8 @@
 
 #include "core/base/error.h"
 
-/* A format for printf, which takes the file's path. */
-#define PT_SCIPY_ADVICE                                                                                                \
-    "make it dense with numpy.save(\"rows.npy\", scipy.sparse.load_npz(\"%s\").toarray()), or write it as LIBSVM "     \
-    "text "                                                                                                            \
-    "with sklearn.datasets.dump_svmlight_file"
+/* Whether a zip archive lists what SciPy saves of a sparse matrix, or has lost its list. */
+bool pt_may_be_scipy_archive(const char *path);
 
 /* Refuses the file if its first `count` bytes, unpacked and followed by a zero byte, show such a format. */
 pt_status pt_refuse_foreign_format(const char *path, const char *head, size_t count, pt_error *err);

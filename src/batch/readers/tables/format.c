@@ -23,12 +23,13 @@ static const struct {
     const char *suffix;
     pt_file_format format;
 } suffixes[] = {
-    {".npy", PT_FORMAT_NPY}, {".h5", PT_FORMAT_HDF5},    {".hdf5", PT_FORMAT_HDF5},     {".csv", PT_FORMAT_CSV},
-    {".tsv", PT_FORMAT_TSV}, {".svm", PT_FORMAT_LIBSVM}, {".libsvm", PT_FORMAT_LIBSVM}, {".svmlight", PT_FORMAT_LIBSVM},
+    {".npy", PT_FORMAT_NPY},       {".h5", PT_FORMAT_HDF5},         {".hdf5", PT_FORMAT_HDF5},
+    {".csv", PT_FORMAT_CSV},       {".tsv", PT_FORMAT_TSV},         {".svm", PT_FORMAT_LIBSVM},
+    {".libsvm", PT_FORMAT_LIBSVM}, {".svmlight", PT_FORMAT_LIBSVM}, {".mtx", PT_FORMAT_MTX},
 };
 
 const char *pt_format_name(pt_file_format format) {
-    static const char *const names[] = {"auto", "hdf5", "npy", "csv", "tsv", "libsvm"};
+    static const char *const names[] = {"auto", "hdf5", "npy", "csv", "tsv", "libsvm", "npz", "mtx"};
     return names[format];
 }
 
@@ -57,7 +58,10 @@ static bool holds(const file_head *head, size_t offset, const char *magic) {
 }
 
 /* HDF5's signature may follow a user block, such as MATLAB's. */
-static pt_file_format format_by_magic(const file_head *head) {
+static pt_file_format format_by_magic(const char *path, const file_head *head) {
+    const char banner[] = "%%MatrixMarket";
+    if (!strncasecmp(head->bytes + 3 * holds(head, 0, "\xef\xbb\xbf"), banner, strlen(banner))) return PT_FORMAT_MTX;
+    if (holds(head, 0, "PK\3\4") && pt_may_be_scipy_archive(path)) return PT_FORMAT_NPZ;
     if (holds(head, 0, "\x93NUMPY")) return PT_FORMAT_NPY;
     for (size_t offset = 0; offset < head->count; offset = offset ? 2 * offset : FIRST_USER_BLOCK_BYTES)
         if (holds(head, offset, "\x89HDF\r\n\x1a\n")) return PT_FORMAT_HDF5;
@@ -93,7 +97,7 @@ static pt_status check_keys(const pt_shard *shard, pt_file_format format, pt_err
     const bool delimited = format == PT_FORMAT_CSV || format == PT_FORMAT_TSV;
     const char *key = NULL;
     if (shard->dataset && format != PT_FORMAT_HDF5) key = "dataset";
-    if (shard->transpose == PT_YES && !pt_format_is_array(format)) key = "transpose";
+    if (shard->transpose == PT_YES && (delimited || format == PT_FORMAT_LIBSVM)) key = "transpose";
     if (shard->delimiter && !delimited) key = "delimiter";
     if (shard->decimal && !delimited) key = "decimal";
     if (shard->header && !delimited) key = "header";
@@ -106,17 +110,21 @@ pt_status pt_format_detect(const pt_shard *shard, pt_file_format *format, pt_err
     const char *path = shard->file;
     file_head head;
     if (read_head(path, &head, err)) return err->status;
-    const pt_file_format evident = format_by_magic(&head);
+    const pt_file_format evident = format_by_magic(path, &head);
     if (!evident && pt_refuse_foreign_format(path, head.bytes, head.count, err)) return err->status;
-    if (evident && head.gzipped) return pt_fail(err, PT_EDATA, "%s is a gzipped array; unpack it with gunzip", path);
+    if (evident && evident != PT_FORMAT_MTX && head.gzipped)
+        return pt_fail(err, PT_EDATA, "%s is a gzipped array; unpack it with gunzip", path);
     if (evident && shard->format && shard->format != evident)
         return pt_fail(err, PT_EDATA, "%s is %s, not %s; leave out \"format\"", path, pt_format_name(evident),
                        pt_format_name(shard->format));
 
     *format = evident ? evident : shard->format ? shard->format : format_by_suffix(path);
     if (!*format) *format = looks_like_libsvm(head.bytes) ? PT_FORMAT_LIBSVM : PT_FORMAT_CSV;
-    if (!evident && pt_format_is_array(*format))
+    if (!evident && (pt_format_is_array(*format) || *format == PT_FORMAT_NPZ))
         return pt_fail(err, PT_EDATA, "%s does not start as an %s file does; save it again, or give its \"format\"",
-                       path, *format == PT_FORMAT_NPY ? ".npy" : "HDF5");
+                       path,
+                       *format == PT_FORMAT_NPY   ? ".npy"
+                       : *format == PT_FORMAT_NPZ ? ".npz"
+                                                  : "HDF5");
     return check_keys(shard, *format, err);
 }

@@ -136,7 +136,7 @@ static void find_dimension_scale(const pt_table *table, hid_t dataset, char *pat
     pt_hdf5_release(type), pt_hdf5_release(space), pt_hdf5_release(attribute);
 }
 
-static void find_anndata_variables(const pt_hdf5_member *member, char *path, size_t bytes) {
+void pt_hdf5_find_anndata_variables(const pt_hdf5_member *member, char *path, size_t bytes) {
     if (strcmp(member->group_path, "/layers/") != 0 &&
         (strcmp(member->group_path, "/") != 0 || strcmp(member->name, "X") != 0))
         return;
@@ -203,7 +203,7 @@ static pt_status read_member(pt_table *table, const pt_hdf5_member *member, comp
         snprintf(found->categories, sizeof found->categories, "%scategories", member->group_path);
         add_fill(table, -1);
     }
-    find_anndata_variables(member, found->columns, sizeof found->columns);
+    pt_hdf5_find_anndata_variables(member, found->columns, sizeof found->columns);
     if (table->array.column_major) *found->columns = 0; /* those name what are now the rows */
     find_dimension_scale(table, dataset, found->columns, sizeof found->columns);
     if (!pt_hdf5_is_written(dataset))
@@ -238,17 +238,21 @@ static pt_array read_texts(const pt_table *table, const char *dataset, pt_error 
     return texts;
 }
 
+pt_status pt_hdf5_name_columns(pt_table *table, const char *dataset, pt_error *err) {
+    pt_array names = read_texts(table, dataset, err);
+    if (names.shape[0] == table->survey.columns)
+        table->names = names.data;
+    else
+        pt_array_free(&names);
+    return err->status;
+}
+
 static pt_status read_companions(pt_table *table, const companions *found, pt_error *err) {
-    pt_array categories = read_texts(table, found->categories, err), names = read_texts(table, found->columns, err);
+    pt_array categories = read_texts(table, found->categories, err);
     for (int64_t i = 0; categories.data && i < categories.shape[0]; i++)
         add_category(table, ((char **)categories.data)[i], i);
-    if (names.shape[0] == table->survey.columns) {
-        table->names = names.data;
-        names.data = NULL;
-    }
     pt_array_free(&categories);
-    pt_array_free(&names);
-    return err->status;
+    return pt_hdf5_name_columns(table, found->columns, err);
 }
 
 pt_status pt_hdf5_read_conventions(pt_table *table, pt_error *err) {

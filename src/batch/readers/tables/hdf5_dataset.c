@@ -70,7 +70,7 @@ static void refuse_choice(hid_t source, const pt_shard *shard, const cJSON *name
 /* Opens the named dataset, or else the only one, and names the array after it. */
 static hid_t choose_dataset(hid_t source, const pt_shard *shard, pt_array_file *file, pt_error *err) {
     const char *name = shard->dataset;
-    if (name && pt_hdf5_refuse_foreign_object(source, shard->file, name, err)) return H5I_INVALID_HID;
+    if (name && !file->is_part && pt_hdf5_refuse_foreign_object(source, shard->file, name, err)) return H5I_INVALID_HID;
     hid_t dataset = name ? H5Dopen2(source, name, H5P_DEFAULT) : H5I_INVALID_HID;
     cJSON *names = cJSON_CreateArray();
     if (dataset < 0 && !list_datasets(source, shard->file, names, err)) {

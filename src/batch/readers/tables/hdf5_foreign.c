@@ -23,20 +23,12 @@ static pt_status refuse_sparse(const pt_hdf5_member *member, const char *path, c
     const bool is_part = IS_AMONG(member->name, "data", "indices", "indptr", "ir", "jc", "ridx", "cidx") &&
                          is_sparse_matrix(member->group);
     if (!is_part && !is_sparse_matrix(member->object)) return PT_OK;
-    const hid_t matrix = is_part ? member->group : member->object;
-    const char *what = is_part ? "part of a" : "a";
-    if (pt_hdf5_has_attribute(matrix, "MATLAB_sparse") || pt_hdf5_has_member(matrix, "cidx"))
-        return pt_fail(err, PT_EDATA, "%s:%s is %s sparse matrix of MATLAB or Octave, which is not read; save full(X)",
-                       path, object, what);
-    if (is_anndata(member->file))
-        return pt_fail(err, PT_EDATA,
-                       "%s:%s is %s sparse matrix of AnnData, which is not read; make it dense, as with "
-                       "numpy.save(\"rows.npy\", anndata.read_h5ad(\"%s\").X.toarray())",
-                       path, object, what, path);
-    return pt_fail(
-        err, PT_EDATA,
-        "%s:%s is %s sparse matrix, which is not read; load it, and save its toarray() with numpy.save, one item a row",
-        path, object, what);
+    if (pt_hdf5_has_member(is_part ? member->group : member->object, "cidx"))
+        return pt_fail(err, PT_EDATA, "%s:%s is %sa sparse matrix of Octave, which is not read; save full(X)", path,
+                       object, is_part ? "part of " : "");
+    if (!is_part) return pt_fail(err, PT_EDATA, "%s:%s is a sparse matrix, which can only hold features", path, object);
+    return pt_fail(err, PT_EDATA, "%s:%s is part of a sparse matrix; name all of it, as in \"%s:%.*s\"", path, object,
+                   path, (int)strlen(member->group_path) - (member->group_path[1] != 0), member->group_path);
 }
 
 /* Only the datasets of the "fixed" format are plain arrays, each of the columns that have one type. */

@@ -38,16 +38,16 @@ static const char *parse_index(const char *pair, int64_t *index) {
     const char *at = pair;
     uint32_t number = 0;
     for (; (unsigned char)(*at - '0') < 10; at++) number = 10 * number + (*at - '0');
-    *index = at - pair > 9 ? pt_min(strtoll(pair, NULL, 10), PT_MAX_WIDTH + 1) : number;
+    *index = at - pair > 9 ? pt_min(strtoll(pair, NULL, 10), PT_MAX_SPARSE_WIDTH + INT64_C(1)) : number;
     return at > pair && *at == ':' ? at + 1 : NULL;
 }
 
 static pt_status refuse_pair(const pt_table *table, const pt_line *line, const char *pair, pt_error *err) {
     int64_t index;
-    if (parse_index(pair, &index) && index > PT_MAX_WIDTH)
+    if (parse_index(pair, &index) && index > PT_MAX_SPARSE_WIDTH)
         return pt_fail(err, PT_EDATA,
                        "%s: line %lld has \"%.*s\"; the limit is %d bins, so renumber or hash the indices", table->name,
-                       (long long)line->position.number, quoted_length(pair), pair, PT_MAX_WIDTH);
+                       (long long)line->position.number, quoted_length(pair), pair, PT_MAX_SPARSE_WIDTH);
     return pt_fail(err, PT_EDATA,
                    "%s: line %lld has \"%.*s\" where LIBSVM's format has INDEX:VALUE; correct it, or give the file's "
                    "\"format\"",
@@ -97,12 +97,15 @@ static pt_status survey_row(void *context, const pt_line *line, pt_error *err) {
     if (!strncmp(parts.pairs, "0:", 2))
         table->survey.numbered_rows += strtoll(parts.pairs + 2, NULL, 10) == table->survey.rows;
     const char *last = strchrnul(parts.pairs, '#');
+    int64_t pairs = 0;
+    for (const char *at = parts.pairs; at < last; at++) pairs += *at == ':';
+    table->survey.nonzeros += pairs;
     while (is_blank(last[-1])) last--;
     while (last > parts.pairs && !is_blank(last[-1])) last--;
     const char *const ends[] = {parts.pairs, last};
     for (size_t i = 0; i < PT_COUNT_OF(ends); i++) {
         int64_t index;
-        if (!parse_index(ends[i], &index) || index > PT_MAX_WIDTH) return refuse_pair(table, line, ends[i], err);
+        if (!parse_index(ends[i], &index) || index > PT_MAX_SPARSE_WIDTH) return refuse_pair(table, line, ends[i], err);
         table->survey.zero_based |= index == 0;
         table->survey.columns = pt_max(table->survey.columns, index);
     }
@@ -131,14 +134,13 @@ static pt_status review_libsvm(pt_table *table, pt_error *err) {
                          "feature; leave it out with \"columns\": \"1:\"");
 }
 
-static pt_status read_row(pt_cursor *cursor, int64_t row, double *values, pt_error *err) {
+static pt_status read_entries(pt_cursor *cursor, int64_t row, pt_entries *entries, pt_error *err) {
     if (pt_text_read(cursor, row, is_row, err)) return err->status;
     const pt_table *table = cursor->table;
     const int64_t base = !table->survey.zero_based, columns = table->survey.columns;
-    if (table->picked)
-        for (int64_t k = 0; k < table->width; k++) values[table->picked[k]] = 0;
-    else
-        memset(values, 0, columns * sizeof *values);
+    const size_t most_pairs = cursor->line.length / 3 + 1;
+    PT_TRY(pt_grow(&entries->at, &entries->capacity, most_pairs, sizeof *entries->at, err));
+    entries->count = 0;
     const char *const line_end = cursor->line.text + cursor->line.length;
     int64_t previous = base - 1;
     for (const char *pair = find_parts(&cursor->line).pairs; !ends_word(*pair);) {
@@ -146,12 +148,13 @@ static pt_status read_row(pt_cursor *cursor, int64_t row, double *values, pt_err
         double value;
         const char *end = parse_index(pair, &index);
         if (end) end = pt_number_parse_before(end, line_end, '.', &value);
-        if (!end || !ends_word(*end) || index > PT_MAX_WIDTH) return refuse_pair(table, &cursor->line, pair, err);
+        if (!end || !ends_word(*end) || index > PT_MAX_SPARSE_WIDTH)
+            return refuse_pair(table, &cursor->line, pair, err);
         if (index <= previous || index - base >= columns)
             return pt_fail(err, PT_EDATA,
                            "%s has index %lld repeated or out of order; sort each line's indices, ascending",
                            pt_cursor_place(cursor, row, PT_NO_COLUMN).text, (long long)index);
-        values[index - base] = value;
+        entries->at[entries->count++] = (pt_sparse_entry){index - base, value};
         previous = index;
         pair = skip_blanks(end);
     }
@@ -165,5 +168,8 @@ static char *read_label(pt_cursor *cursor, int64_t row, int64_t column, pt_error
     return pt_format(err, "%.*s", parts.label_length, parts.label);
 }
 
-const pt_table_ops pt_libsvm_table = {
-    .open = open_libsvm, .survey = survey_libsvm, .review = review_libsvm, .read = read_row, .cell = read_label};
+const pt_table_ops pt_libsvm_table = {.open = open_libsvm,
+                                      .survey = survey_libsvm,
+                                      .review = review_libsvm,
+                                      .read_entries = read_entries,
+                                      .cell = read_label};

@@ -15,13 +15,32 @@ typedef struct {
 } moments;
 
 /* Welford's recurrence, which does not cancel when the mean is far from 0. */
-static void add_row(moments *bins, const double *values, int64_t count) {
-    for (int64_t k = 0; k < count; k++) {
-        if (!isfinite(values[k])) continue;
-        const double step = values[k] - bins[k].mean;
-        bins[k].mean += step / ++bins[k].count;
-        bins[k].squares += step * (values[k] - bins[k].mean);
-    }
+static void add_value(moments *bin, double value) {
+    if (!isfinite(value)) return;
+    const double step = value - bin->mean;
+    bin->mean += step / ++bin->count;
+    bin->squares += step * (value - bin->mean);
+}
+
+static void add_row(moments *bins, pt_stretch trained, const pt_encoding *stage, pt_cursor *cursor, int64_t row,
+                    pt_error *err) {
+    const double *values = pt_encoding_read(stage, cursor, row, err);
+    for (int64_t k = 0; values && k < trained.count; k++) add_value(&bins[k], values[trained.first + k]);
+}
+
+/* Training rows have values only in the training bins. */
+static void add_sparse_row(moments *bins, pt_stretch trained, const pt_encoding *stage, pt_cursor *cursor, int64_t row,
+                           pt_error *err) {
+    const pt_entries *entries = pt_encoding_read_entries(stage, cursor, row, err);
+    for (int64_t k = 0; entries && k < entries->count; k++)
+        add_value(&bins[entries->at[k].index - trained.first], entries->at[k].value);
+}
+
+/* Adds as many zeros as bring the bin to `rows` values. */
+static void add_zeros(moments *bin, double rows) {
+    bin->squares += bin->mean * bin->mean * bin->count * (rows - bin->count) / rows;
+    bin->mean *= bin->count / rows;
+    bin->count = rows;
 }
 
 /* The moments of the training bins in the first `rows` rows, which the caller frees. They are encoded as `stage` says.
@@ -29,16 +48,19 @@ static void add_row(moments *bins, const double *values, int64_t count) {
 static moments *measure(const pt_stack *stack, const pt_encoding *stage, int64_t rows, pt_error *err) {
     const pt_stretch trained = stack->tables->training_bins;
     moments *bins = pt_alloc(trained.count, sizeof *bins, err);
+    const int64_t all_rows = rows;
+    bool is_sparse = true;
+    PT_EACH_TABLE (table, stack, 1) is_sparse &= pt_table_is_sparse(table);
     PT_EACH_TABLE (table, stack, 1) {
         pt_cursor cursor = {.table = table};
         for (int64_t row = 0; row < table->survey.rows && rows > 0 && !err->status; row++, rows--) {
-            const double *values = pt_encoding_read(stage, &cursor, row, err);
-            if (values) add_row(bins, values + trained.first, trained.count);
+            (is_sparse ? add_sparse_row : add_row)(bins, trained, stage, &cursor, row, err);
             if (pt_console.stop_requested)
                 pt_error_set(err, PT_STOPPED, "stopped while reading; run the job again to resume it");
         }
         pt_cursor_close(&cursor);
     }
+    for (int64_t k = 0; is_sparse && bins && k < trained.count; k++) add_zeros(&bins[k], (double)all_rows);
     return bins;
 }
 
@@ -50,7 +72,12 @@ pt_status pt_moments_prepare(const pt_stack *train, const pt_job_channel *channe
                              pt_error *err) {
     const int64_t bins = train->tables->training_bins.count;
     bool is_sparse = false;
-    PT_EACH_TABLE (table, train, 1) is_sparse |= table->format == PT_FORMAT_LIBSVM;
+    PT_EACH_TABLE (table, train, 1) is_sparse |= pt_table_is_sparse(table);
+    if (channel->standardize && bins > PT_MAX_WIDTH)
+        return pt_fail(err, PT_EJOB,
+                       "%s has %lld columns, and \"standardize\" keeps a number for each, of at most %d; scale them "
+                       "before you save it",
+                       train->tables->name, (long long)bins, PT_MAX_WIDTH);
     const bool centers = channel->standardize && !is_sparse;
     if (centers && !pt_kernel_takes_negatives(channel->kernel))
         return pt_fail(

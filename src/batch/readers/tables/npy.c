@@ -94,15 +94,20 @@ static char *read_header(FILE *stream, pt_array_file *file, pt_error *err) {
     return NULL;
 }
 
+pt_status pt_npy_read_header(FILE *stream, pt_array_file *file, pt_error *err) {
+    char *header = read_header(stream, file, err);
+    if (header) parse_header(header, file, err);
+    free(header);
+    return err->status;
+}
+
 pt_status pt_npy_open(pt_array_file *file, const pt_shard *shard, pt_error *err) {
     file->name = pt_format(err, "%s", shard->file);
     file->path = pt_format(err, "%s", shard->file);
     if (!file->name || !file->path) return PT_ENOMEM;
     FILE *stream = fopen(file->path, "rbe");
     if (!stream) return pt_fail(err, PT_ENOINPUT, "%s: cannot open it: %s", file->name, strerror(errno));
-    char *header = read_header(stream, file, err);
-    if (header) parse_header(header, file, err);
-    free(header);
+    pt_npy_read_header(stream, file, err);
     fclose(stream);
     return err->status;
 }

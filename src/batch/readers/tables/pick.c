@@ -163,6 +163,24 @@ static void pick_entries(pt_table *table, const header_index *index, pt_strings 
     free(excluded);
 }
 
+/* A list of so many columns would take more memory than the values do. */
+static void pick_among_many(pt_table *table, const header_index *index, pt_strings entries, pt_error *err) {
+    pt_slice slice;
+    const bool is_one_slice = entries.count == 1 && is_slice(index, entries.values[0], &slice);
+    const pt_range range = is_one_slice ? slice_columns(table, slice) : (pt_range){0};
+    const pt_stretch training = training_columns(table);
+    if (range.step == 1 && !table->shard->exclude.count) {
+        table->first_picked = range.first;
+        table->width = range.count;
+        table->training_bins.count = pt_max(0, pt_min(range.count, training.first + training.count - range.first));
+        return;
+    }
+    pt_error_set(err, PT_EJOB,
+                 "%s has %lld columns, and of over %d, \"columns\" can only take one slice without a step, and "
+                 "\"exclude\" none; pick them before you save it",
+                 table->name, (long long)table->survey.columns, PT_MAX_WIDTH);
+}
+
 static void pick_columns(pt_table *table, const header_index *index, pt_error *err) {
     const pt_shard *shard = table->shard;
     const char *all = "::";
@@ -171,6 +189,8 @@ static void pick_columns(pt_table *table, const header_index *index, pt_error *e
     if (picks_all(table, index, entries)) {
         table->width = table->survey.columns;
         table->training_bins = training_columns(table);
+    } else if (pt_table_is_sparse(table) && table->survey.columns > PT_MAX_WIDTH) {
+        pick_among_many(table, index, entries, err);
     } else {
         pick_entries(table, index, entries, err);
     }
@@ -183,17 +203,21 @@ static pt_status too_wide(const pt_table *table, pt_error *err) {
 }
 
 pt_status pt_table_pick(pt_table *table, pt_error *err) {
-    if (table->survey.columns > PT_MAX_COLUMNS) return too_wide(table, err);
+    const bool is_sparse = pt_table_is_sparse(table);
+    if (is_sparse && table->survey.columns > PT_MAX_SPARSE_WIDTH)
+        return pt_fail(err, PT_EDATA, "%s has indices from 0 to %d; the limit is that many bins, so renumber them",
+                       table->name, PT_MAX_SPARSE_WIDTH);
+    if (!is_sparse && table->survey.columns > PT_MAX_COLUMNS) return too_wide(table, err);
     header_index index;
     if (!index_header(&index, table, err)) pick_columns(table, &index, err);
     free(index.headings);
     if (err->status) return err->status;
-    if (table->width > PT_MAX_WIDTH) return too_wide(table, err);
+    if (table->width > PT_MAX_WIDTH && (!is_sparse || table->picked)) return too_wide(table, err);
     if (table->survey.columns == 0)
         return pt_fail(err, PT_EDATA, "%s has no columns; an item needs at least one bin", table->name);
     if (table->width == 0)
         return pt_fail(err, PT_EDATA,
                        "%s: \"columns\", \"exclude\" and \"id\" leave none of its %lld columns; leave out fewer",
                        table->name, (long long)table->survey.columns);
-    return PT_OK;
+    return is_sparse ? pt_table_order_bins(table, err) : PT_OK;
 }

@@ -4,18 +4,18 @@
 
 /* What some of a channel's files show. */
 typedef struct {
-    int64_t dense_width;         /* 0 if all are sparse */
+    int64_t dense_width;         /* 0 if all are LIBSVM files */
     int64_t largest_beside_zero; /* the largest index in the files that have a 0 */
     bool has_zero, says_zero, says_one;
 } evidence;
 
-static bool is_sparse(const pt_table *table) { return table->format == PT_FORMAT_LIBSVM; }
+static bool is_libsvm(const pt_table *table) { return table->format == PT_FORMAT_LIBSVM; }
 static bool says_one(const pt_table *table) { return table->says_zero_based == PT_NO && !table->survey.zero_based; }
 
 static evidence gather(const pt_stack *stacks, size_t count) {
     evidence found = {0};
     PT_EACH_TABLE (table, stacks, count) {
-        if (!is_sparse(table)) found.dense_width = table->width;
+        if (!is_libsvm(table)) found.dense_width = table->width;
         if (table->survey.zero_based)
             found.largest_beside_zero = pt_max(found.largest_beside_zero, table->survey.columns);
         found.has_zero |= table->survey.zero_based;
@@ -57,7 +57,7 @@ pt_status pt_sparse_settle(pt_stack *stacks, size_t count, pt_error *err) {
     int64_t columns = all.dense_width, training_end = training.dense_width;
     for (size_t i = 0; i < count; i++)
         PT_EACH_TABLE (table, &stacks[i], 1) {
-            if (!is_sparse(table)) continue;
+            if (!is_libsvm(table)) continue;
             const bool zero_based = (i == 0 ? training_zero || shifted : any_zero) && !says_one(table);
             if (warn_of_base(table, all, zero_based, shifted, err)) return err->status;
             table->survey.zero_based = zero_based;
@@ -65,7 +65,7 @@ pt_status pt_sparse_settle(pt_stack *stacks, size_t count, pt_error *err) {
             if (i == 0) training_end = pt_max(training_end, table->survey.columns + zero_based);
         }
     PT_EACH_TABLE (table, stacks, count) {
-        if (!is_sparse(table)) continue;
+        if (!is_libsvm(table)) continue;
         const bool is_list = table->use == PT_AS_LIST;
         table->survey.columns = is_list ? 1 : columns;
         table->training_columns = is_list ? (pt_stretch){0, 1} : (pt_stretch){shifted, training_end - shifted};

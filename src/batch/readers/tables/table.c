@@ -7,13 +7,20 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static pt_status check_encoding_keys(const pt_table *table, pt_error *err) {
     const char *key = table->shard->categorical.count ? "categorical" : table->shard->missing ? "missing" : NULL;
-    if (!key || (table->use == PT_AS_FEATURES && table->format != PT_FORMAT_LIBSVM)) return PT_OK;
+    if (!key || (table->use == PT_AS_FEATURES && !pt_table_is_sparse(table))) return PT_OK;
     return pt_fail(err, PT_EJOB, "%s: \"%s\" applies only to a channel's dense features; leave it out", table->name,
                    key);
+}
+
+static const pt_table_ops *ops_of(const pt_table *table) {
+    if (table->format == PT_FORMAT_NPZ || table->format == PT_FORMAT_MTX || table->array.name) return &pt_matrix_table;
+    if (table->format == PT_FORMAT_LIBSVM) return &pt_libsvm_table;
+    return pt_format_is_array(table->format) ? &pt_array_table : &pt_csv_table;
 }
 
 static pt_status open_table(pt_table *table, pt_error *err) {
@@ -21,14 +28,15 @@ static pt_status open_table(pt_table *table, pt_error *err) {
     table->id_column = PT_NO_COLUMN;
     table->survey.decimal = '.';
     table->may_have_gaps = table->shard->missing;
-    if (pt_format_detect(table->shard, &table->format, err) || check_encoding_keys(table, err)) return err->status;
+    PT_TRY(pt_format_detect(table->shard, &table->format, err));
+    if (table->format == PT_FORMAT_HDF5) PT_TRY(pt_hdf5_find_sparse(&table->array, table->shard, err));
+    if (table->array.name) table->name = table->array.name;
     struct stat facts = {0};
     stat(table->shard->file, &facts);
     table->identity.device = facts.st_dev;
     table->identity.inode = facts.st_ino;
-    table->ops = pt_format_is_array(table->format)   ? &pt_array_table
-                 : table->format == PT_FORMAT_LIBSVM ? &pt_libsvm_table
-                                                     : &pt_csv_table;
+    table->ops = ops_of(table);
+    PT_TRY(check_encoding_keys(table, err));
     return table->ops->open(table, err);
 }
 
@@ -67,6 +75,8 @@ void pt_table_close(pt_table *table) {
     free(table->warning);
     free(table->marks);
     free(table->picked);
+    free(table->bins_by_column);
+    pt_sparse_set_free(&table->matrix);
     free(table->categorical);
     free(table->left_out.values);
     pt_array_file_close(&table->array);
@@ -85,8 +95,19 @@ pt_status pt_table_warn(pt_table *table, pt_error *err, const char *format, ...)
     return err->status;
 }
 
+static double *read_sparse_row(pt_cursor *cursor, int64_t row, pt_error *err) {
+    const int64_t width = pt_table_bins(cursor->table);
+    if (!cursor->values) cursor->values = pt_alloc_buffer(width * sizeof(double), err);
+    const pt_entries *bins = cursor->values ? pt_cursor_read_entries(cursor, row, err) : NULL;
+    if (!bins) return NULL;
+    memset(cursor->values, 0, width * sizeof(double));
+    for (int64_t k = 0; k < bins->count; k++) cursor->values[bins->at[k].index] = bins->at[k].value;
+    return cursor->values;
+}
+
 double *pt_cursor_read(pt_cursor *cursor, int64_t row, pt_error *err) {
     const pt_table *table = cursor->table;
+    if (pt_table_is_sparse(table)) return read_sparse_row(cursor, row, err);
     if (!cursor->values)
         cursor->values =
             pt_alloc_buffer((table->survey.columns + (table->picked ? table->width : 0)) * sizeof(double), err);
@@ -101,6 +122,9 @@ void pt_cursor_close(pt_cursor *cursor) {
     pt_lines_close(&cursor->lines);
     free(cursor->cells.text);
     free(cursor->values);
+    free(cursor->stored.at);
+    free(cursor->bins.at);
+    free(cursor->nonzeros);
     *cursor = (pt_cursor){0};
 }
 

@@ -7,6 +7,7 @@
 #include "batch/readers/tables/array_file.h"
 #include "batch/readers/tables/cells.h"
 #include "core/base/sizes.h"
+#include "core/base/sparse_set.h"
 
 enum { PT_NO_COLUMN = -1 };
 
@@ -21,6 +22,7 @@ typedef struct {
     char decimal;
     int64_t gap_line,
         summary_line;            /* delimited text: the first line between rows, and a last row such as "Mean"; or 0 */
+    int64_t nonzeros;            /* sparse formats: the values that are stored */
     int64_t numbered_rows;       /* LIBSVM: how many rows have their own number, from 1, at the index 0 */
     bool zero_based, unlabelled; /* LIBSVM: some row has the index 0; some row has no label */
 } pt_survey;
@@ -67,10 +69,13 @@ typedef struct {
     /* Set by pt_table_pick(). */
     bool listed; /* `columns` names each of them, and has no slice */
     int64_t width, id_column;
-    int64_t *picked;          /* [width], or NULL for every column in order */
-    pt_stretch training_bins; /* the picked columns that a job without test files would have too */
-    bool *categorical;        /* [survey.columns], or NULL for none */
-    bool may_have_gaps;       /* a missing value is read as NaN */
+    int64_t *picked;               /* [width], or NULL for every column in order */
+    int64_t first_picked;          /* without `picked`, in a sparse table that is too wide for that */
+    int32_t *bins_by_column;       /* with `picked`, in a sparse table: its bins, in the order of their columns */
+    int64_t bin_shift, added_bins; /* a view of a sparse table may move its bins, and have more or fewer of them */
+    pt_stretch training_bins;      /* the picked columns that a job without test files would have too */
+    bool *categorical;             /* [survey.columns], or NULL for none */
+    bool may_have_gaps;            /* a missing value is read as NaN */
 
     const struct pt_encoding *encoding; /* optional: turns the picked values into bins */
 
@@ -80,6 +85,8 @@ typedef struct {
     pt_array_file array;
     pt_packing packing;
     uint64_t legend; /* a hash of the categories that its numbers stand for, or 0 */
+
+    pt_sparse_set matrix; /* a sparse matrix's rows, as it stores them */
 
     /* Text. */
     pt_position start; /* of the first row */
@@ -105,11 +112,22 @@ typedef struct {
 
     /* Set by pt_stacks_settle(). */
     int64_t rows, width;
+
+    /* If its channel is held sparse: its rows as bins, from this one on, once they are loaded. */
+    pt_sparse_set *sparse;
+    int64_t first_sparse_row;
 } pt_stack;
 
 #define PT_EACH_TABLE(table, stacks, stack_count)                                                                      \
     for (const pt_stack *stack_ = (stacks); stack_ < (stacks) + (stack_count); stack_++)                               \
         for (pt_table * (table) = stack_->tables; (table) && (table) < stack_->tables + stack_->count; (table)++)
+
+/* Some of a row's values, by ascending index. */
+typedef struct {
+    pt_sparse_entry *at;
+    int64_t count;
+    size_t capacity;
+} pt_entries;
 
 /* It starts as {.table = TABLE}, and serves either for rows or for cells. */
 typedef struct {
@@ -120,6 +138,9 @@ typedef struct {
     int64_t next_row;
     pt_cells cells;
     double *values; /* every column, then the picked ones */
+    pt_entries stored, bins;
+    double *nonzeros; /* room for the values of `bins` alone */
+    size_t nonzero_capacity;
 } pt_cursor;
 
 typedef struct pt_table_ops {
@@ -130,6 +151,9 @@ typedef struct pt_table_ops {
     /* Fills at least the picked ones of survey.columns values. */
     pt_status (*read)(pt_cursor *cursor, int64_t row, double *values, pt_error *err);
 
+    /* A sparse table has this instead, which gives the values that a row stores, by their columns. */
+    pt_status (*read_entries)(pt_cursor *cursor, int64_t row, pt_entries *entries, pt_error *err);
+
     /* Optional. Turns the picked ones, as they are stored, into what they stand for. */
     pt_status (*unpack)(const pt_cursor *cursor, int64_t row, double *picked, pt_error *err);
 
@@ -137,7 +161,9 @@ typedef struct pt_table_ops {
     char *(*cell)(pt_cursor *cursor, int64_t row, int64_t column, pt_error *err);
 } pt_table_ops;
 
-extern const pt_table_ops pt_array_table, pt_csv_table, pt_libsvm_table;
+extern const pt_table_ops pt_array_table, pt_csv_table, pt_libsvm_table, pt_matrix_table;
+
+static inline bool pt_table_is_sparse(const pt_table *table) { return table->ops->read_entries; }
 
 /* The shard must outlive the table. On failure too, close the table. */
 pt_status pt_table_open(pt_table *table, const pt_shard *shard, pt_table_use use, int64_t memory_bytes, pt_error *err);
@@ -150,11 +176,18 @@ __attribute__((format(printf, 3, 4))) pt_status pt_table_warn(pt_table *table, p
 /* Applies the keys that name columns. Opening does that, but for a sparse file, whose width depends on others. */
 pt_status pt_table_pick(pt_table *table, pt_error *err);
 
+/* After a change to the picked columns of a sparse table. */
+pt_status pt_table_order_bins(pt_table *table, pt_error *err);
+
 /* Before the survey. Opens the table again without one of its picked columns. */
 pt_status pt_table_leave_out(pt_table *table, int64_t column, pt_error *err);
 
 /* The file's column for a picked one. */
-static inline int64_t pt_table_column(const pt_table *table, int64_t k) { return table->picked ? table->picked[k] : k; }
+static inline int64_t pt_table_column(const pt_table *table, int64_t k) {
+    return table->picked ? table->picked[k] : table->first_picked + k;
+}
+
+static inline int64_t pt_table_bins(const pt_table *table) { return table->width + table->added_bins; }
 
 static inline bool pt_table_is_categorical(const pt_table *table, int64_t column) {
     return table->categorical && table->categorical[column];
@@ -162,6 +195,10 @@ static inline bool pt_table_is_categorical(const pt_table *table, int64_t column
 
 /* A row's picked values, which the caller may change and the next row replaces. NULL on failure. */
 double *pt_cursor_read(pt_cursor *cursor, int64_t row, pt_error *err);
+
+/* The same for those that are not 0, each with its bin. */
+pt_entries *pt_cursor_read_entries(pt_cursor *cursor, int64_t row, pt_error *err);
+
 void pt_cursor_close(pt_cursor *cursor);
 
 /* Names the last row read, and one of the file's columns unless that is PT_NO_COLUMN, for a message. */

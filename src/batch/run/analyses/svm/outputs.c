@@ -11,7 +11,6 @@
 #include "core/base/real.h"
 #include "core/measures/kernel/kernel.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,13 +88,38 @@ static pt_status put_channel(pt_running *run, const pt_stored_svm *svm, size_t c
         const void *bins = pt_items_peek(run->problem->items, item, 1, offset, bytes, row, &(size_t){0}, err);
         if (bins && bins != row) memcpy(row, bins, bytes);
     }
-    char path[64];
-    snprintf(path, sizeof path, PT_SVM_VECTORS "%zu", c);
-    pt_datasets_adopt(&run->datasets, path, &vectors, err);
+    pt_datasets_adopt(&run->datasets, pt_svm_vectors_path(c, "").text, &vectors, err);
     return err->status;
 }
 
+/* As a group in AnnData's form. */
+static pt_status put_sparse_channel(pt_running *run, const pt_stored_svm *svm, size_t c, pt_error *err) {
+    const pt_channel_facts *facts = &pt_as_kernel_problem(run->problem)->facts[c];
+    const pt_sparse_set *rows = facts->sparse.sets[0];
+    const int64_t *support = svm->model.support.data;
+    pt_array indptr = pt_array_create(PT_INT64, svm->vectors + 1, 0, err);
+    int64_t *starts = indptr.data;
+    if (!starts) return PT_ENOMEM;
+    for (int64_t i = 0; i < svm->vectors; i++)
+        starts[i + 1] = starts[i] + rows->starts[support[i] + 1] - rows->starts[support[i]];
+    pt_array indices = pt_array_create(PT_INT32, starts[svm->vectors], 0, err);
+    pt_array data = pt_array_create(rows->precision, starts[svm->vectors], 0, err);
+    for (int64_t i = 0; indices.data && data.data && i < svm->vectors; i++) {
+        for (int64_t to = starts[i], from = rows->starts[support[i]]; to < starts[i + 1]; to++, from++) {
+            ((int32_t *)indices.data)[to] = (int32_t)(rows->indices[from] - facts->first_trained_bin);
+            pt_real_set(data.type, data.data, to, pt_real_get(data.type, rows->values, from));
+        }
+    }
+    pt_datasets_adopt(&run->datasets, pt_svm_vectors_path(c, "/indptr").text, &indptr, err);
+    pt_datasets_adopt(&run->datasets, pt_svm_vectors_path(c, "/indices").text, &indices, err);
+    pt_datasets_adopt(&run->datasets, pt_svm_vectors_path(c, "/data").text, &data, err);
+    const int64_t shape[] = {svm->vectors, facts->trained_bins};
+    pt_datasets_put(&run->datasets, pt_svm_vectors_path(c, "@shape").text, pt_vector_of(PT_INT64, 2, shape), err);
+    return pt_datasets_put_text(&run->datasets, pt_svm_vectors_path(c, "@encoding-type").text, "csr_matrix", err);
+}
+
 pt_status pt_svm_put_vectors(pt_running *run, const pt_stored_svm *svm, pt_error *err) {
-    for (size_t c = 0; c < run->job.kernel.channel_count; c++) PT_TRY(put_channel(run, svm, c, err));
+    for (size_t c = 0; c < run->job.kernel.channel_count; c++)
+        PT_TRY((run->problem->items->parts[c].sparse ? put_sparse_channel : put_channel)(run, svm, c, err));
     return PT_OK;
 }
