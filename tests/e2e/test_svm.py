@@ -10,7 +10,7 @@ from peers import mean_distance
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, r2_score
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.preprocessing import KernelCenterer
-from support import pairtile, refused, run
+from support import pairtile, refused, run, write_job
 from svm_jobs import WORDS, decisions_of, items, labels_of, matrices, peer, split_channel, svm_job
 from table_jobs import BAD_DATA, warnings_of, write
 
@@ -217,6 +217,15 @@ def test_test_labels_that_no_training_item_has_count_as_errors(tmp_path):
     result = run(tmp_path, job)
     want = balanced_accuracy_score(job["labels"]["test"], labels_of(result["svm/test/prediction"]))
     assert result["svm/test/score"] == pytest.approx(want)
+
+
+def test_the_dry_run_gives_the_solver_s_memory(tmp_path):
+    def mebibytes(**keys):
+        printed = pairtile("run", write_job(tmp_path, svm_job(count=4096, keys=keys)), "--dry-run").stdout
+        return [float(size) for size in re.search(r"svm: +about (\S+) MiB .* or (\S+) MiB", printed).groups()]
+
+    assert all(64 <= size < 128 for size in mebibytes(memory="1G"))  # the matrix takes 64
+    assert mebibytes(memory="32M")[0] <= 32
 
 
 def test_info_describes_the_model(tmp_path):

@@ -1,16 +1,14 @@
 /* Labels that can be read, but are unlikely to be what was meant. */
 #include "batch/console/console.h"
 #include "batch/readers/feature_tables.h"
-#include "batch/readers/tables/cells.h"
+#include "batch/readers/spellings.h"
 #include "batch/readers/tables/elements.h"
 #include "batch/readers/tables/number.h"
 #include "core/base/memory.h"
-#include "core/base/utf8.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <utf8proc.h>
 
 enum { FEWEST_TELLING_ITEMS = 10 };
 
@@ -35,35 +33,15 @@ static const char *text_of(classes set, int64_t i) { return ((char **)set.labels
 
 /* ---- Spellings ---- */
 
-typedef struct {
-    char *folded; /* first, for pt_utf8_compare() */
-    const char *label;
-} spelling;
-
-static char *fold(const char *label, pt_error *err) {
-    char *folded = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)label);
-    if (!folded) return pt_format(err, "%s", label);
-    const char *trimmed = pt_cell_trim(folded, folded + strlen(folded));
-    return memmove(folded, trimmed, strlen(trimmed) + 1);
-}
-
 static void warn_of_spellings(classes train, classes test, pt_error *err) {
-    spelling *all = pt_alloc(train.count + test.count, sizeof *all, err);
-    int64_t count = 0;
-    for (; count < train.count + test.count && !err->status; count++) {
-        all[count].label = count < train.count ? text_of(train, count) : text_of(test, count - train.count);
-        all[count].folded = fold(all[count].label, err);
-    }
-    if (!err->status) qsort(all, count, sizeof *all, pt_utf8_compare);
-    for (int64_t i = 1; i < count && !err->status; i++)
-        if (!strcmp(all[i - 1].folded, all[i].folded) && strcmp(all[i - 1].label, all[i].label) != 0) {
-            pt_warn(
-                "the labels \"%.80s\" and \"%.80s\" differ only in letter case, Unicode form or blanks, but are two "
+    const int64_t count = train.count + test.count;
+    const char **all = pt_alloc(count, sizeof *all, err), *found[2];
+    for (int64_t i = 0; all && i < count; i++)
+        all[i] = i < train.count ? text_of(train, i) : text_of(test, i - train.count);
+    if (all && pt_find_two_spellings(all, count, found, err))
+        pt_warn("the labels \"%.80s\" and \"%.80s\" differ only in letter case, Unicode form or blanks, but are two "
                 "classes; if they are one, spell it in one way",
-                all[i - 1].label, all[i].label);
-            break;
-        }
-    while (count--) free(all[count].folded);
+                found[0], found[1]);
     free(all);
 }
 

@@ -3,6 +3,7 @@
 
 #include "batch/console/console.h"
 #include "batch/job/parse.h"
+#include "batch/run/analyses.h"
 #include "batch/run/forecast.h"
 #include "batch/run/sizing.h"
 #include "core/base/units.h"
@@ -29,7 +30,20 @@ static int64_t print_matrix(const pt_running *run, size_t matrix) {
     return pt_grid_tiles(&grid);
 }
 
-static void print(const pt_running *run, const pt_forecast *cpu, const pt_forecast *gpu) {
+static pt_need work_of(pt_running *run, const pt_analysis *analysis, bool on_gpu) {
+    pt_footprint footprint = {0};
+    run->session.on_gpu = on_gpu;
+    analysis->plan(run, &footprint, &(pt_error){0});
+    return footprint.work;
+}
+
+static void print_solver(pt_running *run) {
+    const pt_need gpu = work_of(run, &pt_svm_analysis, true), cpu = work_of(run, &pt_svm_analysis, false);
+    printf("svm:     about %s of that on a CPU, or %s on a GPU; the support vectors come on top\n",
+           pt_show_bytes(cpu.host_bytes + cpu.device_bytes).text, pt_show_bytes(gpu.device_bytes).text);
+}
+
+static void print(pt_running *run, const pt_forecast *cpu, const pt_forecast *gpu) {
     print_items(run->problem->items);
     if (run->problem->others) print_items(run->problem->others);
     printf("tile:    %" PRId64 " rows a side\n", run->problem->tile);
@@ -41,6 +55,7 @@ static void print(const pt_running *run, const pt_forecast *cpu, const pt_foreca
            pt_show_bytes(cpu->peak_bytes).text, pt_show_bytes(gpu->peak_bytes).text,
            pt_show_bytes(run->session.host_pool.budget_bytes).text,
            run->job.neighbors.cutoff > 0 ? "; the neighbors within the cutoff come on top" : "");
+    if (run->job.kernel.svm.wanted) print_solver(run);
     if (cpu->items_bytes > cpu->items_share_bytes)
         printf("scratch: up to %s beside the output, for the items\n", pt_show_bytes(cpu->items_bytes).text);
     printf("ranks:   up to %" PRId64 " can be kept busy, with a tile each\n", most_tiles);
