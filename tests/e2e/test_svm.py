@@ -222,10 +222,10 @@ def test_test_labels_that_no_training_item_has_count_as_errors(tmp_path):
 def test_the_dry_run_gives_the_solver_s_memory(tmp_path):
     def mebibytes(**keys):
         printed = pairtile("run", write_job(tmp_path, svm_job(count=4096, keys=keys)), "--dry-run").stdout
-        return [float(size) for size in re.search(r"svm: +about (\S+) MiB .* or (\S+) MiB", printed).groups()]
+        return [float(size) for size in re.search(r"svm: +about (\S+) MiB .* up to (\S+) MiB", printed).groups()]
 
     assert all(64 <= size < 128 for size in mebibytes(memory="1G"))  # the matrix takes 64
-    assert mebibytes(memory="32M")[0] <= 32
+    assert max(mebibytes(memory="32M", device_memory="32M")) <= 32
 
 
 def test_info_describes_the_model(tmp_path):

@@ -38,8 +38,9 @@ static pt_need work_of(pt_running *run, const pt_analysis *analysis, bool on_gpu
 }
 
 static void print_solver(pt_running *run) {
+    if (run->job.device_memory_bytes) run->session.device_pool.budget_bytes = (double)run->job.device_memory_bytes;
     const pt_need gpu = work_of(run, &pt_svm_analysis, true), cpu = work_of(run, &pt_svm_analysis, false);
-    printf("svm:     about %s of that on a CPU, or %s on a GPU; the support vectors come on top\n",
+    printf("svm:     about %s of that on a CPU, or up to %s on a GPU; the support vectors come on top\n",
            pt_show_bytes(cpu.host_bytes + cpu.device_bytes).text, pt_show_bytes(gpu.device_bytes).text);
 }
 
