@@ -76,14 +76,19 @@ pt_status pt_svm_kernel_means(pt_svm_kernel *kernel, const double **means, pt_er
     return PT_OK;
 }
 
-double pt_svm_kernel_error(const pt_svm_kernel *kernel) {
+double pt_svm_kernel_size(const pt_svm_kernel *kernel) {
     const pt_kernel_problem *channels = kernel->channels;
-    if (!channels) return 0;
-    double error = pt_real_roundoff(PT_FLOAT32), largest = 0;
-    for (size_t c = 0; c < channels->count; c++) error = fmax(error, channels->facts[c].error);
-    for (int i = 0; i < channels->sample.train; i++) {
+    double largest = 0;
+    for (int i = 0; channels && i < channels->sample.train; i++) {
         const void *record = pt_item_sample_record(&channels->sample, i);
         largest = fmax(largest, fabs(pt_features_pair(&channels->definition, record, record)));
     }
-    return error * (channels->options.normalize ? 1 : largest);
+    return channels && channels->options.normalize ? 1 : largest;
+}
+
+double pt_svm_kernel_error(const pt_svm_kernel *kernel) {
+    const pt_kernel_problem *channels = kernel->channels;
+    double error = pt_real_roundoff(PT_FLOAT32);
+    for (size_t c = 0; channels && c < channels->count; c++) error = fmax(error, channels->facts[c].error);
+    return error * pt_svm_kernel_size(kernel);
 }

@@ -31,15 +31,7 @@ pt_status pt_svm_kernel_pass(pt_svm_kernel *kernel, bool exponent, pt_pass *pass
 pt_status pt_svm_kernel_means(pt_svm_kernel *kernel, const double **means, pt_error *err);
 
 /* The largest entry among a sample of the items, or 0 if the problem has no channels. */
-static inline double pt_svm_kernel_size(const pt_svm_kernel *kernel) {
-    const pt_kernel_problem *channels = kernel->channels;
-    double largest = 0;
-    for (int i = 0; channels && i < channels->sample.train; i++) {
-        const void *record = pt_item_sample_record(&channels->sample, i);
-        largest = fmax(largest, fabs(pt_features_pair(&channels->definition, record, record)));
-    }
-    return channels && channels->options.normalize ? 1 : largest;
-}
+double pt_svm_kernel_size(const pt_svm_kernel *kernel);
 
 /* The likely size of an entry's error. */
 double pt_svm_kernel_error(const pt_svm_kernel *kernel);
