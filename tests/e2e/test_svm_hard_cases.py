@@ -1,8 +1,10 @@
 """Hard cases for an SVM end with a right model or a clear message."""
 
+import re
+
 import numpy as np
 import pytest
-from support import refused, run
+from support import pairtile, refused, run, write_job
 from svm_jobs import items, split_channel, svm_job
 from table_jobs import BAD_DATA, warnings_of, write
 
@@ -65,3 +67,10 @@ def test_a_budget_that_suffices_for_the_training_does_not_fail_after_it(tmp_path
     want, got = run(tmp_path, job), run(tmp_path, job | {"memory": "1M"})
     for name in "preview", "svm/test/decision":
         np.testing.assert_array_equal(got[name], want[name])
+
+
+def test_a_dry_run_counts_the_test_items_decisions(tmp_path):
+    rows = np.random.default_rng(0).random((3000, 2))
+    job = job_on(np.arange(900) % 300, keys={"channels": [{"kernel": "rbf", "train": rows[:900], "test": rows[900:]}]})
+    printed = pairtile("run", write_job(tmp_path, job | {"memory": "200M"}), "--dry-run").stdout
+    assert float(re.search(r"memory: +about (\S+) MiB", printed)[1]) > 2100 * (300 * 299 / 2) * 8 / 2**20

@@ -149,3 +149,20 @@ def test_header_settles_a_line_of_counts(tmp_path, header, rows):
     source = {"file": write(tmp_path, "x.txt", "3 2\n0.5 1.5\n2.5 1\n4 0.25\n"), "header": header}
     result = run(tmp_path, job_of(linear(source)))
     assert len(result["train"]) == rows and not warnings_of(result)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("3\n1 1:0.5\n-1 2:1\n1 7:2\n", "line 1 looks like a count"),
+        ("# columns\n7\n1 1:0.5\n-1 2:1\n1 7:2\n", "line 2 looks like a count"),
+        ("3 1:0\n1 1:0.5\n-1 2:1\n1 7:2\n", None),
+        ("1\n1 1:0.5\n-1 2:1\n1 7:2\n", None),
+        ("1 0:1 1:4 2:6 3:1\n2 0:2 1:6 2:18 3:0\n1 0:3 1:1 2:0 3:1\n", "as a precomputed kernel does"),
+        ("1 0:2 1:4 2:6 3:1\n2 0:5 1:6 2:18 3:0\n1 0:9 1:1 2:0 3:1\n", "as a precomputed kernel does"),
+        ("1 0:1.5 1:4\n2 0:2.5 1:6\n1 0:3.5 1:1\n", None),
+    ],
+)
+def test_libsvm_lines_that_may_be_no_features(tmp_path, text, words):
+    printed = warnings_of(run(tmp_path, job_of(linear(write(tmp_path, "x.svm", text)))))
+    assert words in printed if words else not printed

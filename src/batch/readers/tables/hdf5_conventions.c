@@ -1,6 +1,7 @@
 /* What the attributes and the neighbours of an HDF5 dataset say about its values, in the conventions of netCDF, MATLAB,
  * Octave, R, pandas, AnnData and Loom. */
 #include "batch/readers/tables/hdf5_conventions.h"
+#include "batch/readers/tables/number.h"
 
 #include "batch/readers/tables/hdf5_storage.h"
 #include "core/base/array.h"
@@ -33,6 +34,20 @@ static void add_fill(pt_table *table, double fill) {
         table->packing.fills[table->packing.fill_count++] = fill;
 }
 
+/* Some writers give a single number as text. Returns how many there are, with a warning if they cannot be read. */
+static int read_marks(pt_table *table, hid_t dataset, const char *name, double *numbers, int room, pt_error *err) {
+    const int count = pt_hdf5_numbers(dataset, name, numbers, room);
+    if (count >= 0) return count;
+    char text[64];
+    pt_hdf5_text(dataset, name, text, sizeof text);
+    if (room > 0 && pt_number_is(pt_cell_trim(text, text + strlen(text)), '.', numbers)) return 1;
+    pt_table_warn(table, err,
+                  " has a %s that is text or too long a list, so it marks no value as missing; save it as numbers, or "
+                  "the missing values as NaN",
+                  name);
+    return 0;
+}
+
 /* Without a _FillValue, netCDF marks what was never written with a default, which for bytes and unsigned integers
  * could as well be a value. */
 static void add_default_fill(pt_table *table, hid_t dataset) {
@@ -47,23 +62,23 @@ static void add_default_fill(pt_table *table, hid_t dataset) {
 
 /* netCDF's limits are on the stored numbers. Some writers give those of packed integers as unpacked reals, and those
  * are of no use here. */
-static void read_limits(pt_table *table, hid_t dataset, const char *name, double *limits, int count) {
+static void read_limits(pt_table *table, hid_t dataset, const char *name, double *limits, int count, pt_error *err) {
     const hid_t attribute = H5Aopen(dataset, name, H5P_DEFAULT), type = H5Aget_type(attribute);
     const bool unpacked = table->packing.scaled && H5Tget_class(type) == H5T_FLOAT;
     pt_hdf5_release(type), pt_hdf5_release(attribute);
     double given[2];
-    if (unpacked || table->packing.wrap != 0 || pt_hdf5_numbers(dataset, name, given, count) != count) return;
+    if (unpacked || table->packing.wrap != 0 || read_marks(table, dataset, name, given, count, err) != count) return;
     for (int i = 0; i < count; i++) limits[i] = as_stored(table, given[i]);
     table->packing.has_range = true;
 }
 
-static void read_range(pt_table *table, hid_t dataset) {
+static void read_range(pt_table *table, hid_t dataset, pt_error *err) {
     double *range = table->packing.range;
     range[0] = -INFINITY;
     range[1] = INFINITY;
-    read_limits(table, dataset, "valid_min", &range[0], 1);
-    read_limits(table, dataset, "valid_max", &range[1], 1);
-    read_limits(table, dataset, "valid_range", range, 2);
+    read_limits(table, dataset, "valid_min", &range[0], 1, err);
+    read_limits(table, dataset, "valid_max", &range[1], 1, err);
+    read_limits(table, dataset, "valid_range", range, 2, err);
 }
 
 static pt_status read_packing(pt_table *table, hid_t dataset, pt_error *err) {
@@ -79,17 +94,17 @@ static pt_status read_packing(pt_table *table, hid_t dataset, pt_error *err) {
     if (pt_hdf5_text_is(dataset, "_Unsigned", "true")) packing->wrap = values;
     packing->scaled = packing->scale != 1 || packing->offset != 0 || packing->wrap != 0;
 
-    read_range(table, dataset);
+    read_range(table, dataset, err);
     static const char *const names[] = {"_FillValue", "missing_value"};
     for (size_t i = 0; i < PT_COUNT_OF(names); i++) {
         double fills[PT_MOST_FILL_VALUES];
-        for (int k = pt_hdf5_numbers(dataset, names[i], fills, PT_MOST_FILL_VALUES); k-- > 0;)
-            add_fill(table, fills[k]);
+        const int room = PT_MOST_FILL_VALUES - packing->fill_count;
+        for (int k = read_marks(table, dataset, names[i], fills, room, err); k-- > 0;) add_fill(table, fills[k]);
     }
     if (pt_hdf5_has_attribute(dataset, "DIMENSION_LIST") && !pt_hdf5_has_attribute(dataset, "_FillValue"))
         add_default_fill(table, dataset);
     if (values && pt_hdf5_has_attribute(dataset, "rhdf5-NA.OK")) add_fill(table, -values / 2); /* R's NA */
-    return PT_OK;
+    return err->status;
 }
 
 /* ---- Categories ---- */

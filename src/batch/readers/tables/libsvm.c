@@ -76,6 +76,7 @@ typedef struct {
     pt_table *table;
     bool has_numeric_labels, has_word_labels;
     int64_t bare_word_line; /* the first that is one word, and so no row if the labels are numbers */
+    int64_t last_serial;
 } findings;
 
 static void note_label(findings *found, const pt_line *line, row_parts parts) {
@@ -87,6 +88,14 @@ static void note_label(findings *found, const pt_line *line, row_parts parts) {
         found->bare_word_line = line->position.number;
 }
 
+static void note_serial(findings *found, const char *pairs) {
+    if (strncmp(pairs, "0:", 2) != 0) return;
+    char *end;
+    const int64_t serial = strtoll(pairs + 2, &end, 10);
+    found->table->survey.numbered_rows += ends_word(*end) && serial > found->last_serial;
+    found->last_serial = serial;
+}
+
 /* As the indices ascend, the first and the last tell all. A row in which they do not is refused when it is read. */
 static pt_status survey_row(void *context, const pt_line *line, pt_error *err) {
     findings *found = context;
@@ -94,8 +103,7 @@ static pt_status survey_row(void *context, const pt_line *line, pt_error *err) {
     const row_parts parts = find_parts(line);
     note_label(found, line, parts);
     if (ends_word(*parts.pairs)) return PT_OK;
-    if (!strncmp(parts.pairs, "0:", 2))
-        table->survey.numbered_rows += strtoll(parts.pairs + 2, NULL, 10) == table->survey.rows;
+    note_serial(found, parts.pairs);
     const char *last = strchrnul(parts.pairs, '#');
     int64_t pairs = 0;
     for (const char *at = parts.pairs; at < last; at++) pairs += *at == ':';
@@ -124,14 +132,36 @@ static pt_status survey_libsvm(pt_table *table, pt_error *err) {
     return err->status;
 }
 
-static pt_status review_libsvm(pt_table *table, pt_error *err) {
+/* The first row's line if that is a whole number alone, which could count the rows or the columns; else 0. */
+static int64_t find_count_line(const pt_table *table, pt_error *err) {
     const pt_survey survey = table->survey;
-    if (table->use != PT_AS_FEATURES || table->shard->columns.count || survey.rows < 3 ||
-        survey.numbered_rows < survey.rows)
-        return PT_OK;
-    return pt_table_warn(table, err,
-                         " numbers its rows at the index 0, as a precomputed kernel does, and that is read as a "
-                         "feature; leave it out with \"columns\": \"1:\"");
+    pt_cursor cursor = {.table = table};
+    int64_t line = 0;
+    if (survey.rows > 2 && !pt_text_read(&cursor, 0, is_row, err)) {
+        const row_parts parts = find_parts(&cursor.line);
+        const bool alone = ends_word(*parts.pairs) && (int)strspn(parts.label, "0123456789") == parts.label_length;
+        const int64_t count = strtoll(parts.label, NULL, 10);
+        if (alone && (count == survey.rows - 1 || count >= pt_max(survey.columns, 3)))
+            line = cursor.line.position.number;
+    }
+    pt_cursor_close(&cursor);
+    return line;
+}
+
+static pt_status review_libsvm(pt_table *table, pt_error *err) {
+    if (table->use != PT_AS_FEATURES) return PT_OK;
+    const int64_t count_line = find_count_line(table, err);
+    if (count_line)
+        pt_table_warn(table, err,
+                      ": line %lld looks like a count, but is read as an item of zeros; delete it, or add \" 1:0\" to "
+                      "it if it is an item",
+                      (long long)count_line);
+    if (!table->shard->columns.count && table->survey.rows > 2 && table->survey.numbered_rows == table->survey.rows)
+        pt_table_warn(
+            table, err,
+            " numbers its rows at the index 0, as a precomputed kernel does, but is read as features; give "
+            "the items' features instead, or set \"columns\" to \"1:\" without the numbers or \":\" with them");
+    return err->status;
 }
 
 static pt_status read_entries(pt_cursor *cursor, int64_t row, pt_entries *entries, pt_error *err) {

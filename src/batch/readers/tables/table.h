@@ -23,7 +23,7 @@ typedef struct {
     int64_t gap_line,
         summary_line;            /* delimited text: the first line between rows, and a last row such as "Mean"; or 0 */
     int64_t nonzeros;            /* sparse formats: the values that are stored */
-    int64_t numbered_rows;       /* LIBSVM: how many rows have their own number, from 1, at the index 0 */
+    int64_t numbered_rows;       /* LIBSVM: how many rows have a whole number at the index 0 that is above the last */
     bool zero_based, unlabelled; /* LIBSVM: some row has the index 0; some row has no label */
 } pt_survey;
 

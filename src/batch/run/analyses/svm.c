@@ -11,10 +11,18 @@ static const pt_array *targets_of(const pt_svm_request *request) {
     return request->targets.data ? &request->targets : NULL;
 }
 
+/* With many classes, the test items' decisions outweigh the model. */
+static double predictions_bytes(const pt_running *run, int64_t classes) {
+    const int64_t rows = run->problem->others ? run->problem->others->count : 0, pairs = pt_svm_pairs(classes);
+    const int64_t values = 1 + pt_svm_keeps_decisions(rows, pairs) * pairs + run->job.kernel.svm.probability * classes;
+    return (double)(rows * values) * sizeof(double);
+}
+
 static pt_status plan_svm(const pt_running *run, pt_footprint *footprint, pt_error *err) {
     pt_svm_request request;
     if (!pt_svm_request_make(&run->job.kernel.svm, run->inputs, &request, err))
         pt_svm_plan(run->problem, targets_of(&request), &request.options, footprint, err);
+    footprint->result_bytes += predictions_bytes(run, request.classes.shape[0]);
     pt_svm_request_free(&request);
     return err->status;
 }

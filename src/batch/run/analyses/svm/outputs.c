@@ -14,8 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DECISIONS = 1 << 27 };
-
 /* Classes are numbered among the test labels here, since those may include some that no training item has. */
 static double score_of(pt_svm_score score, const pt_array *truth, const pt_array *predicted, pt_error *err) {
     const int64_t count = truth->shape[0];
@@ -51,7 +49,7 @@ static void judge(pt_running *run, const pt_array *predicted, pt_error *err) {
 pt_status pt_svm_put_predictions(pt_running *run, const pt_stored_svm *svm, pt_error *err) {
     const pt_items *rows = run->problem->others;
     pt_array prediction = pt_array_create(PT_FLOAT64, rows->count, 0, err), decision = {0}, probability = {0};
-    if (rows->count * svm->pairs <= MOST_DECISIONS)
+    if (pt_svm_keeps_decisions(rows->count, svm->pairs))
         decision = pt_array_create(PT_FLOAT64, rows->count, svm->pairs > 1 ? svm->pairs : 0, err);
     else
         pt_note("svm: /svm/test/decision is left out, as it would have %lld x %lld values", (long long)rows->count,
