@@ -16,6 +16,7 @@ import chart
 import cpu_kernels
 import fashion
 import gpu_kernels
+import hosts
 import memory
 import python_package
 import rmsd
@@ -43,6 +44,8 @@ GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "trajectories": (trajectories.measure, False),
     "all-cores": (cpu_kernels.all_cores, False),
     "ranks": (cpu_kernels.ranks, False),
+    "traffic": (hosts.traffic, False),
+    "shared-items": (hosts.shared_items, False),
     "tiny": (cpu_kernels.tiny_job, False),
     "small-call": (cpu_kernels.small_call, False),
     "memory": (memory.on_cpu, False),
