@@ -1,18 +1,21 @@
 """Times whole runs of neighbours, clusters and the map on made-up frames, and spot-checks them in float64.
 
-The frames are a chain of 214 atoms that moves along 16 smooth modes. It hops between 150 states, whose shares of the
+The *states* are a chain of 214 atoms that moves along 16 smooth modes. It hops between 150 states, whose shares of the
 time fall off as 1 / rank, and wanders inside each with a memory of some 20 frames. Some states overlap. Every atom
 also shakes by 0.25 Å along each axis, and every frame is turned and moved at random.
+
+The *basin* has no structure that a search could use. Its frames are independent samples of the elastic network of a
+compact chain of 214 atoms, with an RMSD of about 2.2 Å between them.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
-from measuring import CPUS, Row, run_job, write_job
+from measuring import CPUS, ONE_CPU, Row, run_job, write_job
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
@@ -20,11 +23,13 @@ from scipy.stats import spearmanr
 
 ATOMS, MODES, STATES = 214, 16, 150
 STAY, MEMORY, SHAKE_ANGSTROM = 50, 0.95, 0.25  # frames a visit, and the correlation of one frame with the next
+SPRING_ANGSTROM, BASIN_ANGSTROM = 13, 2.2  # the reach of a spring, and the root mean square of the RMSDs
 CHUNK = 1000  # frames that a thread takes at once
 NEAREST, CUTOFF_ANGSTROM = 10, 2.0
 MIN_CLUSTER_SIZE, MIN_SAMPLES = 100, 10
 CHECKED_ROWS, SLACK_ANGSTROM = 4, 1e-5
 
+Frames = NDArray[np.float32]
 Reals = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
@@ -34,8 +39,23 @@ def on_all_cores(function: Callable[[int], Any], count: int) -> list[Any]:
         return list(pool.map(function, range(0, count, CHUNK)))
 
 
-def make_frames(path: Path, count: int, seed: int = 0) -> None:
-    random = np.random.default_rng(seed)
+def write_frames(path: Path, count: int, chunk_of: Callable[[np.random.Generator], Frames]) -> None:
+    """Each frame is turned and moved at random."""
+    header_bytes = np.lib.format.open_memmap(path, "w+", "f", (count, ATOMS, 3)).offset  # type: ignore[no-untyped-call]
+
+    def write_chunk(first: int) -> None:
+        own = np.random.default_rng([0, first])
+        frames = chunk_of(own) @ Rotation.random(CHUNK, own).as_matrix().astype("f")
+        frames += own.normal(0, 5, (CHUNK, 1, 3)).astype("f")
+        with path.open("r+b") as file:
+            file.seek(header_bytes + first * frames[0].nbytes)
+            file.write(frames[: count - first].tobytes())
+
+    on_all_cores(write_chunk, count)
+
+
+def make_frames(path: Path, count: int) -> None:
+    random = np.random.default_rng(0)
     chain = np.cumsum(random.normal(0, 2.2, (ATOMS, 3)), axis=0)
     order = np.arange(1, MODES + 1)
     waves = np.sqrt(2) * np.cos(np.pi * order[:, None] * (np.arange(ATOMS) + 0.5) / ATOMS)
@@ -43,22 +63,42 @@ def make_frames(path: Path, count: int, seed: int = 0) -> None:
     modes = (waves[:, :, None] * directions[:, None]).reshape(MODES, -1).astype(np.float32)  # each 1 Å before a fit
     states = random.normal(0, 1.8 / np.sqrt(order), (STATES, MODES))
     shares = 1 / np.arange(1, STATES + 1)
-    header_bytes = np.lib.format.open_memmap(path, "w+", "f", (count, ATOMS, 3)).offset  # type: ignore[no-untyped-call]
 
-    def write_chunk(first: int) -> None:
-        own = np.random.default_rng([seed, first])
+    def chunk_of(own: np.random.Generator) -> Frames:
         visited = own.choice(STATES, CHUNK // STAY, p=shares / shares.sum()).repeat(STAY)
         wander = lfilter([np.sqrt(1 - MEMORY**2)], [1, -MEMORY], own.normal(0, 0.7 / order, (CHUNK, MODES)), axis=0)
         frames = own.standard_normal((CHUNK, ATOMS, 3), np.float32) * np.float32(SHAKE_ANGSTROM) + chain.astype("f")
         frames += np.einsum("fm,mx->fx", (states[visited] + wander).astype("f"), modes).reshape(frames.shape)
-        frames = frames @ Rotation.random(CHUNK, own).as_matrix().astype("f") + own.normal(0, 5, (CHUNK, 1, 3)).astype(
-            "f"
-        )
-        with path.open("r+b") as file:
-            file.seek(header_bytes + first * frames[0].nbytes)
-            file.write(frames[: count - first].tobytes())
+        return frames
 
-    on_all_cores(write_chunk, count)
+    write_frames(path, count, chunk_of)
+
+
+def folded_chain() -> Reals:
+    """Links of 3.8 Å. Each atom takes the most central of a few places that are clear of the others."""
+    random, chain = np.random.default_rng(0), np.zeros((1, 3))
+    while len(chain) < ATOMS:
+        places = chain[-1] + Rotation.random(12, random).apply([3.8, 0, 0])
+        clashes = np.count_nonzero(np.linalg.norm(places[:, None] - chain[:-1], axis=2) < 4.5, axis=1)
+        chain = np.vstack([chain, places[np.argmin(100 * clashes + np.linalg.norm(places / [2, 1, 1], axis=1))]])
+    return chain
+
+
+def make_basin(path: Path, count: int) -> None:
+    chain = folded_chain()
+    bonds = chain[:, None] - chain
+    squares = (bonds**2).sum(axis=2) + np.eye(ATOMS)
+    hessian = -np.einsum("ij,ijk,ijl->ikjl", (squares < SPRING_ANGSTROM**2) / squares, bonds, bonds)
+    hessian[np.arange(ATOMS), :, np.arange(ATOMS)] = -hessian.sum(axis=2)
+    stiffness, vectors = np.linalg.eigh(hessian.reshape(3 * ATOMS, -1))
+    modes = (vectors[:, 6:] / np.sqrt(stiffness[6:])).T  # the first six move it as a whole
+    modes = (modes * BASIN_ANGSTROM * np.sqrt(ATOMS / 2) / np.linalg.norm(modes)).astype("f")
+
+    def chunk_of(own: np.random.Generator) -> Frames:
+        motion = own.standard_normal((CHUNK, len(modes)), np.float32) @ modes
+        return np.asarray(chain + motion.reshape(CHUNK, ATOMS, 3), np.float32)
+
+    write_frames(path, count, chunk_of)
 
 
 def exact_rows(path: Path, rows: Indices) -> Reals:
@@ -146,17 +186,20 @@ def check_hdbscan(result: h5py.File, frames: Path) -> str:
 Check = Callable[[h5py.File, Path], str]
 
 
-def on_a_million(folder: Path, work: dict[str, tuple[dict[str, Any], Check]]) -> Iterator[Row]:
+def on_a_million(
+    folder: Path, work: dict[str, tuple[dict[str, Any], Check]], kinds: Sequence[str] = ("states", "basin")
+) -> Iterator[Row]:
     """No peer can do these."""
     frames, count = folder / "frames.npy", 1_000_000
-    make_frames(frames, count)
-    for name, (keys, check) in work.items():
-        run = run_job(
-            write_job(folder, {"task": "rmsd", "trajectories": frames.name, "backend": "cuda", "store": []} | keys)
-        )
-        with h5py.File(folder / "result.h5") as result:
-            note = f"{check(result, frames)}; {run.peak_bytes / 1e9:.1f} GB of host memory; {run.stages}"
-        yield Row(f"{count:,} frames × {ATOMS} atoms, {name}", "pairtile, whole run", run.seconds, "s", note=note)
+    job = {"task": "rmsd", "trajectories": frames.name, "backend": "cuda", "store": []}
+    for kind in kinds:
+        {"states": make_frames, "basin": make_basin}[kind](frames, count)
+        for name, (keys, check) in work.items():
+            run = run_job(write_job(folder, job | keys))
+            with h5py.File(folder / "result.h5") as result:
+                note = f"{check(result, frames)}; {run.peak_bytes / 1e9:.1f} GB of host memory; {run.stages}"
+            what = f"{count:,} frames × {ATOMS} atoms, {kind}, {name}"
+            yield Row(what, "pairtile, whole run", run.seconds, "s", note=note)
 
 
 def million_frames(folder: Path, peers: bool) -> Iterator[Row]:
@@ -172,7 +215,20 @@ def million_hdbscan(folder: Path, peers: bool) -> Iterator[Row]:
 
 def million_kcenters(folder: Path, peers: bool) -> Iterator[Row]:
     kcenters = {"clusters": {"method": "kcenters", "k": 1000}}
-    return on_a_million(folder, {"map": ({"map": {}}, check_map), "1000 k-centers": (kcenters, check_kcenters)})
+    work = {"map": ({"map": {}}, check_map), "1000 k-centers": (kcenters, check_kcenters)}
+    return on_a_million(folder, work, ["states"])
+
+
+def one_thread_neighbors(folder: Path, peers: bool) -> Iterator[Row]:
+    frames, count = folder / "frames.npy", 20_000
+    job = {"task": "rmsd", "trajectories": frames.name, "store": [], "neighbors": {"k": NEAREST}}
+    for kind, make in {"states": make_frames, "basin": make_basin}.items():
+        make(frames, count)
+        run = run_job(write_job(folder, job | {"backend": "cpu", "threads": 1}), launcher=ONE_CPU)
+        with h5py.File(folder / "result.h5") as result:
+            note = f"{check_neighbors(result, frames)}; {run.stages}"
+        what = f"One CPU thread, {count:,} frames × {ATOMS} atoms, {kind}, neighbors"
+        yield Row(what, "pairtile, whole run", run.seconds, "s", note=note)
 
 
 def hard_frames(folder: Path, peers: bool) -> Iterator[Row]:

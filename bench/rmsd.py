@@ -17,6 +17,7 @@ from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
 PEER_ROWS, CHECKED_ROWS = 200, 4  # a peer's time for all rows is scaled up from the first
+TOLERANCE_ANGSTROM = 0.01  # for the fast measure
 MODES = {"unfitted": "no fit", "apart": "fit on half the atoms", "symmetry": "8 permutations"}
 
 Frames = NDArray[np.float32]
@@ -69,11 +70,15 @@ def arithmetic(backend: str, frames: int, threads: int, peers: bool) -> Iterator
     for atoms in (32, 214, 1000, 3341):
         work = f"{where}, RMSD arithmetic, {atoms} atoms"
         yield tile_row(work, backend, frames, atoms)
+        yield tile_row(f"{work}, fast", backend, frames, atoms, 1, frames, "plain", TOLERANCE_ANGSTROM)
         if peers:
             rate, error = mdtraj_rate(chains(frames, atoms), parallel=threads > 1)
             yield Row(work, "MDTraj" + (f", {threads} cores" if threads > 1 else ""), rate, "pairs/s", error)
     for mode, words in MODES.items():
-        yield tile_row(f"{where}, RMSD arithmetic, 214 atoms, {words}", backend, frames, 214, 1, frames, mode)
+        work = f"{where}, RMSD arithmetic, 214 atoms, {words}"
+        yield tile_row(work, backend, frames, 214, 1, frames, mode)
+        if mode != "apart":
+            yield tile_row(f"{work}, fast", backend, frames, 214, 1, frames, mode, TOLERANCE_ANGSTROM)
     yield tile_row(f"{where}, RMSD arithmetic, 214 atoms, one row", backend, 25 * frames, 214, 1, 1)
 
 

@@ -18,7 +18,7 @@ endif()
 # A module, so that only a run that uses it pays for cuBLAS, and the program starts on nodes without CUDA.
 if(PAIRTILE_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
-  set_property(SOURCE cuda/rmsd.cu APPEND PROPERTY COMPILE_OPTIONS --fmad=false) # see pt_fused()
+  set_property(SOURCE cuda/rmsd.cu cuda/rmsd_fast.cu APPEND PROPERTY COMPILE_OPTIONS --fmad=false) # see pt_fused()
   add_library(pairtile_cuda MODULE ${cuda_sources})
   target_link_libraries(pairtile_cuda PRIVATE pt_kernels pt_warnings CUDA::cublas CUDA::cublasLt)
   target_compile_options(pairtile_cuda PRIVATE --extended-lambda -Xcompiler=-Wno-missing-field-initializers)

@@ -39,6 +39,14 @@ typedef struct {
     double below;
 } pt_term;
 
+/* Counting the pairs within a cutoff. An accurate value under `low` counts, and one from there to `high` is listed. */
+typedef struct {
+    double low, high;
+    double *row_totals, *column_totals; /* the first may be NULL */
+    pt_candidate *unsure;
+    int64_t capacity;
+} pt_counting;
+
 typedef struct pt_select_ops {
     /* Offers every entry to its shortlist. */
     void (*keep_nearest)(pt_device *device, const pt_distances *tile, const pt_shortlists *shortlists);
@@ -50,6 +58,15 @@ typedef struct pt_select_ops {
     /* Adds in float64 and in any order, so counts are exact. `row_totals` may be NULL. */
     void (*add_up)(pt_device *device, const pt_distances *tile, const pt_term *term, double *row_totals,
                    double *column_totals);
+
+    /* A GPU can also screen a block of a fast measure: select as it computes, and write no tile. The block is not
+     * diagonal. If too many pairs matter, these change nothing and set `found` to −1.
+     *
+     * The first does as keep_nearest(), for a demand from below; the columns' `lists` may be NULL. The second is for a demand
+     * with a cutoff, and sets `found` to the number listed. */
+    void (*screen_nearest)(const pt_measure *fast, const pt_block *block, const pt_shortlists *of_rows,
+                           const pt_shortlists *of_columns, int64_t *found);
+    void (*screen_within)(const pt_measure *fast, const pt_block *block, const pt_counting *counting, int64_t *found);
 } pt_select_ops;
 
 PT_END_C

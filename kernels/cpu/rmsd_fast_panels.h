@@ -46,12 +46,12 @@ __attribute__((noinline)) static void multiply(const float *rows, const float *c
 
 PT_SHARED pt_frame_terms terms_of(const float *terms, int frame) {
     const float *t = terms + frame;
-    return (pt_frame_terms){t[0],
-                            {t[SIDE], t[2 * SIDE], t[3 * SIDE]},
-                            {t[4 * SIDE], t[5 * SIDE], t[6 * SIDE]},
-                            {t[7 * SIDE], t[8 * SIDE], t[9 * SIDE]},
-                            t[10 * SIDE],
-                            t[11 * SIDE]};
+    return (pt_frame_terms){.squares = t[0],
+                            .unit = t[SIDE],
+                            .rounding = t[2 * SIDE],
+                            .twist = {t[4 * SIDE], t[5 * SIDE], t[6 * SIDE]},
+                            .diagonal = {t[7 * SIDE], t[8 * SIDE], t[9 * SIDE]},
+                            .off_diagonal = {t[10 * SIDE], t[11 * SIDE], t[12 * SIDE]}};
 }
 
 PT_SHARED pt_kearsley matrix_of(const pt_frame_terms *row, const float *column_terms, const float sums[9][SIDE],
@@ -145,7 +145,7 @@ PT_SHARED unsigned store_row(const pt_cpu_fast_tile *tile, int64_t i, int64_t co
     unsigned in_doubt = 0;
     for (int c = 0; c < SIDE; c++) {
         const float both = rounding + terms_of(column_terms, c).rounding;
-        entries[c] = pt_interval_entry(&plan, pt_interval_of(best->low[c], best->high[c], both));
+        entries[c] = pt_interval_entry(&plan, pt_interval_of(best->low[c], best->high[c], both), false);
         in_doubt |= ((entries[c] == PT_IN_DOUBT) & (c < length)) ? 1 + c / PT_CPU_PANEL : 0;
     }
     if (block->diagonal && i >= column && i < column + SIDE) entries[i - column] = 0;

@@ -4,21 +4,13 @@
  * whole covariances of 8 pairs. The warps of a block share their panels through a ring of stages in shared memory. */
 #pragma once
 
-#include "kernels/rmsd/frame.h"
+#include "kernels/cuda/rmsd.cuh"
 
 #include <cuda_pipeline.h>
 
-constexpr int WARP = 32, PANEL = 16, HALF = PANEL / 2, PT_BATCH = 8;
+constexpr int PT_BATCH = 8;
 constexpr int ROW_PANELS = 2, COLUMN_PANELS = 2, BLOCK_THREADS = ROW_PANELS * COLUMN_PANELS * WARP;
 constexpr int STAGES = 4, STAGE_GROUPS = 2;
-
-/* A panel is [group of 4 slots][axis][frame % 8][slot % 4][frame / 8], the order in which the tensor cores deal an
- * operand to a warp's lanes. So a lane moves its share 16 bytes at a time, and a warp 512 bytes in a row. */
-static __device__ pt_steps panel_steps() { return {PT_SLOT_GROUP * 3 * PANEL, 2, PT_SLOT_GROUP * PANEL}; }
-static __device__ int frame_offset(int frame) { return frame % HALF * 2 * PT_SLOT_GROUP + frame / HALF; }
-
-static __device__ int lane() { return threadIdx.x % WARP; }
-static __device__ int warp() { return threadIdx.x / WARP; }
 
 /* A warp's panels within its block, and a lane's pairs within those. */
 static __device__ int row_panel_of_warp() { return warp() % ROW_PANELS; }

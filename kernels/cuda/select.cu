@@ -1,5 +1,6 @@
 /* Reducing tiles of distances on the GPU. Each kernel reads its tile once, coalesced, and is bound by memory. */
 #include "kernels/cuda/device.cuh"
+#include "kernels/cuda/rmsd_screen.cuh"
 #include "kernels/select.h"
 
 #include <math.h>
@@ -172,4 +173,4 @@ void add_up(pt_device *device, const pt_distances *tile, const pt_term *term, do
 
 } // namespace
 
-const pt_select_ops pt_cuda_select = {.keep_nearest = keep_nearest, .collect = collect, .add_up = add_up};
+const pt_select_ops pt_cuda_select = {.keep_nearest = keep_nearest, .collect = collect, .add_up = add_up, .screen_nearest = pt_cuda_screen_nearest, .screen_within = pt_cuda_screen_within};

@@ -25,10 +25,21 @@ PT_DEVIATION_FUNCTION double pt_deviation_noise(const pt_rmsd_plan *accurate, pt
     return pt_rmsd_noise(2 * squares) + (accurate->slots + 16) * DBL_EPSILON * sqrt(squares);
 }
 
+/* By Gershgorin's circles, from Σ a aᵀ. What it leaves out covers the rounding of the twists. */
+PT_DEVIATION_FUNCTION float pt_deviation_stiffness(const pt_fast_plan *plan, const double shape[9]) {
+    double least = HUGE_VAL;
+    PT_UNROLL
+    for (int k = 0; k < 3; k++) {
+        const int l = (k + 1) % 3, m = (k + 2) % 3;
+        least = pt_lesser(shape[4 * l] + shape[4 * m] - fabs(shape[3 * k + l]) - fabs(shape[3 * k + m]), least);
+    }
+    return (float)(2 * least * (1 - 0x1p-20) - 0x1p-20 * (plan->inertia[0] + plan->inertia[1] + plan->inertia[2]));
+}
+
 /* `moments` is Σ δ rᵀ. */
 PT_DEVIATION_FUNCTION pt_frame_terms pt_deviation_terms(const pt_fast_plan *plan, const double moments[9],
                                                         double squares, double unit, double rounding) {
-    pt_frame_terms terms = {(float)(squares * (1 - (double)plan->margin)), {0}, {0}, {0}, (float)unit, 0};
+    pt_frame_terms terms = {(float)(squares * (1 - (double)plan->margin)), (float)unit, 0, 0, {0}, {0}, {0}, {0}};
     PT_UNROLL
     for (int k = 0; k < 3; k++) {
         const int l = (k + 1) % 3, m = (k + 2) % 3;
@@ -51,10 +62,11 @@ PT_DEVIATION_FUNCTION pt_frame_terms pt_deviation_prepare(const pt_rmsd_plan *ac
     const double unit = lay.rmsd > 0 && lay.rmsd < 1e12 ? ldexp(1.0, ilogb(lay.rmsd) - 14) : 0;
     const double per_unit = unit > 0 ? 1 / unit : 0;
 
-    double moments[9] = {0, 0, 0, 0, 0, 0, 0, 0, 0}, sums[2] = {0, 0}, *squares = sums, *lost = sums + 1;
+    double moments[9] = {0, 0, 0, 0, 0, 0, 0, 0, 0}, shape[9] = {0, 0, 0, 0, 0, 0, 0, 0, 0};
+    double sums[2] = {0, 0}, *squares = sums, *lost = sums + 1;
     for (int32_t slot = threads.lane; slot < accurate->slots; slot += threads.lanes) {
         const double *r = plan->reference + 3 * slot;
-        double landed[3], toward_reference[3];
+        double landed[3], toward_reference[3], a[3];
         pt_overlay_land(&pair, &lay, slot, slot, landed, toward_reference);
         PT_UNROLL
         for (int k = 0; k < 3; k++) {
@@ -65,10 +77,16 @@ PT_DEVIATION_FUNCTION pt_frame_terms pt_deviation_prepare(const pt_rmsd_plan *ac
             *lost += (rounded - exact) * (rounded - exact);
             PT_UNROLL
             for (int l = 0; l < 3; l++) moments[3 * k + l] += rounded * r[l];
+            a[k] = r[k] + rounded;
         }
+        PT_UNROLL
+        for (int e = 0; e < 9; e++) shape[e] += a[e / 3] * a[e % 3];
     }
     pt_threads_sum(threads, moments, 9);
+    pt_threads_sum(threads, shape, 9);
     pt_threads_sum(threads, sums, 2);
     const double noise = pt_deviation_noise(accurate, threads, record) + 4 * DBL_EPSILON * lay.rmsd;
-    return pt_deviation_terms(plan, moments, *squares, unit, sqrt(*lost) + noise);
+    pt_frame_terms terms = pt_deviation_terms(plan, moments, *squares, unit, sqrt(*lost) + noise);
+    terms.stiffness = pt_deviation_stiffness(plan, shape);
+    return terms;
 }

@@ -22,9 +22,12 @@ typedef struct {
 
 /* A frame's share of the matrix of every pair that it is in. See interval.h. */
 typedef struct {
-    float squares, diagonal[3], off_diagonal[3], twist[3];
-    float unit;     /* the Å that 1 stands for in its rounded deviation; a power of two, or 0 */
-    float rounding; /* the RMSD by which rounding has moved it, or more */
+    float squares;
+    float unit;      /* the Å that 1 stands for in its rounded deviation; a power of two, or 0 */
+    float rounding;  /* the RMSD by which rounding has moved it, or more */
+    float stiffness; /* twice its least moment of inertia, or less */
+    float twist[3], diagonal[3], off_diagonal[3];
+    float padding[3]; /* to a multiple of 16 bytes */
 } pt_frame_terms;
 
 enum { PT_FRAME_TERMS = sizeof(pt_frame_terms) / sizeof(float) };

@@ -90,17 +90,6 @@ PT_SHARED pt_factors pt_kearsley_factor(const pt_kearsley *matrix, float shift) 
     return factors;
 }
 
-/* Covers the few roundings between an RMSD² and an end of an interval. */
-#define PT_END_MARGIN 0x1p-20f
-
-/* Whether the RMSD is sure to exceed `distance`, which already includes both frames' rounding. */
-PT_SHARED bool pt_kearsley_exceeds(const pt_kearsley *matrix, bool fit, float distance) {
-    const float shift = distance * distance * (1 + PT_END_MARGIN);
-    if (!fit) return matrix->first > shift;
-    const pt_factors factors = pt_kearsley_factor(matrix, shift);
-    return factors.axes_hold & (factors.last > 0);
-}
-
 /* The search for the least eigenvalue. RMSD² is between `low` and `high`. The others only steer: the eigenvalue of M
  * with its margins is thought to be under `ceiling`, and the next step tries `shift`. */
 typedef struct {
@@ -122,6 +111,21 @@ PT_SHARED bool pt_bracket_is_open(const pt_bracket *bracket, const pt_fast_plan 
 /* Twice the margin of the first entry. The excess over 2 makes up for the margin that `squares` itself lacks. */
 PT_SHARED float pt_bracket_slack(const pt_fast_plan *plan, const pt_kearsley *matrix) {
     return 2.1f * plan->margin * matrix->squares;
+}
+
+/* A bracket from M's first row alone, at a third of the cost. It is narrow where the best rotation is small.
+ *
+ * With m the first entry and I the row frame's least moment of inertia, any half turn leaves an RMSD of 2√I − √m or
+ * more. So the axes' block exceeds m by at least 2I − 2m, and the rotation gains no more than |twist|² over that. The
+ * factor of 1.1, and what is taken off the divisor, cover the twist's own error. */
+PT_SHARED pt_bracket pt_bracket_quick(const pt_fast_plan *plan, const pt_kearsley *matrix, bool fit, float stiffness) {
+    const float *twist = matrix->twist;
+    /* The pull is never 0, so that without resistance the gain is infinite. */
+    const float pull = pt_fusedf(twist[0], twist[0], pt_fusedf(twist[1], twist[1], pt_fusedf(twist[2], twist[2], 1e-36f)));
+    const float resistance = pt_fusedf(-128 * plan->margin, matrix->squares, pt_fusedf(-2, matrix->first, stiffness));
+    const float low = pt_fusedf(-1.1f * pull, pt_inversef(pt_greaterf(resistance, 0)), matrix->first);
+    const pt_bracket bracket = {fit ? low : matrix->first, matrix->first + pt_bracket_slack(plan, matrix), matrix->first, 0};
+    return bracket;
 }
 
 /* Nothing above `ceiling` is of interest, as another permutation has reached that. */
@@ -165,6 +169,9 @@ typedef struct {
     float low, high;
 } pt_interval;
 
+/* Covers the few roundings between an RMSD² and an end of an interval. */
+#define PT_END_MARGIN 0x1p-20f
+
 /* Of pt_rmsd_pair()'s RMSD, from the bounds on the rounded frames' RMSD². A rotation that is not quite the best can
  * only raise that RMSD, so its own error counts on that side alone. */
 PT_SHARED pt_interval pt_interval_of(float low_square, float high_square, float rounding) {
@@ -174,9 +181,11 @@ PT_SHARED pt_interval pt_interval_of(float low_square, float high_square, float 
     return interval;
 }
 
-/* The tile's entry, or PT_IN_DOUBT if the interval does not meet the demand. */
-PT_SHARED float pt_interval_entry(const pt_fast_plan *plan, pt_interval interval) {
-    const bool will_do = (interval.high - interval.low <= pt_fusedf(plan->relative, interval.low, plan->absolute)) |
+/* The tile's entry, or PT_IN_DOUBT if the interval does not meet the demand. A quick one must be four times as
+ * narrow as a relative demand asks: a search has more candidates the lower its bounds are. */
+PT_SHARED float pt_interval_entry(const pt_fast_plan *plan, pt_interval interval, bool is_quick) {
+    const float relative = is_quick ? plan->relative / 4 : plan->relative;
+    const bool will_do = (interval.high - interval.low <= pt_fusedf(relative, interval.low, plan->absolute)) |
                          (interval.high < plan->band_low) | (interval.low > plan->band_high);
     const float entry = plan->from_below ? interval.low : (interval.low + interval.high) / 2;
     return will_do ? entry : (float)PT_IN_DOUBT;

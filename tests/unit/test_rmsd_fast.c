@@ -20,22 +20,30 @@ static double exact_of(const pt_rmsd_spec *spec, const double *frames, int64_t i
     return pt_rmsd_pair(spec, frames + i * 3 * spec->atoms, frames + j * 3 * spec->atoms, NULL, NULL);
 }
 
-/* A demand that any interval meets shows the intervals themselves. Returns the share of those that are
- * wider than 1/500 of their RMSD. */
-static double check_intervals(pt_device *device, const pt_rmsd_spec *spec, const double *frames, int64_t rows,
-                              int64_t columns) {
-    double *lows = entries_of(device, spec, frames, rows, columns, (pt_demand){1e30, .from_below = true});
-    double *middles = entries_of(device, spec, frames, rows, columns, (pt_demand){.absolute = 1e30});
-    int64_t wide = 0;
+/* The same demand, from below and not, shows each interval's lower end and its middle. */
+static void check_demand(pt_device *device, const pt_rmsd_spec *spec, const double *frames, int64_t rows,
+                         int64_t columns, const double *exact, pt_demand demand) {
+    double *middles = entries_of(device, spec, frames, rows, columns, demand);
+    demand.from_below = true;
+    double *lows = entries_of(device, spec, frames, rows, columns, demand);
     for (int64_t at = 0; at < rows * columns; at++) {
-        const double exact = exact_of(spec, frames, at / columns, at % columns);
-        const double low = lows[at], high = 2 * middles[at] * (1 + FLT_EPSILON / 2) - low;
-        if (!(low >= 0 && low <= exact && exact <= high)) fail_msg("%.9g is not in [%.9g, %.9g]", exact, low, high);
-        wide += exact > 0 && high - low > exact / 500;
+        const bool was_computed_again = fabs(middles[at] - exact[at]) <= PT_RMSD_ERROR_ANGSTROM;
+        const double low = lows[at], high = was_computed_again ? INFINITY : 2 * middles[at] * (1 + FLT_EPSILON / 2) - low;
+        if (!(low >= 0 && low <= exact[at] && exact[at] <= high))
+            fail_msg("%.9g is not in [%.9g, %.9g]", exact[at], low, high);
     }
     free(lows);
     free(middles);
-    return (double)wide / (double)(rows * columns);
+}
+
+/* Any interval meets the first demand. The second makes a GPU narrow its quick ones. */
+static void check_intervals(pt_device *device, const pt_rmsd_spec *spec, const double *frames, int64_t rows,
+                            int64_t columns) {
+    double *exact = malloc(rows * columns * sizeof *exact);
+    for (int64_t at = 0; at < rows * columns; at++) exact[at] = exact_of(spec, frames, at / columns, at % columns);
+    check_demand(device, spec, frames, rows, columns, exact, (pt_demand){.absolute = 1e30});
+    check_demand(device, spec, frames, rows, columns, exact, (pt_demand){.relative = 3e-3});
+    free(exact);
 }
 
 static void intervals_hold_for_every_shape_and_mix(void **state) {
@@ -74,7 +82,11 @@ static void intervals_are_narrow(void **state) {
     const pt_rmsd_spec *spec = describe_molecule(&m, 214, WEIGHTED);
     for (size_t i = 0; i < PT_COUNT_OF(kinds); i++) {
         double *frames = make_frames(kinds[i], FRAMES, spec->atoms, 100, true);
-        assert_near(check_intervals(*state, spec, frames, FRAMES, FRAMES), 0, kinds[i] == UNRELATED ? 0.03 : 0);
+        double *entries = entries_of(*state, spec, frames, FRAMES, FRAMES, (pt_demand){.relative = 2e-3});
+        int computed_again = 0; /* only those have the digits of a float64 */
+        for (int at = 0; at < FRAMES * FRAMES; at++) computed_again += entries[at] != (float)entries[at];
+        assert_in_range(computed_again, 0, kinds[i] == UNRELATED ? FRAMES * FRAMES / 30 : 0);
+        free(entries);
         free(frames);
     }
 }

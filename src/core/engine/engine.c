@@ -69,7 +69,7 @@ static pt_status get_slabs(running_pass *run, pt_view rows, pt_view columns, pt_
 }
 
 /* Queues the measure's work on the piece of a tile that starts at row i and column j, which is usually all of it. */
-static pt_status measure_piece(running_pass *run, const pt_tile *tile, int64_t i, int64_t j) {
+static pt_status measure_piece(running_pass *run, pt_tile *tile, int64_t i, int64_t j) {
     pt_engine *engine = run->engine;
     const pt_measure *measure = run->pass->measure;
     pt_block block = {.rows = pt_min(engine->slab_items, tile->place.rows - i),
@@ -81,6 +81,11 @@ static pt_status measure_piece(running_pass *run, const pt_tile *tile, int64_t i
         block.planes[p] = whole || !tile->planes[p] ? tile->planes[p] : engine->piece[p].memory;
     if (get_slabs(run, pt_view_part(tile->rows, i, block.rows), pt_view_part(tile->columns, j, block.columns), &block))
         return run->failure.status;
+    if (run->pass->deferred && whole && !block.diagonal && !run->pass->finish.apply) {
+        tile->measure = measure;
+        tile->block = block;
+        return PT_OK;
+    }
     measure->compute(measure, &block);
     for (int p = 0; p < PT_PLANES && !whole; p++) {
         const size_t pair_bytes = measure->pair_bytes[p], row_bytes = block.columns * pair_bytes;

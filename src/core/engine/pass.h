@@ -13,6 +13,10 @@ typedef struct {
     pt_type precision;
     void *planes[PT_PLANES]; /* dense and row-major; a diagonal tile's values are whole and exactly symmetric */
     void *mirror;            /* for `take`, if mirrored: the values, transposed */
+
+    /* Unless this is NULL, the values are not computed yet. See `deferred`. */
+    const pt_measure *measure;
+    pt_block block;
 } pt_tile;
 
 /* An optional last step on each tile's values, on the device, such as centring. */
@@ -29,6 +33,9 @@ typedef struct {
     const pt_measure *measure;
     pt_finish finish;
     bool local; /* this rank computes every tile, and the call is not collective */
+
+    /* Leaves a tile to `reduce` as a measure and a block, where that is all there is to computing it. */
+    bool deferred;
 } pt_pass;
 
 /* A sink has either `reduce` or `take`. What is not needed may be NULL. */

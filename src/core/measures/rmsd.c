@@ -29,7 +29,7 @@ static pt_rmsd_spec metric_spec(const pt_rmsd_spec *of_entries) {
 
 static bool has_fast_measure(const pt_problem *problem, const pt_rmsd_spec *spec) {
     const bool is_tuned = problem->session->device->backend->feature_methods;
-    return is_tuned && !problem->session->on_gpu && pt_rmsd_can_be_fast(spec);
+    return is_tuned && pt_rmsd_can_be_fast(spec);
 }
 
 /* The sample is spread evenly over the frames, and is the same on every rank. */

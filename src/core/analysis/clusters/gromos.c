@@ -26,6 +26,7 @@ static pt_status update_counts(void *self, pt_error *err) {
 static pt_status count_pass(pt_gromos *g, pt_pass pass, bool resumable, pt_error *err) {
     pt_session *session = g->clustering->session;
     const pt_sink sink = {.self = g, .reduce = count_tile, .checkpoint = resumable ? update_counts : NULL};
+    pass.deferred = pt_can_screen(g->fast);
     pt_totals_start(&g->totals, pass.columns);
     pt_checkpoint checkpoint;
     pt_checkpoint_open(&checkpoint, session, "clusters/pass/");

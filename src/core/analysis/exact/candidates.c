@@ -9,6 +9,25 @@ void pt_selector_free(pt_selector *selector) {
     pt_buffer_release(&selector->on_host, device);
 }
 
+static int64_t capacity_for(const pt_tile *tile) {
+    return pt_max(PT_SELECTOR_BYTES / sizeof(pt_candidate), tile->place.columns); /* a single row always fits */
+}
+
+static pt_status reserve(pt_selector *selector, int64_t capacity, pt_error *err) {
+    pt_device *device = selector->pairing.session->device;
+    PT_TRY(pt_buffer_reserve(&selector->count, device, sizeof(int64_t), err));
+    PT_TRY(pt_buffer_reserve(&selector->entries, device, capacity * sizeof(pt_candidate), err));
+    return pt_buffer_reserve(&selector->on_host, device, capacity * sizeof(pt_candidate), err);
+}
+
+/* Waits for the device's count. It is 0 after a failure. */
+static int64_t read_count(const pt_selector *selector, pt_error *err) {
+    pt_device *device = selector->pairing.session->device;
+    int64_t found = 0;
+    device->backend->copy(device, &found, selector->count.memory, sizeof found);
+    return device->backend->wait(device, err) ? 0 : found;
+}
+
 /* Lists the band's entries in some of the tile's rows on the device, and returns how many there are. */
 static int64_t collect_rows(const pt_selector *selector, const pt_tile *tile, pt_band band, int64_t first, int64_t rows,
                             int64_t capacity, pt_error *err) {
@@ -18,9 +37,7 @@ static int64_t collect_rows(const pt_selector *selector, const pt_tile *tile, pt
     part.rows = rows;
     if (band.row_highs) band.row_highs += first;
     device->backend->select->collect(device, &part, &band, selector->entries.memory, capacity, selector->count.memory);
-    int64_t found = 0;
-    device->backend->copy(device, &found, selector->count.memory, sizeof found);
-    return device->backend->wait(device, err) ? 0 : found;
+    return read_count(selector, err);
 }
 
 static void hand_over(const pt_selector *selector, const pt_tile *tile, int64_t first_row, int64_t count,
@@ -37,11 +54,8 @@ pt_status pt_select_candidates(pt_selector *selector, const pt_tile *tile, pt_ba
                                void *self, pt_error *err) {
     pt_device *device = selector->pairing.session->device;
     const pt_tile_place at = tile->place;
-    const int64_t capacity =
-        pt_max(PT_SELECTOR_BYTES / sizeof(pt_candidate), at.columns); /* a single row always fits */
-    PT_TRY(pt_buffer_reserve(&selector->count, device, sizeof(int64_t), err));
-    PT_TRY(pt_buffer_reserve(&selector->entries, device, capacity * sizeof(pt_candidate), err));
-    PT_TRY(pt_buffer_reserve(&selector->on_host, device, capacity * sizeof(pt_candidate), err));
+    const int64_t capacity = capacity_for(tile);
+    PT_TRY(reserve(selector, capacity, err));
     if (band.row_highs) {
         if (pt_buffer_reserve(&selector->row_highs, device, at.rows * sizeof(double), err)) return err->status;
         device->backend->copy(device, selector->row_highs.memory, band.row_highs, at.rows * sizeof(double));
@@ -58,6 +72,31 @@ pt_status pt_select_candidates(pt_selector *selector, const pt_tile *tile, pt_ba
         rows = pt_max(1, rows * capacity / (2 * found + 1));
     }
     return err->status;
+}
+
+bool pt_screen_nearest(pt_selector *selector, const pt_tile *tile, const pt_shortlists *of_rows,
+                       const pt_shortlists *of_columns, pt_error *err) {
+    const pt_measure *fast = tile->measure;
+    if (!fast) return false;
+    if (reserve(selector, 0, err)) return true;
+    fast->device->backend->select->screen_nearest(fast, &tile->block, of_rows, of_columns, selector->count.memory);
+    const int64_t found = read_count(selector, err);
+    if (found < 0) fast->compute(fast, &tile->block);
+    return found >= 0;
+}
+
+bool pt_screen_within(pt_selector *selector, const pt_tile *tile, pt_counting counting, pt_candidate_fn *take, void *self,
+                      pt_error *err) {
+    const pt_measure *fast = tile->measure;
+    if (!fast) return false;
+    counting.capacity = capacity_for(tile);
+    if (reserve(selector, counting.capacity, err)) return true;
+    counting.unsure = selector->entries.memory;
+    fast->device->backend->select->screen_within(fast, &tile->block, &counting, selector->count.memory);
+    const int64_t found = read_count(selector, err);
+    if (found < 0) fast->compute(fast, &tile->block);
+    if (found > 0) hand_over(selector, tile, 0, found, take, self, err);
+    return found >= 0;
 }
 
 typedef struct {

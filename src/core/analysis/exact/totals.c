@@ -24,12 +24,18 @@ void pt_totals_start(pt_totals *totals, pt_view columns) {
     totals->device->backend->fill(totals->device, totals->on_device.memory, 0, columns.count * sizeof(double));
 }
 
+static double *of_rows(const pt_totals *totals, const pt_tile *tile) {
+    return tile->mirrored ? (double *)totals->on_device.memory + tile->place.row_first : NULL;
+}
+
+static double *of_columns(const pt_totals *totals, const pt_tile *tile) {
+    return (double *)totals->on_device.memory + tile->place.column_first;
+}
+
 void pt_totals_add(pt_totals *totals, const pt_tile *tile, pt_term term) {
     const pt_distances distances = pt_tile_distances(tile);
-    double *sums = totals->on_device.memory;
-    totals->device->backend->select->add_up(totals->device, &distances, &term,
-                                            tile->mirrored ? sums + tile->place.row_first : NULL,
-                                            sums + tile->place.column_first);
+    totals->device->backend->select->add_up(totals->device, &distances, &term, of_rows(totals, tile),
+                                            of_columns(totals, tile));
 }
 
 typedef struct {
@@ -52,9 +58,12 @@ pt_status pt_totals_count_within(pt_totals *totals, pt_selector *selector, const
                                  pt_error *err) {
     const pt_metric *metric = selector->pairing.metric;
     const pt_band unsure = {.low = pt_fast_at_least(metric, cutoff), .high = pt_fast_at_most(metric, cutoff)};
+    counting on_host = {selector, cutoff, totals->on_host};
+    const pt_counting on_device = {unsure.low, unsure.high, .row_totals = of_rows(totals, tile),
+                                   .column_totals = of_columns(totals, tile)};
+    if (pt_screen_within(selector, tile, on_device, count_unsure, &on_host, err)) return err->status;
     pt_totals_add(totals, tile, (pt_term){.below = unsure.low});
-    return pt_select_candidates(selector, tile, unsure, count_unsure, &(counting){selector, cutoff, totals->on_host},
-                                err);
+    return pt_select_candidates(selector, tile, unsure, count_unsure, &on_host, err);
 }
 
 pt_status pt_totals_flush(pt_totals *totals, const pt_team *team, double factor, double *by_item, pt_error *err) {

@@ -58,14 +58,13 @@ static pt_status keep_candidates(void *self, const pt_tile *tile, pt_error *err)
     const pt_tile_place at = tile->place;
     pt_neighbor *lists = f->on_gpu.memory ? f->on_gpu.memory : f->candidates.entries;
     const int64_t length = f->candidates.length;
-    const pt_select_ops *select = device->backend->select;
-    select->keep_nearest(device, &distances,
-                         &(pt_shortlists){lists + at.row_first * length, length, .first_item = at.column_first,
-                                          .skip_diagonal = at.diagonal});
-    if (tile->mirrored)
-        select->keep_nearest(
-            device, &distances,
-            &(pt_shortlists){lists + at.column_first * length, length, .of_columns = true, .first_item = at.row_first});
+    const pt_shortlists of_rows = {lists + at.row_first * length, length, .first_item = at.column_first,
+                                   .skip_diagonal = at.diagonal};
+    const pt_shortlists of_columns = {tile->mirrored ? lists + at.column_first * length : NULL, length,
+                                      .of_columns = true, .first_item = at.row_first};
+    if (pt_screen_nearest(&f->search->selector, tile, &of_rows, &of_columns, err)) return err->status;
+    device->backend->select->keep_nearest(device, &distances, &of_rows);
+    if (tile->mirrored) device->backend->select->keep_nearest(device, &distances, &of_columns);
     return err->status;
 }
 
@@ -79,6 +78,7 @@ static pt_status find_candidates(finder *f, pt_error *err) {
         /* Saved candidates may come from the metric's own measure. */
         if (pt_lists_bind(&f->candidates, &checkpoint)) f->metric = &f->search->problem->metric;
         upload_candidates(f);
+        f->search->pass.deferred = pt_can_screen(f->search->fast);
         const pt_sink sink = {.self = f, .reduce = keep_candidates, .checkpoint = save_candidates};
         if (!pt_engine_run_resumably(&checkpoint, &f->search->pass, &sink, err)) merge_candidates(f, err);
         pt_checkpoint_close(&checkpoint);
