@@ -25,6 +25,7 @@ typedef struct pt_rmsd_spec {
     pt_type precision;     /* of the values and the gradients; the arithmetic is float64 */
     bool best_permutation; /* give that plane: an int32 a pair, ties to the lowest */
     bool gradients;        /* give that plane: d RMSD / d (the row's record), atoms × 3 a pair */
+    double tolerance;      /* of a problem's matrix, or 0. A back end does not read it. */
 
     /* A few typical records ask for the fast measure, which meets the demand. The reference back end has none. */
     const double *sample;
@@ -48,6 +49,9 @@ pt_rmsd_spec pt_rmsd_spec_copy_to(const pt_rmsd_spec *from, pt_device *device, v
 
 /* No back end's RMSD is further than this from pt_rmsd_pair()'s, before it is rounded to `precision`. */
 #define PT_RMSD_ERROR_ANGSTROM 2e-6
+
+/* That leaves room for rounding an RMSD of up to 250 Å to float32. */
+#define PT_RMSD_LEAST_TOLERANCE 1e-5
 
 /* One pair in plain float64, on the host. Thread-safe. `best_permutation` and `gradient` may be NULL; when both are,
  * the value is exactly symmetric in the two records. What is only rounding (about 1e-10 Å) counts as 0, or as a tie. */

@@ -21,6 +21,9 @@ typedef struct {
     /* In place of permutations: what pt_symmetry_find() gave for these weights. Up to 10,000 products of its groups are
      * all tried. Past that, choosing each group's best alternates with fitting, which finds a local minimum. */
     const pt_symmetry *symmetry;
+
+    /* The largest error of a matrix's entry, in Å: 1e-5 or more. With one, a faster method may compute the matrix. */
+    double tolerance;
 } pt_rmsd_options;
 
 PT_API pt_status pt_rmsd_problem_create(const pt_items *items, const pt_items *others, const pt_rmsd_options *options,

@@ -27,7 +27,7 @@ void pt_cpu_for_each_patch(const pt_device *device, const pt_block *block,
         compute_patch(self, patch / across * PT_CPU_PATCH, patch % across * PT_CPU_PATCH);
 }
 
-static void compute_panels(const void *self, int64_t top, int64_t left) {
+void pt_cpu_rmsd_patch(const void *self, int64_t top, int64_t left) {
     static pt_cpu_rmsd_panels *const by_isa[] = {[PT_ISA_PORTABLE] = pt_cpu_rmsd_panels_portable,
                                                  [PT_ISA_AVX2] = pt_cpu_rmsd_panels_avx2,
                                                  [PT_ISA_AVX512] = pt_cpu_rmsd_panels_avx512};
@@ -41,7 +41,7 @@ static void compute_panels(const void *self, int64_t top, int64_t left) {
 
 static void compute(const pt_measure *base, const pt_block *block) {
     const pt_rmsd_tile tile = pt_rmsd_tile_describe(base, block);
-    pt_cpu_for_each_patch(base->device, block, compute_panels, &tile);
+    pt_cpu_for_each_patch(base->device, block, pt_cpu_rmsd_patch, &tile);
 }
 
 pt_status pt_cpu_measure_rmsd(pt_device *device, const pt_rmsd_spec *spec, pt_measure **out, pt_error *err) {

@@ -20,6 +20,9 @@ void pt_cpu_rmsd_prepare(const pt_measure *base, const void *records, int64_t co
 /* A thread takes a square of this many frames a side, so each frame that it fetches from memory serves many pairs. */
 enum { PT_CPU_PATCH = 8 * PT_CPU_PANEL };
 
+/* `self` is a pt_rmsd_tile. */
+void pt_cpu_rmsd_patch(const void *self, int64_t top, int64_t left);
+
 void pt_cpu_for_each_patch(const pt_device *device, const pt_block *block,
                            void (*compute_patch)(const void *self, int64_t top, int64_t left), const void *self);
 

@@ -154,15 +154,18 @@ PT_SHARED unsigned store_row(const pt_cpu_fast_tile *tile, int64_t i, int64_t co
     return in_doubt;
 }
 
-void PANELS(const pt_cpu_fast_tile *tile, int64_t row, int64_t column) {
+bool PANELS(const pt_cpu_fast_tile *tile, int64_t row, int64_t column) {
     const pt_block *block = &tile->accurate.block;
     _Alignas(64) row_brackets best[SIDE];
     bracket_panels(tile, row, column, best);
+    bool has_failed = true;
     for (int64_t top = row; top < pt_min(row + SIDE, block->rows); top += PT_CPU_PANEL) {
         unsigned in_doubt = 0;
         for (int64_t i = top; i < pt_min(top + PT_CPU_PANEL, block->rows); i++)
             in_doubt |= store_row(tile, i, column, &best[i - row]);
         if (in_doubt & 1) ACCURATE_PANELS(&tile->accurate, top, column);
         if (in_doubt & 2) ACCURATE_PANELS(&tile->accurate, top, column + PT_CPU_PANEL);
+        has_failed &= in_doubt == 3;
     }
+    return has_failed;
 }

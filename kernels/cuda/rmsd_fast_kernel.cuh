@@ -99,8 +99,8 @@ static __device__ __forceinline__ void judge_row(const pt_fast_plan &plan, const
                                                  int column_place, const float (&sums)[LANE_COLUMNS][9],
                                                  pt_bracket (&best)[LANE_COLUMNS], float (&verdicts)[LANE_COLUMNS]) {
     const pt_frame_terms row = read_terms(terms_at(row_place));
-    pt_bracket own[LANE_COLUMNS];
-    float roundings[LANE_COLUMNS];
+    pt_bracket own[LANE_COLUMNS] = {};
+    float roundings[LANE_COLUMNS] = {};
     const auto judge = [&](int c, pt_bracket bracket, bool is_quick) {
         return job.judge(plan, r, c, pt_interval_of(bracket.low, bracket.high, roundings[c]), is_quick);
     };

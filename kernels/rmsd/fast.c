@@ -30,11 +30,12 @@ static void destroy(pt_measure *measure) {
 }
 
 static void set_demand(pt_fast_plan *plan, const pt_demand *demand) {
-    plan->absolute = (float)(demand->absolute * (1 - 0x1p-20));
+    plan->absolute = (float)fmin(demand->absolute * (1 - 0x1p-20), 1e30);
     plan->relative = (float)(demand->relative * (1 - 0x1p-20));
     plan->band_low = nextafterf((float)demand->cutoff, 0);
     plan->band_high = demand->cutoff > 0 ? nextafterf((float)demand->cutoff, INFINITY) : INFINITY;
     plan->from_below = demand->from_below;
+    plan->is_stored = demand->is_stored;
 }
 
 /* An error of ε Σ |δa_k δb_l| in each of the nine products changes RMSD² by at most 2√3 ε |δa| |δb| ≤ √3 ε g. */

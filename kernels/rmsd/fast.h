@@ -44,7 +44,7 @@ typedef struct {
 
     /* The demand, with the cutoff as a band that is everything if there is none. */
     float absolute, relative, band_low, band_high;
-    bool from_below;
+    bool from_below, is_stored;
 } pt_fast_plan;
 
 /* Forming and factoring a pair's matrix in float32 is exact for a matrix whose entry (k, l) differs by at most

@@ -1,4 +1,5 @@
 /* The fast RMSD measure: its intervals hold the plain float64 pair's RMSD, and its entries meet their demand. */
+#include "pairtile/core.h"
 #include "tests/unit/backends.h"
 #include "tests/unit/fast_scenes.h"
 
@@ -82,7 +83,7 @@ static void intervals_are_narrow(void **state) {
     const pt_rmsd_spec *spec = describe_molecule(&m, 214, WEIGHTED);
     for (size_t i = 0; i < PT_COUNT_OF(kinds); i++) {
         double *frames = make_frames(kinds[i], FRAMES, spec->atoms, 100, true);
-        double *entries = entries_of(*state, spec, frames, FRAMES, FRAMES, (pt_demand){.relative = 2e-3});
+        double *entries = entries_of(*state, spec, frames, FRAMES, FRAMES, (pt_demand){.relative = 2e-3, .is_stored = true});
         int computed_again = 0; /* only those have the digits of a float64 */
         for (int at = 0; at < FRAMES * FRAMES; at++) computed_again += entries[at] != (float)entries[at];
         assert_in_range(computed_again, 0, kinds[i] == UNRELATED ? FRAMES * FRAMES / 30 : 0);
@@ -134,7 +135,7 @@ static void an_entry_does_not_depend_on_its_tile(void **state) {
         molecule m;
         const pt_rmsd_spec *spec = describe_molecule(&m, ATOMS, fast_mixes[i]);
         double *frames = make_frames(i % 2 ? MIRRORED : UNRELATED, SIDE, ATOMS, 10, true);
-        pt_measure *measure = fast_measure(*state, *spec, frames, (pt_demand){.relative = 1e-3});
+        pt_measure *measure = fast_measure(*state, *spec, frames, (pt_demand){.relative = 1e-3, .is_stored = true});
         compute_tile(measure, frames, SIDE, frames, SIDE, (void *[PT_PLANES]){whole});
         compute_tile(measure, frames + 23 * i * ATOMS * 3, 1, frames + FIRST * ATOMS * 3, PART,
                      (void *[PT_PLANES]){part});
@@ -142,6 +143,42 @@ static void an_entry_does_not_depend_on_its_tile(void **state) {
         pt_measure_destroy(measure);
         free(frames);
     }
+}
+
+/* Every fifth frame is a near copy of the one before it. The looser tolerances must be met without float64. */
+static void a_matrix_keeps_its_tolerance(void **state) {
+    enum { FRAMES = 160, ATOMS = 30 };
+    static double matrix[FRAMES * FRAMES];
+    static const double tolerances[] = {1e-5, 2e-3, 0.1};
+    molecule m;
+    const pt_rmsd_spec *spec = describe_molecule(&m, ATOMS, 0);
+    double *frames = make_frames(BASIN, FRAMES, ATOMS, 1000, true);
+    pt_random random = {1};
+    for (int f = 4; f < FRAMES; f += 5)
+        shake(&random, memcpy(frames + f * ATOMS * 3, frames + (f - 1) * ATOMS * 3, sizeof(double[ATOMS][3])), ATOMS, pow(10, -f / 20.0));
+    pt_session *session;
+    pt_items *items;
+    const pt_session_options on_backend = {sizeof on_backend, .backend = ((pt_device *)*state)->backend->name};
+    assert_ok(pt_session_create(&on_backend, &session, err));
+    assert_ok(pt_items_create(session, &(pt_array){PT_FLOAT64, 3, {FRAMES, ATOMS, 3}, .data = frames}, PT_FLOAT64, &items, err));
+    pt_problem *problem;
+    pt_rmsd_options options = {sizeof options, .tolerance = 1e-6};
+    assert_int_equal(pt_rmsd_problem_create(items, NULL, &options, &problem, &(pt_error){0}), PT_EUSAGE);
+    for (size_t t = 0; t < PT_COUNT_OF(tolerances); t++) {
+        options.tolerance = tolerances[t];
+        assert_ok(pt_rmsd_problem_create(items, NULL, &options, &problem, err));
+        assert_ok(pt_matrix_compute(problem, items, items, &(pt_array){PT_FLOAT64, 2, {FRAMES, FRAMES}, .data = matrix}, err));
+        int in_float64 = 0;
+        for (int at = 0; at < FRAMES * FRAMES; at++) {
+            assert_near(matrix[at], exact_of(spec, frames, at / FRAMES, at % FRAMES), tolerances[t]);
+            in_float64 += matrix[at] != (float)matrix[at];
+        }
+        if (t > 0) assert_in_range(in_float64, 0, FRAMES);
+        pt_problem_destroy(problem);
+    }
+    pt_items_destroy(items);
+    pt_session_destroy(session);
+    free(frames);
 }
 
 int main(int argc, char **argv) {
@@ -152,6 +189,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(entries_meet_their_demand),
         cmocka_unit_test(frames_too_large_for_float32_are_computed_again),
         cmocka_unit_test(an_entry_does_not_depend_on_its_tile),
+        cmocka_unit_test(a_matrix_keeps_its_tolerance),
     };
     if (argc > 1 && !strcmp(argv[1], "reference")) return EXIT_SKIPPED; /* it has no fast measure */
     return RUN_ON_BACKEND(argc, argv, tests);
