@@ -13,6 +13,7 @@ typedef struct {
     double cutoff;
     /* No entry, not even one computed again, is to exceed the exact distance. Otherwise the midpoint is given. */
     bool from_below;
-    /* An entry must depend on its pair alone. Otherwise the measure may give up on a part of a tile where it is failing. */
+    /* An entry must depend on its pair alone. Otherwise the measure may give up on a part of a tile where it is
+     * failing. */
     bool is_stored;
 } pt_demand;

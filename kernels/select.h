@@ -62,8 +62,8 @@ typedef struct pt_select_ops {
     /* A GPU can also screen a block of a fast measure: select as it computes, and write no tile. The block is not
      * diagonal. If too many pairs matter, these change nothing and set `found` to −1.
      *
-     * The first does as keep_nearest(), for a demand from below; the columns' `lists` may be NULL. The second is for a demand
-     * with a cutoff, and sets `found` to the number listed. */
+     * The first does as keep_nearest(), for a demand from below; the columns' `lists` may be NULL. The second is for a
+     * demand with a cutoff, and sets `found` to the number listed. */
     void (*screen_nearest)(const pt_measure *fast, const pt_block *block, const pt_shortlists *of_rows,
                            const pt_shortlists *of_columns, int64_t *found);
     void (*screen_within)(const pt_measure *fast, const pt_block *block, const pt_counting *counting, int64_t *found);

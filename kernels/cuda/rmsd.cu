@@ -46,8 +46,8 @@ __device__ __forceinline__ void compute_square(const pt_rmsd_tile &tile, int64_t
     double rmsds[PT_BATCH];
     int32_t permutations[PT_BATCH];
     pt_batch_measure(&tile.plan, fit, symmetry, &batch, rmsds, permutations);
-    /* Two loops, and not the two arms of one branch: nvcc 13.0 lets the call overwrite a uniform register that the lanes
-     * in the other arm still need. */
+    /* Two loops, and not the two arms of one branch: nvcc 13.0 lets the call overwrite a uniform register that the
+     * lanes in the other arm still need. */
     unsigned unsettled = 0;
     PT_EACH_PAIR (&batch, pair) {
         const int64_t i = row + row_of(pair), j = column + column_of(pair);

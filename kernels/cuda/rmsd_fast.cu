@@ -29,8 +29,8 @@ __global__ void __launch_bounds__(PREPARE_THREADS)
     const int64_t frame = pt_min(blockIdx.x, count - 1), first = blockIdx.x / PANEL * PANEL;
     pt_deviation deviation = {(__half *)(slab + layout.deviations) + first * 3 * plan.slots, (int)(blockIdx.x - first)};
     const pt_frame_terms terms =
-        pt_deviation_prepare(&accurate, &plan, {(int)threadIdx.x, PREPARE_THREADS}, records + frame * 3 * accurate.atoms,
-                             slots_of(accurate, slab, frame), &deviation);
+        pt_deviation_prepare(&accurate, &plan, {(int)threadIdx.x, PREPARE_THREADS},
+                             records + frame * 3 * accurate.atoms, slots_of(accurate, slab, frame), &deviation);
     if (threadIdx.x == 0) ((pt_frame_terms *)(slab + layout.terms))[blockIdx.x] = terms;
 }
 
@@ -73,7 +73,8 @@ struct store_job {
         }
         if (is_float32 && tile.columns.count % LANE_COLUMNS == 0) {
             if (length > 0)
-                __stcs((float4 *)((float *)block.planes[PT_VALUES] + at), {entries[0], entries[1], entries[2], entries[3]});
+                __stcs((float4 *)((float *)block.planes[PT_VALUES] + at),
+                       {entries[0], entries[1], entries[2], entries[3]});
             return;
         }
 #pragma unroll
@@ -95,7 +96,9 @@ struct store_job {
     }
 };
 
-int64_t count_squares(int64_t rows, int64_t columns) { return pt_ceil_div(rows, SQUARE) * pt_ceil_div(columns, SQUARE); }
+int64_t count_squares(int64_t rows, int64_t columns) {
+    return pt_ceil_div(rows, SQUARE) * pt_ceil_div(columns, SQUARE);
+}
 
 size_t scratch_bytes(const pt_measure *base, int64_t rows, int64_t columns) {
     return pt_max((1 + 2 * count_squares(rows, columns)) * sizeof(unsigned), pt_cuda_screen_bytes(base, rows, columns));
@@ -112,9 +115,9 @@ void compute(const pt_measure *base, const pt_block *block) {
     pt_cuda_rmsd_settle(base, block, squares);
 }
 
-/* The products are exact. The tensor cores add 8 or 16 of them to a sum at once, and cut each term, and then the sum, to
- * float32's last place or beyond (Fasi and others, 2021). With one spare bit and 8 at once, as on Ampere, a step of 16
- * loses at most 2 (8 / 2 + 1) last places. Later chips lose less. */
+/* The products are exact. The tensor cores add 8 or 16 of them to a sum at once, and cut each term, and then the sum,
+ * to float32's last place or beyond (Fasi and others, 2021). With one spare bit and 8 at once, as on Ampere, a step of
+ * 16 loses at most 2 (8 / 2 + 1) last places. Later chips lose less. */
 double sum_error(int64_t slots) { return (double)(slots / STEP_SLOTS) * 10 * 0x1p-23; }
 
 } // namespace

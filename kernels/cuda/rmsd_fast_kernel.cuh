@@ -32,8 +32,8 @@ static inline fast_tile describe_fast_tile(const pt_measure *base, const pt_bloc
         return fast_side{{(const uint4 *)(bytes + layout.deviations), (const pt_frame_terms *)(bytes + layout.terms)},
                          (int)count};
     };
-    return {pt_rmsd_tile_describe(base, block), ((const pt_fast_measure *)base)->plan, side(block->row_slab, block->rows),
-            side(block->column_slab, block->columns)};
+    return {pt_rmsd_tile_describe(base, block), ((const pt_fast_measure *)base)->plan,
+            side(block->row_slab, block->rows), side(block->column_slab, block->columns)};
 }
 
 /* The panel that holds a frame; past the end, the last one, so that a warp beyond the tile's edge can keep step. */
@@ -52,7 +52,8 @@ struct patch_walk {
     int top, left;
 
     __device__ bool advance(const fast_tile &tile) {
-        const unsigned down = (tile.rows.count + ROWS - 1u) / ROWS, across = (tile.columns.count + COLUMNS - 1u) / COLUMNS;
+        const unsigned down = (tile.rows.count + ROWS - 1u) / ROWS,
+                       across = (tile.columns.count + COLUMNS - 1u) / COLUMNS;
         for (number += gridDim.x; number < down * across; number += gridDim.x) {
             const unsigned band_top = number / (BAND * across) * BAND, height = min(BAND, down - band_top);
             const unsigned within = number - band_top * across;
@@ -170,7 +171,8 @@ static __global__ void __launch_bounds__(BLOCK_WARPS *WARP, 1)
 #pragma unroll
             for (int r = 0; r < LANE_ROWS; r++) {
                 float verdicts[LANE_COLUMNS];
-                judge_row<fit, symmetry>(plan, job, r, row_place + row_of(r), column_place, sums.of[r], best[r], verdicts);
+                judge_row<fit, symmetry>(plan, job, r, row_place + row_of(r), column_place, sums.of[r], best[r],
+                                         verdicts);
                 if (p == permutations - 1) job.take(tile, top + row_of(r), left + column_of(0), r, verdicts);
             }
         }
@@ -184,6 +186,7 @@ static void run_fast_kernel(pt_cuda_device *gpu, const fast_tile &tile, Job job)
     const bool fit = tile.accurate.plan.fit != PT_FIT_NONE, symmetry = tile.accurate.plan.permutation_count > 1;
     const auto kernel = fit ? (symmetry ? fast_rmsd_kernel<true, true, Job> : fast_rmsd_kernel<true, false, Job>)
                             : (symmetry ? fast_rmsd_kernel<false, true, Job> : fast_rmsd_kernel<false, false, Job>);
-    pt_cuda_check(gpu, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(shared_panels)));
+    pt_cuda_check(gpu,
+                  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(shared_panels)));
     kernel<<<gpu->multiprocessors, BLOCK_WARPS * WARP, sizeof(shared_panels), gpu->stream>>>(tile, job);
 }

@@ -110,14 +110,15 @@ static __device__ __forceinline__ operands<ROW_PANELS> fetch(int place, int step
         in.b[axis] = load_quarters(&shared().ring[place][column_panel_of_warp<ROW_PANELS>()][step][axis][swapped]);
 #pragma unroll
         for (int p = 0; p < ROW_PANELS; p++)
-            in.a[p][axis] = load_quarters(&shared().ring[place][row_panel_of_warp<ROW_PANELS>() + p][step][axis][lane()]);
+            in.a[p][axis] =
+                load_quarters(&shared().ring[place][row_panel_of_warp<ROW_PANELS>() + p][step][axis][lane()]);
     }
     return in;
 }
 
 /* sums (16 × 8) += a (16 × 16) · b (16 × 8), across the warp. */
-static __device__ __forceinline__ void multiply_add(uint4 a, unsigned b0, unsigned b1, float &top_left, float &top_right,
-                                                    float &bottom_left, float &bottom_right) {
+static __device__ __forceinline__ void multiply_add(uint4 a, unsigned b0, unsigned b1, float &top_left,
+                                                    float &top_right, float &bottom_left, float &bottom_right) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
         "{%0, %1, %2, %3};"
         : "+f"(top_left), "+f"(top_right), "+f"(bottom_left), "+f"(bottom_right)

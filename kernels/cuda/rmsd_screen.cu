@@ -186,8 +186,8 @@ size_t pt_cuda_screen_bytes(const pt_measure *fast, int64_t rows, int64_t column
            parts * part_capacity(parts, rows, columns) * sizeof(listed_pair);
 }
 
-/* A shortlist takes one offer at a time. So each pair joins a chain for its row and one for its column, which one thread
- * then walks. */
+/* A shortlist takes one offer at a time. So each pair joins a chain for its row and one for its column, which one
+ * thread then walks. */
 void pt_cuda_screen_nearest(const pt_measure *fast, const pt_block *block, const pt_shortlists *of_rows,
                             const pt_shortlists *of_columns, int64_t *found) {
     pt_cuda_device *gpu = pt_cuda_enter(fast->device);

@@ -173,4 +173,8 @@ void add_up(pt_device *device, const pt_distances *tile, const pt_term *term, do
 
 } // namespace
 
-const pt_select_ops pt_cuda_select = {.keep_nearest = keep_nearest, .collect = collect, .add_up = add_up, .screen_nearest = pt_cuda_screen_nearest, .screen_within = pt_cuda_screen_within};
+const pt_select_ops pt_cuda_select = {.keep_nearest = keep_nearest,
+                                      .collect = collect,
+                                      .add_up = add_up,
+                                      .screen_nearest = pt_cuda_screen_nearest,
+                                      .screen_within = pt_cuda_screen_within};

@@ -121,10 +121,12 @@ PT_SHARED float pt_bracket_slack(const pt_fast_plan *plan, const pt_kearsley *ma
 PT_SHARED pt_bracket pt_bracket_quick(const pt_fast_plan *plan, const pt_kearsley *matrix, bool fit, float stiffness) {
     const float *twist = matrix->twist;
     /* The pull is never 0, so that without resistance the gain is infinite. */
-    const float pull = pt_fusedf(twist[0], twist[0], pt_fusedf(twist[1], twist[1], pt_fusedf(twist[2], twist[2], 1e-36f)));
+    const float pull =
+        pt_fusedf(twist[0], twist[0], pt_fusedf(twist[1], twist[1], pt_fusedf(twist[2], twist[2], 1e-36f)));
     const float resistance = pt_fusedf(-128 * plan->margin, matrix->squares, pt_fusedf(-2, matrix->first, stiffness));
     const float low = pt_fusedf(-1.1f * pull, pt_inversef(pt_greaterf(resistance, 0)), matrix->first);
-    const pt_bracket bracket = {fit ? low : matrix->first, matrix->first + pt_bracket_slack(plan, matrix), matrix->first, 0};
+    const pt_bracket bracket = {fit ? low : matrix->first, matrix->first + pt_bracket_slack(plan, matrix),
+                                matrix->first, 0};
     return bracket;
 }
 

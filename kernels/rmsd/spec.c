@@ -79,8 +79,8 @@ static pt_status check_options(const pt_rmsd_options *options, int64_t atoms, pt
     if (options->precision && options->precision != PT_FLOAT32 && options->precision != PT_FLOAT64)
         return pt_fail(err, PT_EUSAGE, "precision must be PT_FLOAT32 or PT_FLOAT64");
     if (options->tolerance != 0 && !(options->tolerance >= PT_RMSD_LEAST_TOLERANCE && isfinite(options->tolerance)))
-        return pt_fail(err, PT_EUSAGE, "\"tolerance\" is %g; it must be finite and at least %g angstrom", options->tolerance,
-                       PT_RMSD_LEAST_TOLERANCE);
+        return pt_fail(err, PT_EUSAGE, "\"tolerance\" is %g; it must be finite and at least %g angstrom",
+                       options->tolerance, PT_RMSD_LEAST_TOLERANCE);
     PT_TRY(check_weights("weights", options->weights, atoms, err));
     PT_TRY(check_weights("fit_weights", options->fit_weights, atoms, err));
     if (options->symmetry) return check_symmetry(options, atoms, err);
@@ -102,7 +102,7 @@ void *pt_rmsd_spec_create(int64_t atoms, const pt_rmsd_options *options, pt_rmsd
                            .permutations = options->permutations,
                            .permutation_count = options->permutation_count,
                            .refit = !options->no_refit,
-.tolerance = options->tolerance,
+                           .tolerance = options->tolerance,
                            .precision = options->precision ? options->precision : PT_FLOAT64};
     if (!options->no_fit) spec->fit_weights = options->fit_weights ? options->fit_weights : spec->weights;
     if (products > 0) {

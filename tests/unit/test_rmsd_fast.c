@@ -29,7 +29,8 @@ static void check_demand(pt_device *device, const pt_rmsd_spec *spec, const doub
     double *lows = entries_of(device, spec, frames, rows, columns, demand);
     for (int64_t at = 0; at < rows * columns; at++) {
         const bool was_computed_again = fabs(middles[at] - exact[at]) <= PT_RMSD_ERROR_ANGSTROM;
-        const double low = lows[at], high = was_computed_again ? INFINITY : 2 * middles[at] * (1 + FLT_EPSILON / 2) - low;
+        const double low = lows[at],
+                     high = was_computed_again ? INFINITY : 2 * middles[at] * (1 + FLT_EPSILON / 2) - low;
         if (!(low >= 0 && low <= exact[at] && exact[at] <= high))
             fail_msg("%.9g is not in [%.9g, %.9g]", exact[at], low, high);
     }
@@ -83,7 +84,8 @@ static void intervals_are_narrow(void **state) {
     const pt_rmsd_spec *spec = describe_molecule(&m, 214, WEIGHTED);
     for (size_t i = 0; i < PT_COUNT_OF(kinds); i++) {
         double *frames = make_frames(kinds[i], FRAMES, spec->atoms, 100, true);
-        double *entries = entries_of(*state, spec, frames, FRAMES, FRAMES, (pt_demand){.relative = 2e-3, .is_stored = true});
+        double *entries =
+            entries_of(*state, spec, frames, FRAMES, FRAMES, (pt_demand){.relative = 2e-3, .is_stored = true});
         int computed_again = 0; /* only those have the digits of a float64 */
         for (int at = 0; at < FRAMES * FRAMES; at++) computed_again += entries[at] != (float)entries[at];
         assert_in_range(computed_again, 0, kinds[i] == UNRELATED ? FRAMES * FRAMES / 30 : 0);
@@ -155,19 +157,22 @@ static void a_matrix_keeps_its_tolerance(void **state) {
     double *frames = make_frames(BASIN, FRAMES, ATOMS, 1000, true);
     pt_random random = {1};
     for (int f = 4; f < FRAMES; f += 5)
-        shake(&random, memcpy(frames + f * ATOMS * 3, frames + (f - 1) * ATOMS * 3, sizeof(double[ATOMS][3])), ATOMS, pow(10, -f / 20.0));
+        shake(&random, memcpy(frames + f * ATOMS * 3, frames + (f - 1) * ATOMS * 3, sizeof(double[ATOMS][3])), ATOMS,
+              pow(10, -f / 20.0));
     pt_session *session;
     pt_items *items;
     const pt_session_options on_backend = {sizeof on_backend, .backend = ((pt_device *)*state)->backend->name};
     assert_ok(pt_session_create(&on_backend, &session, err));
-    assert_ok(pt_items_create(session, &(pt_array){PT_FLOAT64, 3, {FRAMES, ATOMS, 3}, .data = frames}, PT_FLOAT64, &items, err));
+    assert_ok(pt_items_create(session, &(pt_array){PT_FLOAT64, 3, {FRAMES, ATOMS, 3}, .data = frames}, PT_FLOAT64,
+                              &items, err));
     pt_problem *problem;
     pt_rmsd_options options = {sizeof options, .tolerance = 1e-6};
     assert_int_equal(pt_rmsd_problem_create(items, NULL, &options, &problem, &(pt_error){0}), PT_EUSAGE);
     for (size_t t = 0; t < PT_COUNT_OF(tolerances); t++) {
         options.tolerance = tolerances[t];
         assert_ok(pt_rmsd_problem_create(items, NULL, &options, &problem, err));
-        assert_ok(pt_matrix_compute(problem, items, items, &(pt_array){PT_FLOAT64, 2, {FRAMES, FRAMES}, .data = matrix}, err));
+        assert_ok(pt_matrix_compute(problem, items, items, &(pt_array){PT_FLOAT64, 2, {FRAMES, FRAMES}, .data = matrix},
+                                    err));
         int in_float64 = 0;
         for (int at = 0; at < FRAMES * FRAMES; at++) {
             assert_near(matrix[at], exact_of(spec, frames, at / FRAMES, at % FRAMES), tolerances[t]);

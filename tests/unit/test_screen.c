@@ -18,7 +18,9 @@ typedef struct {
 
 static scene s;
 
-static double exact_of(int owner, int other) { return owner < ROWS ? s.exact[owner][other] : s.exact[other][owner - ROWS]; }
+static double exact_of(int owner, int other) {
+    return owner < ROWS ? s.exact[owner][other] : s.exact[other][owner - ROWS];
+}
 
 static int others_of(int owner) { return owner < ROWS ? COLUMNS : ROWS; }
 
@@ -66,8 +68,9 @@ static int64_t screen_nearest(double reach, pt_neighbor lists[OWNERS]) {
             lists[owner].distance = fmin(lists[owner].distance, reach * exact_of(owner, other));
     }
     pt_neighbor *on_device = to_device(s.device, lists, OWNERS * sizeof *lists);
-    s.device->backend->select->screen_nearest(s.measure, &s.block, &(pt_shortlists){on_device, 1, .first_item = FIRST_ITEM},
-                                              &(pt_shortlists){on_device + ROWS, 1, true, .first_item = FIRST_ITEM}, s.found);
+    s.device->backend->select->screen_nearest(
+        s.measure, &s.block, &(pt_shortlists){on_device, 1, .first_item = FIRST_ITEM},
+        &(pt_shortlists){on_device + ROWS, 1, true, .first_item = FIRST_ITEM}, s.found);
     from_device(s.device, lists, on_device, OWNERS * sizeof *lists);
     s.device->backend->release(s.device, on_device);
     return close_scene();
@@ -102,8 +105,12 @@ enum { MOST_UNSURE = 50 };
 static int64_t screen_within(double cutoff, int64_t capacity, double totals[OWNERS], pt_candidate unsure[MOST_UNSURE]) {
     for (int owner = 0; owner < OWNERS; owner++) totals[owner] = 5;
     double *sums = to_device(s.device, totals, OWNERS * sizeof *totals);
-    const pt_counting counting = {cutoff - PT_RMSD_ERROR_ANGSTROM, cutoff + PT_RMSD_ERROR_ANGSTROM, sums, sums + ROWS,
-                                  to_device(s.device, NULL, MOST_UNSURE * sizeof *unsure), capacity};
+    const pt_counting counting = {cutoff - PT_RMSD_ERROR_ANGSTROM,
+                                  cutoff + PT_RMSD_ERROR_ANGSTROM,
+                                  sums,
+                                  sums + ROWS,
+                                  to_device(s.device, NULL, MOST_UNSURE * sizeof *unsure),
+                                  capacity};
     s.device->backend->select->screen_within(s.measure, &s.block, &counting, s.found);
     from_device(s.device, totals, sums, OWNERS * sizeof *totals);
     from_device(s.device, unsure, counting.unsure, MOST_UNSURE * sizeof *unsure);

@@ -57,7 +57,8 @@ static pt_status measure_exactly(trial *t, const pt_rmsd_spec *spec, pt_error *e
     const int64_t width = 3 * spec->atoms, pairs = err->status ? 0 : pairs_of(t);
 #pragma omp parallel for num_threads(t->problem->session->device->threads)
     for (int64_t k = 0; k < pairs; k++)
-        t->exact[k] = pt_rmsd_pair(spec, rows + k / t->columns.count * width, columns + k % t->columns.count * width, NULL, NULL);
+        t->exact[k] =
+            pt_rmsd_pair(spec, rows + k / t->columns.count * width, columns + k % t->columns.count * width, NULL, NULL);
     free(rows);
     free(columns);
     return pt_agree(t->problem->session->team, err);

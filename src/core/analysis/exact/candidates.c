@@ -85,8 +85,8 @@ bool pt_screen_nearest(pt_selector *selector, const pt_tile *tile, const pt_shor
     return found >= 0;
 }
 
-bool pt_screen_within(pt_selector *selector, const pt_tile *tile, pt_counting counting, pt_candidate_fn *take, void *self,
-                      pt_error *err) {
+bool pt_screen_within(pt_selector *selector, const pt_tile *tile, pt_counting counting, pt_candidate_fn *take,
+                      void *self, pt_error *err) {
     const pt_measure *fast = tile->measure;
     if (!fast) return false;
     counting.capacity = capacity_for(tile);

@@ -38,14 +38,16 @@ pt_status pt_select_candidates(pt_selector *selector, const pt_tile *tile, pt_ba
                                void *self, pt_error *err);
 
 /* Whether a pass of this measure, which may be NULL, should be deferred so that its tiles can be screened. */
-static inline bool pt_can_screen(const pt_measure *fast) { return fast && fast->device->backend->select->screen_nearest; }
+static inline bool pt_can_screen(const pt_measure *fast) {
+    return fast && fast->device->backend->select->screen_nearest;
+}
 
 /* These deal with a deferred tile as select.h says, if they can. If they return false, the tile has its values. The
  * second fills in the counting's list, and hands that to `take`. */
 bool pt_screen_nearest(pt_selector *selector, const pt_tile *tile, const pt_shortlists *of_rows,
                        const pt_shortlists *of_columns, pt_error *err);
-bool pt_screen_within(pt_selector *selector, const pt_tile *tile, pt_counting counting, pt_candidate_fn *take, void *self,
-                      pt_error *err);
+bool pt_screen_within(pt_selector *selector, const pt_tile *tile, pt_counting counting, pt_candidate_fn *take,
+                      void *self, pt_error *err);
 
 /* Replaces each value of `from` or more by the exact distance. */
 pt_status pt_candidates_refine(const pt_selector *selector, pt_candidates found, double from, pt_error *err);

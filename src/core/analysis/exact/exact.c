@@ -15,6 +15,13 @@ static int fetch(pt_exact_thread *thread, int64_t row_item, int64_t column_item,
     return records[0] && records[1] ? memcmp(records[0], records[1], bytes) : 0;
 }
 
+void pt_exact_prefetch(const pt_exact_thread *thread, int64_t column_item) {
+    enum { LINE_BYTES = 64, MOST_BYTES = 8 << 10 }; /* by then the processor has noticed the stream */
+    const pt_items *items = thread->pairing->columns;
+    for (size_t at = 0; items->memory && at < items->record_bytes && at < MOST_BYTES; at += LINE_BYTES)
+        __builtin_prefetch(items->memory + column_item * items->record_bytes + at, 0, 2);
+}
+
 bool pt_exact_copies(pt_exact_thread *thread, int64_t row_item, int64_t column_item) {
     return fetch(thread, row_item, column_item, (const void *[2]){0}) == 0;
 }

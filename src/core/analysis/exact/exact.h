@@ -44,6 +44,9 @@ typedef struct {
 /* Its bits depend on the two records alone: not on their indices nor, within one set, on their order. */
 double pt_exact_distance(pt_exact_thread *thread, int64_t row_item, int64_t column_item);
 
+/* Starts to bring a column's record into the cache. */
+void pt_exact_prefetch(const pt_exact_thread *thread, int64_t column_item);
+
 bool pt_exact_copies(pt_exact_thread *thread, int64_t row_item, int64_t column_item);
 
 typedef void (*pt_exact_step)(void *self, pt_exact_thread *thread, int64_t i);

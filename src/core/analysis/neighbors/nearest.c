@@ -106,6 +106,7 @@ static void measure_candidates(void *self, pt_exact_thread *thread, int64_t row)
     int64_t i = 0;
     for (; i < f->candidates.length && candidates[i].item != PT_NO_ITEM; i++) {
         if (is_ruled_out(f->metric, candidates[i], *nearest)) return;
+        if (i + 1 < f->nearest.length) pt_exact_prefetch(thread, candidates[i + 1].item);
         const pt_neighbor measured = {pt_exact_distance(thread, row, candidates[i].item), candidates[i].item};
         pt_shortlist_offer(nearest, f->nearest.length, measured);
     }
