@@ -1,8 +1,7 @@
 /* The GPU's RMSD measure: one float64 matrix product a tile, with the polynomial solved in the registers that the
  * product ends in. Covariances never reach memory. */
-#include "kernels/cuda/rmsd.cuh"
-
 #include "kernels/cuda/device.cuh"
+#include "kernels/cuda/rmsd_accurate.cuh"
 #include "kernels/cuda/rmsd_product.cuh"
 
 #define PT_BATCH_FUNCTION static __device__ __forceinline__

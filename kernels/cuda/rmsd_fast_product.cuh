@@ -4,7 +4,7 @@
  * rows × 4 columns. The warps of a block share their panels through a ring of stages in shared memory. */
 #pragma once
 
-#include "kernels/cuda/rmsd.cuh"
+#include "kernels/cuda/rmsd_accurate.cuh"
 #include "kernels/rmsd/fast.h"
 
 #include <cuda_fp16.h>

@@ -1,7 +1,7 @@
 /* One pair of a tile by the accurate measure's arithmetic, on a few lanes of a warp. */
 #pragma once
 
-#include "kernels/cuda/rmsd.cuh"
+#include "kernels/cuda/rmsd_accurate.cuh"
 #include "kernels/rmsd/overlay.h"
 
 /* Enough lanes to read whole sectors, and few enough that adding their sums and solving cost little. */

@@ -4,7 +4,7 @@
  * whole covariances of 8 pairs. The warps of a block share their panels through a ring of stages in shared memory. */
 #pragma once
 
-#include "kernels/cuda/rmsd.cuh"
+#include "kernels/cuda/rmsd_accurate.cuh"
 
 #include <cuda_pipeline.h>
 
