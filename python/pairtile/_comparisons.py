@@ -91,6 +91,7 @@ class Rmsd:
     fits: bool
     permutations: Array | None
     graph: BondGraph | None
+    tolerance: float | None
     is_settled = True
 
     def items_of(self, frames: Array) -> Array:
@@ -107,6 +108,7 @@ class Rmsd:
             permutations=self.permutations,
             permutation_count=None if self.permutations is None else len(self.permutations),
             symmetry=self.graph and self.graph.symmetry(session, self.weights, self.fit_weights),
+            tolerance=self.tolerance,
         )
         return session.create("pt_problem", lib.pt_rmsd_problem_create, lib.pt_problem_destroy, items, others, options)
 
@@ -225,7 +227,9 @@ def kernel_of(
 # ---- Distances ----
 
 
-def rmsd_of(source: Any, atoms: int, weights: Any = None, fit: Any = True, symmetry: Any = None) -> Rmsd:
+def rmsd_of(
+    source: Any, atoms: int, weights: Any = None, fit: Any = True, symmetry: Any = None, tolerance: float | None = None
+) -> Rmsd:
     """`source` is the frames as the user gave them."""
     is_flag = isinstance(fit, bool | np.bool_)
     is_auto = isinstance(symmetry, str) and symmetry == "auto"
@@ -235,6 +239,7 @@ def rmsd_of(source: Any, atoms: int, weights: Any = None, fit: Any = True, symme
         fits=not is_flag or bool(fit),
         permutations=None if symmetry is None or is_auto else _permutations_of(symmetry, atoms),
         graph=bond_graph_of(source) if is_auto else None,
+        tolerance=None if tolerance is None else positive(tolerance, "tolerance"),
     )
 
 

@@ -124,6 +124,7 @@ def rmsd(
     weights: Any = None,
     fit: Any = True,
     symmetry: Any = None,
+    tolerance: float | None = None,
     *,
     out: Any = None,
     backend: str = "auto",
@@ -136,6 +137,7 @@ def rmsd(
     of atoms × 3 gives a vector. `fit` is True, False, or a flag or a weight for each atom, to fit on other atoms than
     those measured. `symmetry` lists permutations of equivalent atoms, over which the least RMSD is taken. With "auto"
     they come from the bonds of `frames`; past 10,000 permutations a search finds a local minimum.
+    `tolerance` is the largest error of an entry, in Å, and lets a faster method compute them.
     """
     rows = columns = Named(as_frames(frames, "frames"), "frames")
     is_single = False
@@ -143,7 +145,7 @@ def rmsd(
         coordinates = coordinates_of(reference, "reference")
         is_single = coordinates.ndim == 2
         columns = Named(as_frames(coordinates[None] if is_single else coordinates, "reference"), "reference")
-    comparison = rmsd_of(frames, rows.array.shape[1], weights, fit, symmetry)
+    comparison = rmsd_of(frames, rows.array.shape[1], weights, fit, symmetry, tolerance)
     resources = Resources(backend, n_jobs, verbose)
     if not is_single:
         return _matrix(comparison, rows, columns, (frames, reference), out, resources)

@@ -98,3 +98,12 @@ def test_estimators_take_frames(frames):
 def test_bad_input_is_named(frames, arguments, message):
     with pytest.raises(ValueError, match=message):
         pairtile.rmsd(**{"frames": frames} | arguments)
+
+
+def test_a_tolerance_is_kept(random):
+    frames = random.normal(scale=8, size=(11, 3)) + random.normal(scale=0.5, size=(130, 11, 3))
+    got = pairtile.rmsd(frames, tolerance=0.01)
+    assert_allclose(got[:3], all_pairs(frames[:3], frames), rtol=0, atol=0.01)
+    assert not np.array_equal(got, pairtile.rmsd(frames))
+    with pytest.raises(ValueError, match="tolerance"):
+        pairtile.rmsd(frames, tolerance=1e-7)

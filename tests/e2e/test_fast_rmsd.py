@@ -1,9 +1,10 @@
-"""Searches and clusters that take the fast RMSD measure give the reference back end's results, to the bit."""
+"""The fast RMSD measure changes no bit of a search or of clusters, and a stored matrix keeps its tolerance."""
 
 import numpy as np
 import pytest
+from brute_force import rmsd
 from scipy.spatial.transform import Rotation
-from support import run, run_with_stops
+from support import refused, run, run_with_stops
 
 FRAMES, ATOMS = 300, 12
 
@@ -72,3 +73,31 @@ def test_stopping_after_every_round_changes_nothing(tmp_path, fast_backend):
     job = job_of("one basin", neighbors={"k": 7}, clusters={"method": "kcenters", "k": 1}, tile=150)
     got, _ = run_with_stops(tmp_path, job | {"backend": fast_backend})
     assert_same_analyses(got, run(tmp_path, job | {"backend": "reference"}))
+
+
+@pytest.mark.parametrize(
+    ("kind", "keys", "is_fast"),
+    [
+        ("one basin", {"tolerance": 1e-3}, True),
+        ("one rigid body in float32", {"tolerance": 1e-5}, True),
+        ("two tight states", {"tolerance": 1e-4}, False),
+    ],
+)
+def test_a_stored_matrix_keeps_its_tolerance(tmp_path, fast_backend, kind, keys, is_fast):
+    job = job_of(kind, store=["rmsd"], backend=fast_backend, **keys)
+    result = run(tmp_path, job)
+    method = {"cpu": "float32", "cuda": "float16"}[fast_backend] if is_fast else "float64"
+    assert result["method"].decode() == method and f"rmsd by the {method} method" in result["stderr"]
+    frames = job["trajectories"].astype(float)
+    assert result["error"] <= keys["tolerance"]
+    np.testing.assert_allclose(result["rmsd"], rmsd(frames, frames), rtol=0, atol=keys["tolerance"])
+
+
+def test_a_matrix_with_a_tolerance_has_the_same_bits_however_it_is_run(tmp_path, fast_backend):
+    job = job_of("one basin", store=["rmsd"], backend=fast_backend, tolerance=0.01, tile=150)
+    got, _ = run_with_stops(tmp_path, job)
+    np.testing.assert_array_equal(got["rmsd"], run(tmp_path, job | {"tile": 64})["rmsd"])
+
+
+def test_a_tolerance_that_cannot_be_kept_is_refused(tmp_path):
+    assert "1e-05 angstrom" in refused(tmp_path, job_of("one basin", tolerance=1e-6), 78)

@@ -39,9 +39,10 @@ static const pt_field job_fields[] = {
      .help = "Divides K(x, y) by √(K(x, x) K(y, y)). Not for `distance`."},
     {KEY("center", boolean, kernel.center), KERNEL_JOBS, .preset = "false", .reused = true,
      .help = "Then centres the kernel on the training items. Not for `distance`."},
-    {KEY("tolerance", real, kernel.tolerance), KERNEL_JOBS, .above_min = true, .max = 0.5,
-     .derive = pt_derive_tolerance, .absent = "1e-5; in float64, 1e-12",
-     .help = "The largest error in an entry, as a share of the largest entry. A looser one lets faster methods in."},
+    {KEY("tolerance", real, kernel.tolerance), .above_min = true, .max = 0.5,
+     .derive = pt_derive_tolerance, .absent = "for kernels 1e-5, or in float64 1e-12; for RMSD none",
+     .help = "The largest error in an entry: for kernels as a share of the largest entry, and for RMSD in Å, from 1e-5. "
+             "A looser one lets faster methods in."},
     {KEY("tune", section, kernel.tune), KERNEL_JOBS, .table = &pt_tune_table, .reused = true,
      .help = "Learns the channels' weights from the labels first. Not for `distance`."},
     {KEY("svm", section, kernel.svm), KERNEL_JOBS, .table = &pt_svm_table,

@@ -4,6 +4,7 @@
 #include "batch/console/console.h"
 #include "core/base/sizes.h"
 #include "core/base/utf8.h"
+#include "kernels/rmsd.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -37,6 +38,7 @@ const char *pt_derive_combine(pt_reading *reading, const pt_node *object) {
 
 const char *pt_derive_tolerance(pt_reading *reading, const pt_node *object) {
     (void)object;
+    if (reading->job->task == PT_TASK_RMSD) return NULL;
     return reading->job->precision == PT_FLOAT64 ? "1e-12" : "1e-5";
 }
 
@@ -184,6 +186,10 @@ pt_status pt_check_job(pt_reading *reading, const pt_node *node, const void *obj
     if (job->rmsd.fit != PT_JOB_FIT_SELECTION &&
         (has_own_fit(&job->rmsd.frames.trajectories) || has_own_fit(&job->rmsd.reference.trajectories)))
         return refuse_key(reading, node, "fit", "is no selection, though a trajectory has its own; make it one");
+    if (job->task == PT_TASK_RMSD && job->kernel.tolerance > 0 && job->kernel.tolerance < PT_RMSD_LEAST_TOLERANCE)
+        return refuse_key(reading, node, "tolerance",
+                          "is %g, less than the %g angstrom that can be kept; raise or remove it",
+                          job->kernel.tolerance, PT_RMSD_LEAST_TOLERANCE);
     if (job->rmsd.gradients && !job->rmsd.reference.trajectories.count)
         return refuse_key(reading, node, "gradients", "needs a \"reference\" of one frame; add one");
     return check_store(reading, node, job);

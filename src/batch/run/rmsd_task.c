@@ -28,6 +28,7 @@ static pt_status create_problem(pt_running *run, rmsd_inputs *self, pt_error *er
     const bool symmetric = self->reference.count == 0;
     pt_rmsd_spec spec = pt_comparison_spec(c);
     spec.precision = run->job.precision;
+    spec.tolerance = run->job.kernel.tolerance; /* the two tasks share this key */
     spec.best_permutation = !symmetric && c->permutation_count > 0;
     spec.gradients = c->job->gradients;
     run->matrices[run->matrix_count++] =
@@ -170,7 +171,14 @@ static pt_status rmsd_load(pt_running *run, pt_space *space, pt_datasets *given,
     return pt_agree(self->team, err);
 }
 
-static pt_status rmsd_prepare(pt_running *run, pt_error *err) { return pt_problem_prepare_entries(run->problem, err); }
+static pt_status rmsd_prepare(pt_running *run, pt_error *err) {
+    PT_TRY(pt_problem_prepare_entries(run->problem, err));
+    pt_rmsd_method chosen = pt_rmsd_problem_method(run->problem);
+    if (!chosen.method) return PT_OK;
+    pt_datasets_put_text(&run->datasets, "/method", chosen.method, err);
+    pt_datasets_put(&run->datasets, "/error", (pt_array){PT_FLOAT64, .data = &chosen.error}, err);
+    return pt_agree(run->team, err);
+}
 
 static void rmsd_close(void *inputs) {
     rmsd_inputs *self = inputs;
