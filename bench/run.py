@@ -20,6 +20,7 @@ import hosts
 import memory
 import python_package
 import rmsd
+import sparse_rows
 import svm
 import trajectories
 from measuring import Row
@@ -56,6 +57,10 @@ GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "python-chi2": (python_package.chi2, False),
     "python-search": (python_package.search, False),
     "hard-frames": (analysis.hard_frames, False),
+    "one-thread-sparse": (sparse_rows.one_thread, False),
+    "sparse-memory": (sparse_rows.memory, False),
+    "gpu-sparse": (sparse_rows.on_gpu, True),
+    "fingerprints": (sparse_rows.fingerprints, True),
 }
 
 
