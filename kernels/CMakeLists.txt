@@ -5,6 +5,8 @@ pairtile_layer(kernels "${kernel_sources}" pt_base pt_blas ${CMAKE_DL_LIBS})
 
 # The CPU's inner loops may fuse a multiplication with an addition. The reference loops may not, and so give the same
 # bits on every machine. A file named for an instruction set is compiled for it, and is called only where it runs.
+file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.c)
+set_property(SOURCE ${reference_sources} APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=off)
 file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.c)
 file(GLOB avx2_sources CONFIGURE_DEPENDS cpu/*_avx2.c)
 file(GLOB avx512_sources CONFIGURE_DEPENDS cpu/*_avx512.c)
@@ -18,7 +20,8 @@ endif()
 # A module, so that only a run that uses it pays for cuBLAS, and the program starts on nodes without CUDA.
 if(PAIRTILE_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
-  set_property(SOURCE cuda/rmsd.cu cuda/rmsd_fast.cu APPEND PROPERTY COMPILE_OPTIONS --fmad=false) # see pt_fused()
+  set_property(SOURCE cuda/rmsd.cu cuda/rmsd_fast.cu cuda/rmsd_groups.cu
+               APPEND PROPERTY COMPILE_OPTIONS --fmad=false) # see pt_fused()
   add_library(pairtile_cuda MODULE ${cuda_sources})
   target_link_libraries(pairtile_cuda PRIVATE pt_kernels pt_warnings CUDA::cublas CUDA::cublasLt)
   target_compile_options(pairtile_cuda PRIVATE --extended-lambda -Xcompiler=-Wno-missing-field-initializers)

@@ -11,11 +11,20 @@ PT_SHARED void pt_batch_load(const pt_batch *batch, pt_covariance which, double 
     memcpy(sums, batch->covariances[which], sizeof batch->covariances[which]);
 }
 
-PT_SHARED void pt_batch_add_term(const pt_batch *batch, const pt_section *section, pt_term term,
-                                 double sums[9][PT_BATCH]) {
-    const int64_t slot = (int64_t)(section->moved + term.slot) * SLOT_DOUBLES;
-    const int64_t head = (int64_t)(section->moved + term.head) * SLOT_DOUBLES;
-    const int64_t partner = (int64_t)(section->moved + term.partner) * SLOT_DOUBLES;
+/* Where they lie in a panel. */
+typedef struct {
+    int64_t slot, head, partner;
+} pt_term_operands;
+
+PT_SHARED pt_term_operands pt_batch_fetch(const pt_batch *batch, const pt_section *section, pt_term term) {
+    (void)batch;
+    const int64_t first = section->moved;
+    return (pt_term_operands){(first + term.slot) * SLOT_DOUBLES, (first + term.head) * SLOT_DOUBLES,
+                              (first + term.partner) * SLOT_DOUBLES};
+}
+
+PT_SHARED void pt_batch_add_term(const pt_batch *batch, const pt_term_operands *at, double sums[9][PT_BATCH]) {
+    const int64_t slot = at->slot, head = at->head, partner = at->partner;
     for (int column = 0; column < batch->columns; column += VECTOR_DOUBLES) {
         vector b[3];
         PT_UNROLL

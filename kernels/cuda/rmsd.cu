@@ -136,6 +136,7 @@ void pt_cuda_rmsd_settle(const pt_measure *base, const pt_block *block, pt_squar
 }
 
 pt_status pt_cuda_measure_rmsd(pt_device *device, const pt_rmsd_spec *spec, pt_measure **out, pt_error *err) {
+    if (pt_rmsd_is_searched(spec)) return pt_cuda_measure_groups(device, spec, out, err);
     if (spec->sample) return pt_cuda_measure_fast_rmsd(device, spec, out, err);
     if (pt_rmsd_measure_create(device, spec, PANEL, out, err)) return err->status;
     (*out)->prepare = pt_cuda_rmsd_prepare;

@@ -37,3 +37,4 @@ struct pt_square_list {
 void pt_cuda_rmsd_settle(const pt_measure *base, const pt_block *block, pt_square_list squares);
 
 pt_status pt_cuda_measure_fast_rmsd(pt_device *device, const pt_rmsd_spec *spec, pt_measure **out, pt_error *err);
+pt_status pt_cuda_measure_groups(pt_device *device, const pt_rmsd_spec *spec, pt_measure **out, pt_error *err);

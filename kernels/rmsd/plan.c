@@ -151,8 +151,6 @@ pt_status pt_rmsd_measure_start(pt_device *device, const pt_rmsd_spec *spec, int
 
 pt_status pt_rmsd_measure_create(pt_device *device, const pt_rmsd_spec *spec, int panel_frames, pt_measure **out,
                                  pt_error *err) {
-    if (pt_rmsd_is_searched(spec))
-        return pt_fail(err, PT_EUNAVAILABLE, "this back end cannot search groups of equivalent atoms; use the CPU");
     pt_rmsd_measure *self = pt_alloc(1, sizeof *self, err);
     if (!self) return PT_ENOMEM;
     if (pt_rmsd_measure_start(device, spec, panel_frames, self, err))

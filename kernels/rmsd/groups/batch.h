@@ -5,7 +5,8 @@
  *
  * Besides what batch_steps.h needs, a back end defines:
  *   pt_batch_load(batch, which, sums)   sets double sums[9][PT_BATCH] to a pt_covariance;
- *   pt_batch_add_term(batch, section, term, sums)   adds a term's product to them. */
+ *   pt_batch_fetch(batch, section, term)   gives a term's pt_term_operands;
+ *   pt_batch_add_term(batch, operands, sums)   adds their product to the sums. */
 #pragma once
 
 #include "kernels/rmsd/batch_steps.h"
@@ -55,27 +56,54 @@ PT_BATCH_FUNCTION void pt_batch_end_group(pt_batch_search *search, pt_batch_choi
     pt_batch_start_group(choice, i);
 }
 
+/* Both of the above for a group of two, as nearly all of a protein's are, in half the instructions. */
+PT_BATCH_FUNCTION void pt_batch_end_swap(pt_batch_search *search, pt_batch_choice *choice, int i) {
+    double change[9], rotation[9];
+    pt_batch_get(&choice->change, i, change);
+    pt_batch_get(&search->rotations, i, rotation);
+    const double gain = pt_dot9(change, rotation), taken = gain > 0;
+    PT_UNROLL
+    for (int e = 0; e < 9; e++) {
+        search->covariances.entries[e][i] = pt_fused(taken, change[e], search->covariances.entries[e][i]);
+        choice->change.entries[e][i] = 0;
+    }
+    choice->least_lead[i] = pt_lesser(choice->least_lead[i], fabs(gain));
+    choice->largest_change[i] = pt_greater(choice->largest_change[i], pt_dot9(change, change));
+}
+
+/* Operands are fetched one term before they are multiplied. */
+PT_BATCH_FUNCTION void pt_batch_try_terms(const pt_batch *batch, const pt_section *section, pt_terms terms,
+                                          pt_batch_search *search, pt_batch_choice *choice) {
+    pt_term_operands operands = pt_batch_fetch(batch, section, terms.terms[0]);
+    for (int32_t k = 0; k < terms.count; k++) {
+        const int32_t ends = terms.terms[k].ends;
+        const pt_term next = terms.terms[k + 1 < terms.count ? k + 1 : k];
+        pt_batch_add_term(batch, &operands, choice->change.entries);
+        operands = pt_batch_fetch(batch, section, next);
+        if (ends == PT_ENDS_SWAP) {
+            PT_EACH_PAIR (batch, i) pt_batch_end_swap(search, choice, i);
+        } else if (ends == PT_ENDS_PERMUTATION) {
+            PT_EACH_PAIR (batch, i) pt_batch_end_permutation(search, choice, i);
+        } else if (ends == PT_ENDS_GROUP) {
+            PT_EACH_PAIR (batch, i) {
+                pt_batch_end_permutation(search, choice, i);
+                pt_batch_end_group(search, choice, i);
+            }
+        }
+    }
+}
+
 /* Takes the covariances of a section from the identity to each group's best permutation under the rotations. */
 PT_BATCH_FUNCTION void pt_batch_choose(const pt_rmsd_plan *plan, const pt_batch *batch, const pt_section *section,
                                        pt_terms terms, pt_batch_search *search) {
+    if (terms.count == 0) return;
     pt_batch_choice choice;
     PT_EACH_PAIR (batch, i) {
         pt_batch_start_group(&choice, i);
         choice.least_lead[i] = HUGE_VAL;
         choice.largest_change[i] = 0;
     }
-    for (const pt_term *next = terms.terms; next < terms.terms + terms.count; next++) {
-        const pt_term term = *next;
-        pt_batch_add_term(batch, section, term, choice.change.entries);
-        if (term.ends == PT_ENDS_PERMUTATION) {
-            PT_EACH_PAIR (batch, i) pt_batch_end_permutation(search, &choice, i);
-        } else if (term.ends == PT_ENDS_GROUP) {
-            PT_EACH_PAIR (batch, i) {
-                pt_batch_end_permutation(search, &choice, i);
-                pt_batch_end_group(search, &choice, i);
-            }
-        }
-    }
+    pt_batch_try_terms(batch, section, terms, search, &choice);
     /* Errors of δ in a rotation's entries move a lead by at most 6δ |change|. A margin costs little, so it is wide. */
     PT_EACH_PAIR (batch, i) {
         const double from_rotation = (1e-9 + 256 * search->rotation_doubts[i]) * sqrt(choice.largest_change[i]);

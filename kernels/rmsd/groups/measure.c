@@ -46,7 +46,7 @@ static void write_group(draft *d, pt_symmetry_group group) {
             if (d->weights[atoms[i]] > 0) write_cycle(d, atoms[i]);
         d->terms[d->count - 1].ends = PT_ENDS_PERMUTATION;
     }
-    if (d->count > before) d->terms[d->count - 1].ends = PT_ENDS_GROUP;
+    if (d->count > before) d->terms[d->count - 1].ends = group.order == 2 ? PT_ENDS_SWAP : PT_ENDS_GROUP;
 }
 
 static void write_section(draft *d, const double *weights) {

@@ -8,7 +8,8 @@
 
 PT_BEGIN_C
 
-enum { PT_ENDS_NOTHING, PT_ENDS_PERMUTATION, PT_ENDS_GROUP };
+/* The last is for a group of two permutations. */
+enum { PT_ENDS_NOTHING, PT_ENDS_PERMUTATION, PT_ENDS_GROUP, PT_ENDS_SWAP };
 
 /* (a_slot − a_head) (b_partner − b_slot)ᵀ. Slots are counted from the section's first moved one. */
 typedef struct __attribute__((aligned(16))) {
@@ -18,7 +19,7 @@ typedef struct __attribute__((aligned(16))) {
 /* The terms of every permutation of every group in a section, but for the identities. */
 typedef struct {
     const pt_term *terms;
-    int64_t count;
+    int32_t count;
 } pt_terms;
 
 /* The covariances that a search starts from, with every atom compared with itself. */
