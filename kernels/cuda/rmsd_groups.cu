@@ -115,7 +115,7 @@ size_t scratch_bytes(const pt_measure *measure, int64_t rows, int64_t columns) {
 
 /* Tile:  a block owns a panel of rows against a panel of columns, whose moved slots stay in the first-level cache.
  * Bound: the latency of the 12 loads of a term, which the registers leave too few warps to hide. */
-__global__ void __launch_bounds__(PANEL * PANEL, 2)
+__global__ void __launch_bounds__(PANEL *PANEL, 2)
     search_kernel(const __grid_constant__ pt_group_tile tile, const __grid_constant__ pt_group_patch patch,
                   const double *row_moved, const double *column_moved) {
     const pt_rmsd_plan &plan = tile.accurate.plan;

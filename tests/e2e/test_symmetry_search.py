@@ -106,6 +106,8 @@ def test_stored_matrices(tmp_path, backend):
 def test_analyses_go_by_the_same_distance(tmp_path, fast_backend):
     keys, frames = dimer_job(tmp_path, 150, backend="reference")
     distances = run(tmp_path, keys)["rmsd"]
+    tolerant = keys | {"backend": fast_backend, "precision": "float32", "tolerance": 0.01}
+    np.testing.assert_allclose(run(tmp_path, tolerant)["rmsd"], distances, atol=2e-6)
     keys |= {"backend": fast_backend, "store": [], "neighbors": {"k": 4}}
     result = run(tmp_path, keys | {"clusters": {"method": "gromos", "cutoff": 2.3}, "map": {}})
     index, distance = brute_force.ranked(distances, symmetric=True)

@@ -58,6 +58,7 @@ pt_status pt_rmsd_problem_new(pt_session *session, const pt_items *frames, const
     rmsd_problem *self = pt_alloc(1, sizeof *self, err);
     if (!self) return PT_ENOMEM;
     self->base = pt_problem_of(&kind, session, frames, others, spec->precision);
+    if (pt_rmsd_is_searched(spec)) self->base.cpu_slab_bytes *= 2; /* its slabs keep the records too */
     const pt_rmsd_spec of_metric = metric_spec(spec);
     self->base.cpu_fast_bytes = pt_rmsd_can_be_fast(&of_metric) ? self->base.cpu_slab_bytes / 2 : 0;
     self->arrays = pt_rmsd_spec_copy(spec, &self->spec, err);
