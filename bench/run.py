@@ -22,6 +22,7 @@ import python_package
 import rmsd
 import sparse_rows
 import svm
+import symmetry
 import trajectories
 from measuring import Row
 
@@ -43,6 +44,8 @@ GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "one-thread": (cpu_kernels.one_thread, False),
     "one-thread-rmsd": (rmsd.on_one_thread, False),
     "trajectories": (trajectories.measure, False),
+    "gpu-symmetry": (symmetry.all_pairs, True),
+    "one-thread-symmetry": (symmetry.one_reference, False),
     "all-cores": (cpu_kernels.all_cores, False),
     "ranks": (cpu_kernels.ranks, False),
     "traffic": (hosts.traffic, False),
