@@ -46,6 +46,9 @@ typedef struct {
     double gamma_scale; /* multiplies the default gammas; 1 */
     double tolerance;   /* the largest error, as a share of the largest entry; 1e-5, or 1e-12 in float64 */
     bool normalize, center;
+    /* On a CPU: compute each entry from its definition, in float64. A pair then takes longer, but the items need no
+     * preparing, so this is the fastest way to compare a few rows with many, as in predicting one item. */
+    bool by_definition;
 } pt_kernel_options;
 
 /* Gammas and centring are learnt from `items` alone. `others`, such as test items, may be NULL. */

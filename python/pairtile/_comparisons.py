@@ -59,7 +59,7 @@ class Features:
     def items_of(self, table: Array) -> Array:
         return table if self.gathered is None else table[:, self.gathered]
 
-    def problem(self, session: Session, items: Any, others: Any, precision: np.dtype[Any]) -> Any:
+    def problem(self, session: Session, items: Any, others: Any, precision: np.dtype[Any], is_thin: bool) -> Any:
         options = session.options(
             "pt_kernel_options",
             channels=session.options_list("pt_channel_options", [_options_of(c) for c in self.channels]),
@@ -67,6 +67,7 @@ class Features:
             combine=self.combine,
             normalize=self.normalize,
             tolerance=self.tolerance,
+            by_definition=is_thin,
         )
         return session.create(
             "pt_problem", lib.pt_kernel_problem_create, lib.pt_problem_destroy, items, others, options
@@ -97,7 +98,7 @@ class Rmsd:
     def items_of(self, frames: Array) -> Array:
         return frames
 
-    def problem(self, session: Session, items: Any, others: Any, precision: np.dtype[Any]) -> Any:
+    def problem(self, session: Session, items: Any, others: Any, precision: np.dtype[Any], is_thin: bool) -> Any:
         session.names |= {"fit_weights": "fit"}
         options = session.options(
             "pt_rmsd_options",

@@ -38,13 +38,15 @@ class ChannelFeatures:
     scale: Array | None = None
 
     @property
-    def columns(self) -> Array:
-        return np.arange(self.width) if self.column is None else self.column
+    def source_width(self) -> int:
+        """The columns that the channel takes. One of categories gives several features, side by side."""
+        return self.width if self.column is None else int(np.count_nonzero(np.diff(self.column))) + 1
 
-    @property
-    def own_columns(self) -> Array:
-        """The same, counted among the columns that the channel takes. Those of a category are repeated."""
-        return np.asarray(np.cumsum(np.diff(self.columns, prepend=-1) != 0) - 1)
+    def pick_from_file(self, table: Any) -> Any:
+        return table if self.column is None else table[:, self.column]
+
+    def pick_from_own(self, table: Any) -> Any:
+        return table if self.column is None else table[:, np.cumsum(np.diff(self.column, prepend=-1) != 0) - 1]
 
     def encode(self, picked: Any) -> Any:
         """`picked` has each feature's column."""
@@ -85,12 +87,12 @@ class JobFeatures:
 
         check_unmasked(X, "X")
         table = X.tocsr() if sparse.issparse(X) else np.asarray(on_host(X), object if isinstance(X, list) else None)
-        widths = [int(channel.own_columns[-1]) + 1 for channel in self.channels]
+        widths = [channel.source_width for channel in self.channels]
         if self.share_a_file and table.shape[1:] == (self.channels[0].file_columns,):
-            return [table[:, channel.columns] for channel in self.channels]
+            return [channel.pick_from_file(table) for channel in self.channels]
         if table.shape[1:] != (sum(widths),):
             raise ValueError(
                 f"X has shape {table.shape}; the model takes rows of {' + '.join(map(str, widths))} columns"
             )
-        starts = np.cumsum(widths) - widths
-        return [table[:, start + channel.own_columns] for start, channel in zip(starts, self.channels, strict=True)]
+        parts = zip(self.channels, np.cumsum(widths), widths, strict=True)
+        return [channel.pick_from_own(table[:, end - width : end]) for channel, end, width in parts]

@@ -16,7 +16,7 @@ from ._svr import SVR, OneClassSVM
 def _values(dataset: Any) -> Any:
     if isinstance(dataset, h5py.Group):
         return sparse.csr_matrix(
-            tuple(dataset[name][()] for name in ("data", "indices", "indptr")), dataset.attrs["shape"]
+            tuple(dataset[name][()] for name in ("data", "indices", "indptr")), tuple(dataset.attrs["shape"])
         )
     return dataset.asstr()[()].astype(str) if h5py.check_string_dtype(dataset.dtype) else dataset[()]
 

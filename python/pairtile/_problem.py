@@ -11,6 +11,8 @@ from ._comparisons import Comparison
 from ._library import TYPES, Array, copy_of, ffi, lib
 from ._session import Resources, Session
 
+_FEW_ROWS = 8  # against so few, preparing the items for the fast methods takes longer than it saves
+
 
 @dataclass
 class Named:
@@ -56,7 +58,8 @@ class Problem(Session):
             self.columns = self._items(items)
             self.rows = self._items(others) if others else self.columns
             sets = self.columns, self.rows if others else ffi.NULL
-            self.problem = comparison.problem(self, *sets, self.precision)
+            is_thin = others is not None and min(self.shape) <= _FEW_ROWS
+            self.problem = comparison.problem(self, *sets, self.precision, is_thin)
         except BaseException:
             self.close()
             raise

@@ -146,7 +146,7 @@ ROWS = np.ones((3, 3))
     [
         ({"X": [[1, 2], [3, np.nan]]}, "X: row 1 .*NaN"),
         ({"Y": [[1, np.inf, 0]]}, "Y: row 0 .*infinite"),
-        ({"Y": [[1, 1, 1], [1, -1, 1]], "metric": "chi2"}, "row 1 .*negative"),
+        ({"Y": [[1, 1, 1], [1, -1, 1]], "metric": "chi2"}, "Y: row 1 .*negative"),
         ({"X": [1, 2]}, "X: Expected 2D"),
         ({"X": np.ones((0, 3))}, "X: .*0 sample"),
         ({"X": [["a"]]}, "X: "),

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.neighbors import NearestNeighbors
 
@@ -125,6 +126,16 @@ def test_the_model_takes_the_table_that_its_job_read(run, tmp_path, random):
             assert_allclose(result.model.predict(rows), result["svm/test/prediction"][:], atol=1e-4)
         with pytest.raises(ValueError, match="X has no column 'ward'"):
             result.model.predict(new.drop(columns="ward"))
+
+
+def test_the_model_of_a_sparse_job(run, tmp_path):
+    X, Y = (sparse.random(rows, 3000, 0.01, "csr", random_state=rows) for rows in (60, 10))
+    sparse.save_npz(tmp_path / "X.npz", X)
+    sparse.save_npz(tmp_path / "Y.npz", Y)
+    channel = {"kernel": "linear", "train": "X.npz", "test": "Y.npz", "standardize": True, "scale": "l2"}
+    with pairtile.open(run(task="kernel", channels=[channel], labels={"train": np.arange(60) % 2}, svm={})) as result:
+        assert sparse.issparse(result.model.support_vectors_)
+        assert_allclose(result.model.decision_function(Y), result["svm/test/decision"][:].ravel(), atol=1e-5)
 
 
 def test_other_files_are_refused(tmp_path):

@@ -316,6 +316,39 @@ static void takes_and_fills_arrays_on_the_gpu(void **state) {
     device->backend->release(device, matrix.data);
 }
 
+static void compares_one_row_by_definition(void **state) {
+    (void)state;
+    scene s = session_with((pt_session_options){0});
+    const pt_array rows = array_of(PT_FLOAT64, COUNT, BINS, features), one = array_of(PT_FLOAT64, 1, BINS, features[7]);
+    const pt_channel_options channel = {sizeof channel, PT_RBF, .gamma = 1e-3};
+    const pt_kernel_options options = {sizeof options, &channel, 1, .by_definition = true};
+    assert_ok(pt_items_create(s.session, &rows, PT_FLOAT64, &s.items, err));
+    assert_ok(pt_items_create(s.session, &one, PT_FLOAT64, &s.others, err));
+    assert_ok(pt_kernel_problem_create(s.items, s.others, &options, &s.problem, err));
+    double got[COUNT] = {0};
+    const pt_array matrix = array_of(PT_FLOAT64, 1, COUNT, got);
+    assert_ok(pt_matrix_compute(s.problem, s.others, s.items, &matrix, err));
+    for (int j = 0; j < COUNT; j++) assert_near(got[j], exp(-1e-3 * squared_distance(7, j)), 1e-12);
+    end(s);
+}
+
+static void looks_up_a_precomputed_kernel(void **state) {
+    (void)state;
+    scene s = session_with((pt_session_options){0});
+    const pt_array given = array_of(PT_FLOAT64, COUNT, BINS, features);
+    const pt_items *items, *others;
+    pt_error refusal = {0};
+    assert_int_equal(pt_precomputed_problem_create(s.session, &given, &items, NULL, &s.problem, &refusal), PT_EUSAGE);
+    if (test_device->backend->on_host) {
+        double got[BINS][COUNT] = {0};
+        const pt_array transposed = array_of(PT_FLOAT64, BINS, COUNT, got);
+        assert_ok(pt_precomputed_problem_create(s.session, &given, &items, &others, &s.problem, err));
+        assert_ok(pt_matrix_compute(s.problem, items, others, &transposed, err));
+        for (int i = 0; i < COUNT * BINS; i++) assert_near(got[i % BINS][i / BINS], features[i / BINS][i % BINS], 0);
+    }
+    end(s);
+}
+
 int main(int argc, char **argv) {
     pt_random random = {1};
     for (int i = 0; i < COUNT * BINS; i++) features[i / BINS][i % BINS] = (double)pt_random_below(&random, 1024) / 64;
@@ -325,6 +358,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(gives_the_rmsd_of_a_mirror_image),
         cmocka_unit_test(finds_neighbors_and_clusters),
         cmocka_unit_test(pins_a_map),
+        cmocka_unit_test(compares_one_row_by_definition),
+        cmocka_unit_test(looks_up_a_precomputed_kernel),
         cmocka_unit_test(tuning_favours_the_channel_that_holds_the_labels),
         cmocka_unit_test(refuses_bad_arrays_and_stays_usable),
         cmocka_unit_test(refuses_bad_options),

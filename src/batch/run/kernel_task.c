@@ -29,9 +29,9 @@ static pt_status create_problem(pt_running *run, const pt_features *features, pt
             sizeof *channels, given->kernel,      offset,       features->bins[c], pt_as_option(given->weight),
             given->gamma,     (int)given->degree, given->coef0, given->name};
     }
-    const pt_kernel_options options = {sizeof options, channels,         (int64_t)job->channel_count,
-                                       job->combine,   job->gamma_scale, job->tolerance,
-                                       job->normalize, job->center};
+    const pt_kernel_options options = {
+        sizeof options, channels,       (int64_t)job->channel_count, job->combine, job->gamma_scale,
+        job->tolerance, job->normalize, .center = job->center};
     pt_kernel_problem *problem;
     if (pt_kernel_problem_new(&run->session, &features->train, features->test.count ? &features->test : NULL,
                               run->job.precision, &options, &problem, err))

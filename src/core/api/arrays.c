@@ -132,12 +132,14 @@ static int64_t find_negative_sparse(const pt_sparse_set *rows, const pt_channel 
     return row;
 }
 
-pt_status pt_array_items_check_signs(const pt_array_items *items, const pt_channel *channel, pt_error *err) {
+pt_status pt_array_items_check_signs(const pt_array_items *items, const char *name, const pt_channel *channel,
+                                     pt_error *err) {
     if (!items->range.may_be_negative) return PT_OK;
     const int64_t item = channel->sparse ? find_negative_sparse(&items->sparse, channel)
                                          : find_outside(items, channel->offset, channel->bins, 0, err);
     if (item == items->base.count) return PT_OK;
-    return pt_fail(err, PT_EDATA, "row %lld has a negative value, and %s takes none; shift or clip the features",
+    return pt_fail(err, PT_EDATA,
+                   "\"%s\": row %lld has a negative value, and %s takes none; shift or clip the features", name,
                    (long long)item, pt_kernel_name(channel->kernel));
 }
 

@@ -30,4 +30,5 @@ typedef struct {
 static inline int64_t pt_array_items_sparse_width(const pt_array_items *items) { return items->parts[1].columns; }
 
 /* Refuses a negative value in this channel. */
-pt_status pt_array_items_check_signs(const pt_array_items *items, const pt_channel *channel, pt_error *err);
+pt_status pt_array_items_check_signs(const pt_array_items *items, const char *name, const pt_channel *channel,
+                                     pt_error *err);

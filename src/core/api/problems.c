@@ -24,12 +24,34 @@ static pt_status enter(const pt_array_items *items, const pt_array_items *others
     return PT_OK;
 }
 
+/* The definitions need the extremes only for bounds, which the items' range gives too. Returns false if the real survey
+ * is needed: for a gamma, or because a value or a row's length could be out of range. */
+static bool survey_roughly(pt_kernel_problem *problem) {
+    const pt_array_items *items = (const pt_array_items *)problem->base.items;
+    const pt_array_items *others = problem->base.others ? (const pt_array_items *)problem->base.others : items;
+    const double x = fmax(items->range.largest, others->range.largest);
+    if (!problem->options.by_definition || items->session->on_gpu || items->range.largest < 1e-9 || x > 1e9)
+        return false;
+    for (size_t c = 0; c < problem->count; c++) {
+        const pt_channel *channel = &problem->channels[c];
+        pt_channel_facts *facts = &problem->facts[c];
+        facts->extremes.of[PT_LARGEST_VALUE].value = x;
+        facts->extremes.of[PT_LARGEST_SUM].value = x * (double)channel->bins;
+        facts->extremes.of[PT_LARGEST_SQUARE_SUM].value = x * x * (double)channel->bins;
+        const double bound = pow(pt_channel_bound(channel, &facts->extremes) + fabs(channel->coef0),
+                                 channel->kernel == PT_POLYNOMIAL ? channel->degree : 1);
+        if (facts->needs_gamma || pt_kernel_is_ratio(channel->kernel) || !(bound < 1e30)) return false;
+    }
+    return true;
+}
+
 static pt_status survey(pt_kernel_problem *problem, pt_error *err) {
     const pt_items *const sets[] = {problem->base.items, problem->base.others};
+    const size_t set_count = problem->base.others ? 2 : 1;
     for (const pt_channel *channel = problem->channels; channel < problem->channels + problem->count; channel++)
-        for (size_t s = 0; s < PT_COUNT_OF(sets) && sets[s] && !pt_kernel_takes_negatives(channel->kernel); s++)
-            PT_TRY(pt_array_items_check_signs((const pt_array_items *)sets[s], channel, err));
-    return pt_kernel_survey(problem, err);
+        for (size_t s = 0; s < set_count && !pt_kernel_takes_negatives(channel->kernel); s++)
+            PT_TRY(pt_array_items_check_signs((const pt_array_items *)sets[s], s ? "others" : "items", channel, err));
+    return survey_roughly(problem) ? PT_OK : pt_kernel_survey(problem, err);
 }
 
 pt_status pt_kernel_problem_create(const pt_items *items, const pt_items *others, const pt_kernel_options *options,

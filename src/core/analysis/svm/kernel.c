@@ -38,6 +38,7 @@ bool pt_svm_kernel_is_exponential(const pt_svm_kernel *kernel) {
     const pt_kernel_problem *channels = kernel->channels;
     if (!channels || channels->options.combine != PT_COMBINE_PRODUCT) return false;
     /* The exponent's measure is made from the entries' own, which must be the back end's dense one. */
+    if (channels->options.by_definition) return false;
     for (size_t c = 0; c < channels->count; c++)
         if (!pt_kernel_has_gamma(channels->channels[c].kernel) || channels->channels[c].sparse) return false;
     return true;

@@ -79,14 +79,17 @@ static bool choose_channel(chooser *ch, size_t c, pt_error *err) {
     return false;
 }
 
+static bool takes_definitions(const chooser *ch) {
+    const pt_backend *backend = ch->session->device->backend;
+    return !backend->feature_methods || (backend->on_host && ch->goal.problem->options.by_definition);
+}
+
 static bool choose_all(chooser *ch, pt_type work, pt_error *err) {
     ch->goal.spec.work = work;
     for (size_t c = 0; c < ch->goal.spec.count; c++) {
         pt_trial_free(&ch->trials[c]);
         ch->trials[c] = (pt_trial){.channel = ch->goal.spec.channels[c], .work = work};
-        const bool by_definition =
-            !ch->session->device->backend->feature_methods || ch->goal.spec.channels[c].share == 0;
-        if (by_definition)
+        if (takes_definitions(ch) || ch->goal.spec.channels[c].share == 0)
             ch->trials[c].model.relative = pt_real_roundoff(PT_FLOAT64);
         else if (!choose_channel(ch, c, err))
             return false;
@@ -124,7 +127,11 @@ static void create_measure(const chooser *ch, pt_choice *choice, pt_error *err) 
         channels[c] = ch->trials[c].channel;
         channels[c].share = ch->goal.spec.channels[c].share;
     }
-    ch->session->device->backend->measure_features(ch->session->device, &spec, &choice->measure, err);
+    pt_device *device = ch->session->device;
+    if (takes_definitions(ch))
+        pt_reference_measure_features(device, &spec, &choice->measure, err);
+    else
+        device->backend->measure_features(device, &spec, &choice->measure, err);
     free(channels);
 }
 
