@@ -69,7 +69,7 @@ def make_frames(path: Path, count: int) -> None:
         wander = lfilter([np.sqrt(1 - MEMORY**2)], [1, -MEMORY], own.normal(0, 0.7 / order, (CHUNK, MODES)), axis=0)
         frames = own.standard_normal((CHUNK, ATOMS, 3), np.float32) * np.float32(SHAKE_ANGSTROM) + chain.astype("f")
         frames += np.einsum("fm,mx->fx", (states[visited] + wander).astype("f"), modes).reshape(frames.shape)
-        return frames
+        return np.asarray(frames, np.float32)
 
     write_frames(path, count, chunk_of)
 
@@ -184,10 +184,11 @@ def check_hdbscan(result: h5py.File, frames: Path) -> str:
 
 
 Check = Callable[[h5py.File, Path], str]
+Work = dict[str, tuple[dict[str, Any], Check]]  # by name: a job's keys, and the check of its result
 
 
 def on_a_million(
-    folder: Path, work: dict[str, tuple[dict[str, Any], Check]], kinds: Sequence[str] = ("states", "basin")
+    folder: Path, work: Work, kinds: Sequence[str] = ("states", "basin")
 ) -> Iterator[Row]:
     """No peer can do these."""
     frames, count = folder / "frames.npy", 1_000_000
@@ -215,7 +216,7 @@ def million_hdbscan(folder: Path, peers: bool) -> Iterator[Row]:
 
 def million_kcenters(folder: Path, peers: bool) -> Iterator[Row]:
     kcenters = {"clusters": {"method": "kcenters", "k": 1000}}
-    work = {"map": ({"map": {}}, check_map), "1000 k-centers": (kcenters, check_kcenters)}
+    work: Work = {"map": ({"map": {}}, check_map), "1000 k-centers": (kcenters, check_kcenters)}
     return on_a_million(folder, work, ["states"])
 
 

@@ -44,7 +44,7 @@ static pt_cpu_fast_slab open_slab(const pt_measure *base, const void *slab, int6
                               (const float *)((const char *)slab + layout.terms)};
 }
 
-/* If the intervals fail all over its first corner, the accurate measure takes the whole patch. */
+/* If the accurate measure would have been faster on its first corner, that takes the whole patch. */
 static void compute_patch(const void *self, int64_t top, int64_t left) {
     static pt_cpu_fast_panels *const by_isa[] = {[PT_ISA_PORTABLE] = pt_cpu_fast_panels_portable,
                                                  [PT_ISA_AVX2] = pt_cpu_fast_panels_avx2,
@@ -55,8 +55,8 @@ static void compute_patch(const void *self, int64_t top, int64_t left) {
     for (int64_t column = left; column < pt_min(left + PT_CPU_PATCH, block->columns); column += PT_CPU_FAST_PANEL) {
         for (int64_t row = top; row < pt_min(top + PT_CPU_PATCH, block->rows); row += PT_CPU_FAST_PANEL) {
             if (block->diagonal && row > column) continue;
-            const bool has_failed = panels(tile, row, column);
-            if (!has_failed || tile->plan.is_stored || row != top || column != left) continue;
+            const bool was_slower = panels(tile, row, column);
+            if (!was_slower || tile->plan.is_stored || row != top || column != left) continue;
             pt_rmsd_tile whole = tile->accurate;
             whole.only_in_doubt = false;
             pt_cpu_rmsd_patch(&whole, top, left);

@@ -19,6 +19,6 @@ typedef struct {
 } pt_cpu_fast_tile;
 
 /* Computes the entries of the panel of rows that starts at `row` against the panel that starts at `column`. Returns
- * whether all four of the accurate measure's panels in there had to be computed too. */
+ * whether the accurate measure alone would have been faster. */
 typedef bool pt_cpu_fast_panels(const pt_cpu_fast_tile *tile, int64_t row, int64_t column);
 pt_cpu_fast_panels pt_cpu_fast_panels_portable, pt_cpu_fast_panels_avx2, pt_cpu_fast_panels_avx512;

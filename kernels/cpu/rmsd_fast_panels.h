@@ -73,8 +73,9 @@ PT_SHARED void put_bracket(row_brackets *row, int c, pt_bracket bracket) {
     row->ceiling[c] = bracket.ceiling, row->shift[c] = bracket.shift;
 }
 
-/* Brackets one row under one permutation, and keeps the least of that and the earlier ones in `best`. */
-PT_SHARED void bracket_row(const pt_fast_plan *plan, bool fit, pt_frame_terms row, const float *column_terms,
+/* Brackets one row under one permutation, and keeps the least of that and the earlier ones in `best`. Returns how
+ * many steps that took. */
+PT_SHARED int bracket_row(const pt_fast_plan *plan, bool fit, pt_frame_terms row, const float *column_terms,
                            const float sums[9][SIDE], row_brackets *best) {
     row_brackets own;
     int is_open[SIDE], any_open = 0;
@@ -85,7 +86,8 @@ PT_SHARED void bracket_row(const pt_fast_plan *plan, bool fit, pt_frame_terms ro
         put_bracket(&own, c, bracket);
         any_open |= is_open[c] = fit & pt_bracket_is_open(&bracket, plan, &matrix);
     }
-    for (int step = 1; any_open && step < PT_BRACKET_STEPS; step++) {
+    int steps = 1;
+    for (; any_open && steps < PT_BRACKET_STEPS; steps++) {
         any_open = 0;
         for (int c = 0; c < SIDE; c++) {
             const pt_kearsley matrix = matrix_of(&row, column_terms, sums, c);
@@ -104,9 +106,11 @@ PT_SHARED void bracket_row(const pt_fast_plan *plan, bool fit, pt_frame_terms ro
         best->high[c] = pt_lesserf(own.high[c], best->high[c]);
         best->ceiling[c] = pt_lesserf(own.ceiling[c], best->ceiling[c]);
     }
+    return steps;
 }
 
-static void bracket_panels(const pt_cpu_fast_tile *tile, int64_t row, int64_t column, row_brackets best[SIDE]) {
+/* Returns the mean number of steps. */
+static int bracket_panels(const pt_cpu_fast_tile *tile, int64_t row, int64_t column, row_brackets best[SIDE]) {
     const pt_fast_plan plan = tile->plan;
     const pt_section *section = &tile->accurate.plan.measured;
     const float *rows = tile->rows.deviations + row * 3 * plan.slots;
@@ -116,6 +120,7 @@ static void bracket_panels(const pt_cpu_fast_tile *tile, int64_t row, int64_t co
     for (int r = 0; r < SIDE; r++)
         for (int c = 0; c < SIDE; c++) put_bracket(&best[r], c, (pt_bracket){INFINITY, INFINITY, INFINITY, 0});
 
+    int steps = 0;
     _Alignas(64) panel_products still = {0}, permuted;
     multiply(rows, columns, 0, section->moved, NULL, &still);
     for (int32_t p = 0; p < tile->accurate.plan.permutation_count; p++) {
@@ -127,11 +132,12 @@ static void bracket_panels(const pt_cpu_fast_tile *tile, int64_t row, int64_t co
         }
         for (int r = 0; r < SIDE; r++) {
             if (tile->accurate.plan.fit == PT_FIT_NONE)
-                bracket_row(&plan, false, terms_of(row_terms, r), column_terms, sums->of_row[r], &best[r]);
+                steps += bracket_row(&plan, false, terms_of(row_terms, r), column_terms, sums->of_row[r], &best[r]);
             else
-                bracket_row(&plan, true, terms_of(row_terms, r), column_terms, sums->of_row[r], &best[r]);
+                steps += bracket_row(&plan, true, terms_of(row_terms, r), column_terms, sums->of_row[r], &best[r]);
         }
     }
+    return steps / (SIDE * tile->accurate.plan.permutation_count);
 }
 
 /* Returns a bit for each half of the columns that holds an entry in doubt. */
@@ -157,7 +163,7 @@ PT_SHARED unsigned store_row(const pt_cpu_fast_tile *tile, int64_t i, int64_t co
 bool PANELS(const pt_cpu_fast_tile *tile, int64_t row, int64_t column) {
     const pt_block *block = &tile->accurate.block;
     _Alignas(64) row_brackets best[SIDE];
-    bracket_panels(tile, row, column, best);
+    const int steps = bracket_panels(tile, row, column, best);
     bool has_failed = true;
     for (int64_t top = row; top < pt_min(row + SIDE, block->rows); top += PT_CPU_PANEL) {
         unsigned in_doubt = 0;
@@ -167,5 +173,6 @@ bool PANELS(const pt_cpu_fast_tile *tile, int64_t row, int64_t column) {
         if (in_doubt & 2) ACCURATE_PANELS(&tile->accurate, top, column + PT_CPU_PANEL);
         has_failed &= in_doubt == 3;
     }
-    return has_failed;
+    /* Frames of unlike shapes take many steps, and each costs what float32 saves on about 16 atoms. */
+    return has_failed || steps > 3 + tile->plan.slots / 16;
 }
