@@ -187,9 +187,7 @@ Check = Callable[[h5py.File, Path], str]
 Work = dict[str, tuple[dict[str, Any], Check]]  # by name: a job's keys, and the check of its result
 
 
-def on_a_million(
-    folder: Path, work: Work, kinds: Sequence[str] = ("states", "basin")
-) -> Iterator[Row]:
+def on_a_million(folder: Path, work: Work, kinds: Sequence[str] = ("states", "basin")) -> Iterator[Row]:
     """No peer can do these."""
     frames, count = folder / "frames.npy", 1_000_000
     job = {"task": "rmsd", "trajectories": frames.name, "backend": "cuda", "store": []}

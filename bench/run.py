@@ -43,6 +43,7 @@ GROUPS: dict[str, tuple[Callable[[Path, bool], Iterator[Row]], bool]] = {
     "kcenters": (analysis.million_kcenters, True),
     "one-thread": (cpu_kernels.one_thread, False),
     "one-thread-rmsd": (rmsd.on_one_thread, False),
+    "one-thread-neighbors": (analysis.one_thread_neighbors, False),
     "trajectories": (trajectories.measure, False),
     "gpu-symmetry": (symmetry.all_pairs, True),
     "one-thread-symmetry": (symmetry.one_reference, False),

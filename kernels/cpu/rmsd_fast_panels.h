@@ -76,7 +76,7 @@ PT_SHARED void put_bracket(row_brackets *row, int c, pt_bracket bracket) {
 /* Brackets one row under one permutation, and keeps the least of that and the earlier ones in `best`. Returns how
  * many steps that took. */
 PT_SHARED int bracket_row(const pt_fast_plan *plan, bool fit, pt_frame_terms row, const float *column_terms,
-                           const float sums[9][SIDE], row_brackets *best) {
+                          const float sums[9][SIDE], row_brackets *best) {
     row_brackets own;
     int is_open[SIDE], any_open = 0;
     for (int c = 0; c < SIDE; c++) {
