@@ -220,6 +220,7 @@ static pt_status search_narrowly(rounds *r, pt_error *err) {
 /* ---- The whole ---- */
 
 static pt_status run_rounds(rounds *r, pt_error *err) {
+    enum { ITEMS_WORTH_A_NOTE = 100000 }; /* passes that are each too short to show progress then add up */
     pt_forest *forest = r->forest;
     pt_session *session = r->clustering->session;
     uint8_t narrow = false;
@@ -229,6 +230,8 @@ static pt_status run_rounds(rounds *r, pt_error *err) {
     pt_checkpoint_bind(&checkpoint, "partner", PT_INT32, r->partners, forest->items);
     pt_checkpoint_bind(&checkpoint, "is_narrow", PT_UINT8, &narrow, 1);
     while (forest->component_count > 1) {
+        if (!narrow && forest->items >= ITEMS_WORTH_A_NOTE)
+            pt_tell(session->monitor, PT_NOTE, "spanning tree: %lld parts to join", (long long)forest->component_count);
         choose_rows(r, narrow);
         if (r->row_count && (narrow ? search_narrowly : search_widely)(r, err)) break;
         narrow = !narrow;
