@@ -65,6 +65,7 @@ def test_weights_on_each_back_end(dtype, backend):
     assert_allclose(pickle.loads(pickle.dumps(ours)).decision_function(NEW), want, atol=1e-3)
 
 
+@pytest.mark.filterwarnings("ignore:the SVM has no support vectors")
 @pytest.mark.parametrize("options", [{"C": 3, "epsilon": 0.05}, {"kernel": "linear", "epsilon": 0}, {"epsilon": 9}])
 def test_svr_is_scikit_learns(options):
     ours, theirs = (kind.SVR(**TIGHT, **options).fit(X[:, 1:], X[:, 0], WEIGHTS) for kind in (pairtile, svm))
