@@ -70,6 +70,23 @@ def test_a_reference_in_another_order_is_paired_by_its_bonds(tmp_path):
     assert "another molecule" in refused(tmp_path, job("a.sdf", symmetry="auto", **keys), 65)
 
 
+@pytest.mark.parametrize("numbered", [True, False])
+def test_match_does_not_trust_a_ligand_s_names(tmp_path, numbered):
+    """The reference gives the names of our atoms to others, or names each by its element alone."""
+    ours = [(f"{element}{i}", "LIG", 1) for i, element in enumerate(ELEMENTS)]
+    names = "O7 C0 Cl9 C1 C2 O8 C3 C4 C5 C6".split() if numbered else [ELEMENTS[atom] for atom in SHUFFLE]
+    theirs = [(name, "LIG", 1) for name in names]
+    keys = {"reference": write(tmp_path / "b.pdb", pdb_text([SHAPE.round(3)[SHUFFLE]], theirs)), "fit": False}
+    matched = job(write(tmp_path / "a.pdb", pdb_text(POSES, ours)), match="sequence", **keys)
+    result = run(tmp_path, {**matched, "symmetry": "auto"})
+    np.testing.assert_allclose(result["rmsd"][:, 0], [in_place(pose, SHAPE) for pose in POSES], atol=3e-4)
+    assert not warnings_of(result)
+    if numbered:
+        assert "the same names mean other atoms" in warnings_of(run(tmp_path, matched))[0]
+    else:
+        assert "has a partner" in refused(tmp_path, matched, 65)
+
+
 def test_bonds_need_names_and_elements(tmp_path):
     assert "does not name its atoms" in refused(tmp_path, job(POSES, symmetry="auto"), 65)
     path = write(tmp_path / "a.pdb", pdb_text(POSES, [(f"CL{i}", "LIG", 1) for i in range(10)]))

@@ -4,6 +4,7 @@
 #include "batch/readers/molecules/elements.h"
 #include "batch/readers/molecules/near.h"
 #include "core/base/memory.h"
+#include "core/measures/symmetry/copies.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -179,4 +180,20 @@ pt_bond_graph pt_bonding_graph(const pt_bonding *bonding) {
                            .bonds = (const int32_t *)bonding->bonded.bonds,
                            .frame_atoms = bonding->selected,
                            .selection = bonding->selection};
+}
+
+bool pt_pair_by_bonds(const pt_scene *ours, const int64_t *our_atoms, const pt_scene *theirs,
+                      const int64_t *their_atoms, int64_t count, bool across_box, int32_t *partners, pt_error *err) {
+    pt_bonding both = {0};
+    int64_t *places = pt_alloc(count, sizeof *places, err);
+    bool paired = false;
+    if (places && !pt_bonding_add(&both, ours, our_atoms, count, across_box, err) &&
+        !pt_bonding_add(&both, theirs, their_atoms, count, across_box, err)) {
+        const pt_bond_graph graph = pt_bonding_graph(&both);
+        paired = !pt_copies_pair(&graph, places, err) && places[0] >= 0;
+    }
+    for (int64_t i = 0; paired && i < count; i++) partners[our_atoms[i]] = (int32_t)their_atoms[places[i]];
+    pt_bonding_free(&both);
+    free(places);
+    return paired;
 }

@@ -20,3 +20,8 @@ void pt_bonding_free(pt_bonding *bonding);
 
 /* It has no weights, and points into the bonding. */
 pt_bond_graph pt_bonding_graph(const pt_bonding *bonding);
+
+/* Pairs `count` atoms of each scene so that their elements and bonds agree, and returns whether it could. It then sets
+ * the partners of `our_atoms` in `partners`, which has a place for each atom of our topology. */
+bool pt_pair_by_bonds(const pt_scene *ours, const int64_t *our_atoms, const pt_scene *theirs,
+                      const int64_t *their_atoms, int64_t count, bool across_box, int32_t *partners, pt_error *err);

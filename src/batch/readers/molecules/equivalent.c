@@ -5,7 +5,6 @@
 #include "batch/readers/molecules/bonds.h"
 #include "core/base/memory.h"
 #include "core/base/sizes.h"
-#include "core/measures/symmetry/copies.h"
 #include "kernels/rmsd/groups/symmetry.h"
 
 #include <inttypes.h>
@@ -89,21 +88,13 @@ pt_status pt_comparison_pair_by_bonds(const pt_comparison *comparison, pt_system
     const pt_comparison *c = comparison;
     *paired = false;
     if (!is_ligand(c) || !system->scene.topology->atoms) return PT_OK;
-    pt_bonding both = {0};
     int64_t *atoms = pt_system_partners(system, c->record, c->measured, err);
-    int64_t *places = pt_alloc(c->measured, sizeof *places, err);
-    if (atoms && places && !pt_bonding_add(&both, c->scene, c->record, c->measured, c->job->whole, err) &&
-        !pt_bonding_add(&both, &system->scene, atoms, c->measured, c->job->whole, err)) {
-        const pt_bond_graph graph = pt_bonding_graph(&both);
-        *paired = !pt_copies_pair(&graph, places, err) && places[0] >= 0;
-        for (int64_t i = 0; *paired && i < c->measured; i++) system->partners[c->record[i]] = (int32_t)atoms[places[i]];
-    }
+    *paired = atoms && pt_pair_by_bonds(c->scene, c->record, &system->scene, atoms, c->measured, c->job->whole,
+                                        system->partners, err);
     if (!*paired && !err->status)
         pt_warn("by their bonds, the selected atoms of %s and of %s are not one and the same molecule, so they are "
                 "paired in order",
                 c->scene->path, system->scene.path);
-    pt_bonding_free(&both);
     free(atoms);
-    free(places);
     return err->status;
 }

@@ -52,17 +52,25 @@ static pt_status pair_atoms(const pt_matching *m, const pt_residue *residue, int
     if (!keys) return PT_ENOMEM;
     const int64_t count = list_names(&m->ours, residue, keys);
     pt_keys_pair(keys, count, keys + count, list_names(&m->theirs, other, keys + count));
-    for (const pt_key *key = keys; key < keys + count; key++) {
-        const pt_atom *atom = &m->ours.scene->topology->atoms[key->owner];
-        if (key->partner >= 0) partners[key->owner] = (int32_t)key->partner;
-        if (key->partner == PT_KEY_REPEATED && m->ours.chosen[key->owner])
-            pt_error_set(err, PT_EDATA,
-                         "%s or %s has several atoms named %s in %s %" PRId32
-                         ", so names cannot pair them; give each its own name, or remove \"match\"",
-                         m->ours.scene->path, m->theirs.scene->path, atom->name, atom->residue, atom->residue_number);
-    }
+    for (const pt_key *key = keys; key < keys + count; key++) partners[key->owner] = (int32_t)key->partner;
     free(keys);
-    return err->status;
+    return PT_OK;
+}
+
+/* Leaves −1 for each atom that its name could not pair. */
+static pt_status check_repeated_names(const pt_matching *m, int32_t *partners, pt_error *err) {
+    const pt_topology *topology = m->ours.scene->topology;
+    for (int64_t i = 0; i < topology->count; i++) {
+        if (partners[i] != PT_KEY_REPEATED) continue;
+        const pt_atom *atom = &topology->atoms[i];
+        if (m->ours.chosen[i])
+            return pt_fail(err, PT_EDATA,
+                           "%s or %s has several atoms named %s in %s %" PRId32
+                           ", so names cannot pair them; give each its own name, or remove \"match\"",
+                           m->ours.scene->path, m->theirs.scene->path, atom->name, atom->residue, atom->residue_number);
+        partners[i] = -1;
+    }
+    return PT_OK;
 }
 
 static pt_status check_residues(const pt_scene *scene, pt_error *err) {
@@ -80,6 +88,7 @@ pt_status pt_match_atoms(pt_matching matching, int32_t *partners, pt_error *err)
     if (!pt_match_side_list(ours, err) && !pt_match_side_list(theirs, err)) pt_match_residues(&matching, err);
     for (int64_t i = 0; i < ours->residue_count && !err->status; i++)
         if (ours->residues[i].partner >= 0) pair_atoms(&matching, &ours->residues[i], partners, err);
+    if (!err->status && !pt_match_ligands(&matching, partners, err)) check_repeated_names(&matching, partners, err);
     free(ours->residues), free(ours->chains);
     free(theirs->residues), free(theirs->chains);
     return err->status;

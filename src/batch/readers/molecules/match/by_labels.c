@@ -132,7 +132,9 @@ pt_status pt_comparison_match(pt_comparison *comparison, pt_error *err) {
     mark(chosen, &c->selected);
     mark(chosen, &c->fitted);
     pt_matching matching = {.ours = {.scene = c->scene, .chosen = chosen},
-                            .by_sequence = c->job->match == PT_MATCH_SEQUENCE};
+                            .by_sequence = c->job->match == PT_MATCH_SEQUENCE,
+                            .by_bonds = c->job->auto_symmetry,
+                            .across_box = c->job->whole};
     pt_system *system;
     for (size_t i = 0; !err->status && (system = pt_comparison_follower(c, i)); i++) {
         if (system->scene.topology == c->scene->topology && !system->select && !system->fit) continue;

@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     pt_match_side ours, theirs;
     bool by_sequence;
+    bool by_bonds, across_box; /* a ligand may be paired by its bonds, which may cross the periodic box */
     bool quiet;
 } pt_matching;
 
@@ -49,6 +50,11 @@ pt_status pt_match_side_list(pt_match_side *side, pt_error *err);
 /* ---- residues.c ---- */
 
 pt_status pt_match_residues(pt_matching *matching, pt_error *err);
+
+/* ---- ligands.c ---- */
+
+/* Checks the ligands' partners, which their names gave, and pairs a lone one by its bonds if they will not do. */
+pt_status pt_match_ligands(const pt_matching *matching, int32_t *partners, pt_error *err);
 
 /* ---- alignment.c ---- */
 
