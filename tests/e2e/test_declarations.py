@@ -198,6 +198,13 @@ def test_a_dcd_s_cell_is_a_matrix_or_angles(tmp_path, cell, version, length, ang
     )
 
 
+def test_a_dcd_title_that_an_older_mdanalysis_marked_too_short(tmp_path):
+    data = dcd(tmp_path / "a.dcd", title="x" * 200).read_bytes()
+    assert data.count(struct.pack("<i", 244)) == 2
+    path = write(tmp_path / "a.dcd", data.replace(struct.pack("<i", 244), struct.pack("<i", 164)))
+    assert run(tmp_path, job(path))["rmsd"][0, 1] == pytest.approx(MIRROR_RMSD)
+
+
 def test_dcd_files_joined_with_their_headers_are_refused(tmp_path):
     path = dcd(tmp_path / "a.dcd")
     assert "in frame 2 do not add up" in refused(tmp_path, job(write(path, path.read_bytes() * 2), threads=1), 65)

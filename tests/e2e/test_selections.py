@@ -48,6 +48,14 @@ def test_a_residue_is_a_run_of_atoms_where_numbers_repeat(tmp_path):
     assert atoms_of(tmp_path, "(resname TIP3 and heavy) or (resid 1:1 and not protein)", "gro") == [14, 15]
 
 
+def test_a_modified_nucleotide_is_nucleic_and_a_cofactor_is_not(tmp_path):
+    labels = [(name, "PSU", 1) for name in ("P", "C4'", "O3'")] + [
+        (name, "FMN", 2) for name in ("P", "O3P", "C4'", "O3'")
+    ]
+    path = write(tmp_path / "a.pdb", pdb_text(FRAMES[:, :7], labels))
+    assert run(tmp_path, job(path, select="nucleic"))["atoms"].tolist() == [0, 1, 2]
+
+
 def test_the_language_s_words_have_any_letter_case(tmp_path):
     assert atoms_of(tmp_path, "NAME CA AND Resid 1 TO\t2 And NOT resname ALA OR index 0") == [0, 7, 14]
 
@@ -83,7 +91,10 @@ def test_an_index_group_keeps_its_order(tmp_path):
         ("not [altloc] B", 78),
         ("pairs: all", 78),
     ]
-    + [(text, 78) for text in ["name CA resid 1 to 2", "name CA resname ALA", "chain A to C"]],
+    + [
+        (text, 78)
+        for text in ["name CA resid 1 to 2", "name CA resname ALA", "chain A to C", "resid 1 30-2", "not index 5:3"]
+    ],
 )
 def test_a_bad_selection_is_quoted(tmp_path, select, code):
     write(tmp_path / "a.pdb", pdb_text(FRAMES, LABELS))

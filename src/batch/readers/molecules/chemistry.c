@@ -188,10 +188,12 @@ bool pt_atom_is_sidechain(const pt_atom *atom) {
 
 /* ---- Residues ---- */
 
+/* A modified one is known by its atoms. A phosphate with a third oxygen is no link in a chain: FMN, FAD and AMP have
+ * that. */
 bool pt_residue_is_nucleotide(const pt_topology *topology, int64_t first, int64_t end) {
     return row_of(topology->atoms[first].residue, nucleotides, PT_COUNT_OF(nucleotides)) ||
            (has_atom(topology, first, end, "P") && has_atom(topology, first, end, "O3' O3*") &&
-            has_atom(topology, first, end, "C4' C4*"));
+            has_atom(topology, first, end, "C4' C4*") && !has_atom(topology, first, end, "O3P OP3"));
 }
 
 bool pt_residue_is_solvent(const pt_topology *topology, int64_t first, int64_t end) {

@@ -177,15 +177,17 @@ static const char *parse_range(const char *at, long long *low, long long *high) 
     return end != at && strchr(" \t\r\n),", *end) ? end : NULL;
 }
 
-static const char *write_numbers(FILE *out, const char *word, const char *at) {
+static const char *write_numbers(FILE *out, const pt_query *q, const char *word, const char *at) {
     long long low, high;
     if (!parse_range(at, &low, &high)) {
         fputs(word, out);
         return at;
     }
     const char *separator = "(";
-    for (const char *end; (end = parse_range(at, &low, &high)); at = end, separator = " or ")
+    for (const char *end; (end = parse_range(at, &low, &high)); at = end, separator = " or ") {
+        if (low > high) return refuse(q, "a range in it runs backwards; put its lower number first");
         fprintf(out, "%s(%s >= %lld and %s <= %lld)", separator, word, low, word, high);
+    }
     fputc(')', out);
     return at;
 }
@@ -205,7 +207,7 @@ static const char *write_word(FILE *out, pt_query *q, const char *at) {
     if (known->question != PT_QUESTIONS) q->asks[known->question] = true;
     switch (known->form) {
     case WITH_LABELS: return write_labels(out, q, word, known->question, at + length);
-    case WITH_NUMBERS: return write_numbers(out, word, at + length);
+    case WITH_NUMBERS: return write_numbers(out, q, word, at + length);
     case WITH_SELECTION: return write_inner(out, q, !strcmp(word, "within"), at + length);
     case ALONE: fprintf(out, "([%s] == yes)", word); break;
     case AS_WRITTEN: fputs(word, out); break;

@@ -50,9 +50,19 @@ static void set_times(pt_contents *contents, double delta, const uint64_t words[
                  "if the times matter");
 }
 
+/* Older versions of MDAnalysis mark a title of three lines as one of two. */
+static uint64_t read_title_length(pt_bytes *bytes, int marker_bytes) {
+    enum { TWO_LINES = 4 + 2 * 80, THREE_LINES = 4 + 3 * 80 };
+    const uint64_t length = pt_bytes_unsigned(bytes, marker_bytes);
+    pt_bytes ahead = *bytes;
+    if (length != TWO_LINES || pt_bytes_unsigned(&ahead, 4) != 3) return length;
+    pt_bytes_take(&ahead, THREE_LINES - 4);
+    return pt_bytes_unsigned(&ahead, marker_bytes) == TWO_LINES ? THREE_LINES : length;
+}
+
 /* The lines of a title may end in zero bytes. */
 static void read_title(pt_bytes *bytes, int marker_bytes, char title[TITLE_BYTES]) {
-    const uint64_t length = pt_bytes_unsigned(bytes, marker_bytes);
+    const uint64_t length = read_title_length(bytes, marker_bytes);
     const unsigned char *stored = pt_bytes_take(bytes, length);
     for (uint64_t i = 0; stored && i < length && i + 1 < TITLE_BYTES; i++)
         title[i] = (char)(stored[i] ? stored[i] : ' ');
