@@ -188,6 +188,16 @@ def test_a_prmtop(tmp_path):
     assert "has 12 atoms" in message and "has 4" in message
 
 
+def test_a_prmtop_with_chains_one_of_them_blank(tmp_path):
+    topology = write(tmp_path / "a.prmtop", PRMTOP.read_text() + "%FLAG RESIDUE_CHAINID\n%FORMAT(20a4)\nB       \n")
+    assert run(tmp_path, job(CORNER[None], topology=topology, select="chain B"))["atoms"].tolist() == [0, 1, 2]
+
+
+def test_a_lammps_data_file_is_told_from_a_table(tmp_path):
+    path = write(tmp_path / "a.data", "Any title\n\n4 atoms\n1 atom types\n\n0 9 xlo xhi\n0 9 ylo yhi\n0 9 zlo zhi\n")
+    assert "is a LAMMPS data file" in pairtile("info", path, code=65).stderr
+
+
 def test_a_tpr(tmp_path):
     """Its one frame has a split molecule, and an ion on the far side of the box."""
     whole = [

@@ -112,6 +112,9 @@ static const char *find_advice(const char *head, size_t count) {
         return "is a Feather or Arrow file; save the table as .npy, HDF5 or CSV";
     if (is_octave_workspace(head))
         return "holds several of Octave's variables, or a sparse one; export one with csvwrite('rows.csv', full(X))";
+    if (strstr(head, " xlo xhi") && strstr(head, " ylo yhi"))
+        return "is a LAMMPS data file, which pairtile does not read; save a dump with `write_dump all atom "
+               "a.lammpstrj`";
     if (is_molfile(head)) return "is an SDF or MOL file" MOLECULES;
     return strstr(head, "@<TRIPOS>MOLECULE") ? "is a MOL2 file" MOLECULES : NULL;
 }

@@ -21,13 +21,14 @@ typedef enum {
     H_BONDS,
     OTHER_BONDS,
     BOX,
+    CHAINS,
     SECTIONS
 } section_id;
 
 static const char *const flags[SECTIONS] = {"POINTERS",        "ATOM_NAME",          "MASS",
                                             "RESIDUE_LABEL",   "RESIDUE_POINTER",    "ATOMIC_NUMBER",
                                             "AMBER_ATOM_TYPE", "BONDS_INC_HYDROGEN", "BONDS_WITHOUT_HYDROGEN",
-                                            "BOX_DIMENSIONS"};
+                                            "BOX_DIMENSIONS",  "RESIDUE_CHAINID"};
 
 /* Places in POINTERS. */
 enum { NATOM = 0, NBONH = 2, NRES = 11, NBONA = 12, IFBOX = 27, WIDEST_FIELD = 80 };
@@ -68,7 +69,8 @@ static void read_format(section *s, const char *format) {
 
 static void add_fields(prmtop *file, section *current, const pt_line *line) {
     size_t length = line->length;
-    while (length > 0 && line->text[length - 1] == ' ') length--;
+    const bool may_be_blank = current == &file->sections[CHAINS];
+    while (!may_be_blank && length > 0 && line->text[length - 1] == ' ') length--;
     if (length == 0) return;
     if (current->width == 0) {
         pt_error_set(file->err, PT_EDATA, "%s: line %lld has no usable %%FORMAT line above it; write the file again",
@@ -152,16 +154,18 @@ static void add_atoms(const prmtop *file, pt_topology *topology) {
     }
 }
 
-/* RESIDUE_POINTER gives each residue's first atom, from 1. */
+/* RESIDUE_POINTER gives each residue's first atom, from 1. ParmEd's addPDB records the chains. */
 static void add_residues(const prmtop *file, pt_topology *topology) {
     const int64_t count = integer(file, POINTERS, NRES, 1, topology->count);
     check_count(file, STARTS, count);
+    const bool has_chains = count_of(&file->sections[CHAINS]) == count;
     int64_t first = integer(file, STARTS, 0, 1, 1) - 1;
     for (int64_t residue = 0; residue < count && !file->err->status; residue++) {
         const bool last = residue + 1 == count;
         const int64_t end = last ? topology->count : integer(file, STARTS, residue + 1, first + 2, topology->count) - 1;
         for (; first < end; first++) {
             PT_LABEL_FROM(topology->atoms[first].residue, field(file, LABELS, residue));
+            if (has_chains) PT_LABEL_FROM(topology->atoms[first].chain, field(file, CHAINS, residue));
             topology->atoms[first].residue_number = (int32_t)residue + 1;
         }
     }
