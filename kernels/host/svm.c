@@ -72,7 +72,7 @@ typedef struct {
     int size; /* padded to whole vectors */
     const pt_svm_round *round;
     float *block;
-    float decay;
+    const pt_svm_dual *dual;
     double middle; /* of the gap */
 } working_set;
 
@@ -81,15 +81,23 @@ INLINED void decay_row(float *row, int size, float decay) {
     for (int s = 0; s < size; s++) row[s] = power_of_two(decay * row[s]);
 }
 
+/* A set of all the variables is two runs of a row. */
+INLINED void gather(const working_set *set, const float *whole, float *restrict row) {
+    int64_t s = 0;
+    for (int r = 0; r < 2 && pt_svm_variables(set->dual) <= SET_SIZE; r++) {
+        const pt_svm_run run = set->dual->runs[r];
+        memcpy(row + s, whole + run.first, run.count * sizeof *row);
+        s += run.count;
+    }
+    for (; s < set->size; s++) row[s] = whole[set->items[s]];
+}
+
 /* Few of a set's variables move, but those do so several times, so a row is gathered when it is first wanted. */
 INLINED const float *row_of(working_set *set, int slot) {
     float *restrict row = set->block + slot * set->round->block_side;
     if (set->has_row[slot]) return row;
-    if (set->round->matrix) {
-        const float *whole = set->round->matrix + set->items[slot] * set->round->matrix_stride;
-        for (int s = 0; s < set->size; s++) row[s] = whole[set->items[s]];
-    }
-    decay_row(row, set->size, set->decay);
+    if (set->round->matrix) gather(set, set->round->matrix + set->items[slot] * set->round->matrix_stride, row);
+    decay_row(row, set->size, set->dual->decay);
     set->has_row[slot] = true;
     return row;
 }
@@ -100,12 +108,12 @@ INLINED void mark(working_set *set, int s) {
 }
 
 /* Returns the gap. */
-INLINED double load(working_set *set, const pt_svm_dual *dual) {
+INLINED double load(working_set *set) {
     const pt_svm_round *round = set->round;
     double least = INFINITY, most = -INFINITY;
     for (int s = 0; s < set->size; s++) {
         const pt_svm_member *member = &set->members[s];
-        set->members[s] = pt_svm_member_of(round, dual, s);
+        set->members[s] = pt_svm_member_of(round, set->dual, s);
         mark(set, s);
         if (set->up[s] && member->f < least) least = member->f;
         if (set->low[s] && member->f > most) most = member->f;
@@ -124,7 +132,7 @@ INLINED void prepare(working_set *set) {
         set->diagonal[s] =
             round->matrix ? round->matrix[item * (round->matrix_stride + 1)] : set->block[s * (round->block_side + 1)];
     }
-    decay_row(set->diagonal, set->size, set->decay);
+    decay_row(set->diagonal, set->size, set->dual->decay);
 }
 
 /* Adds step × (row u − row l) to f, and returns the key of the least f in UP. */
@@ -181,8 +189,8 @@ PT_VECTORIZED static void solve_set(const pt_svm_round *round, const pt_svm_dual
     set.size = (int)pt_round_up(size, 16);
     set.round = round;
     set.block = round->blocks + block * round->block_side * round->block_side;
-    set.decay = dual->decay;
-    const double gap = load(&set, dual);
+    set.dual = dual;
+    const double gap = load(&set);
     const int steps = gap >= round->gap ? take_steps(&set, pt_svm_goal(round, dual, gap), dual->most_steps) : 0;
     for (int s = 0; s < size; s++) dual->set[s] = (pt_svm_slot){set.members[s].b, set.members[s].index};
     dual->set[size] = (pt_svm_slot){gap, steps};
@@ -229,14 +237,30 @@ INLINED void add_terms(const pt_svm_sum *sum, const pt_svm_term *terms, int64_t 
     }
 }
 
-PT_VECTORIZED static void add_part(const pt_svm_sum *sum, const pt_svm_term *terms, int64_t first, int64_t end,
-                                   pt_type type) {
+PT_VECTORIZED static void add_columns(const pt_svm_sum *sum, const pt_svm_term *terms, int64_t first, int64_t end,
+                                      pt_type type) {
     if (type == PT_FLOAT64)
         add_terms(sum, terms, first, end, PT_FLOAT64, false);
     else if (sum->decay == 0)
         add_terms(sum, terms, first, end, PT_FLOAT32, false);
     else
         add_terms(sum, terms, first, end, PT_FLOAT32, true);
+}
+
+/* Columns short of a whole vector would each cost as much as one. So the last vector's worth is added up aside, and
+ * replaces those, whatever it overlaps. */
+static void add_part(const pt_svm_sum *sum, const pt_svm_term *terms, int64_t first, int64_t end, pt_type type) {
+    enum { VECTOR = 16 };
+    const int64_t rest = end - first > VECTOR ? (end - first) % VECTOR : 0;
+    add_columns(sum, terms, first, end - rest, type);
+    if (!rest) return;
+    double totals[VECTOR];
+    memcpy(totals, sum->to + end - VECTOR, sizeof totals);
+    pt_svm_sum last = *sum;
+    last.to = totals;
+    last.first_column += end - VECTOR;
+    add_columns(&last, terms, 0, VECTOR, type);
+    memcpy(sum->to + end - rest, totals + VECTOR - rest, rest * sizeof *totals);
 }
 
 static void add(pt_device *device, const pt_svm_sum *sums, int64_t count, const pt_svm_term *terms, pt_type type,
