@@ -130,6 +130,7 @@ static void a_tile_checksum_is_xxh3_of_its_own_entries(void **state) {
 
 int main(void) {
     pt_run_prepare();
+    MPI_Init(NULL, NULL);
     const struct CMUnitTest tests[] = {
         WITH_FILE(records_come_back_as_they_went_in),
         WITH_FILE(state_or_a_missing_tile_makes_a_file_partial),
@@ -137,5 +138,7 @@ int main(void) {
         cmocka_unit_test(edge_tiles_are_cut_short),
         cmocka_unit_test(a_tile_checksum_is_xxh3_of_its_own_entries),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    MPI_Finalize();
+    return failures;
 }
