@@ -23,6 +23,8 @@ target_compile_options(pt_warnings INTERFACE
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes;-Wvla>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+# `omp simd` only permits vectors, but clang warns of each such loop that it leaves as it is.
+target_compile_options(pt_warnings INTERFACE $<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-pass-failed>)
 if(PAIRTILE_WERROR)
   target_compile_options(pt_warnings INTERFACE
     "$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")

@@ -1,5 +1,6 @@
 # The core: the arithmetic, and all that works on arrays. It needs OpenMP and OpenBLAS, and CUDA if there is any.
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED) # the C library has it, but a conda or Spack prefix may put another first
 find_package(OpenMP REQUIRED COMPONENTS C)
 add_library(pt_blas INTERFACE)
 if(SKBUILD)
@@ -35,7 +36,7 @@ if(PAIRTILE_CUDA)
 endif()
 
 file(GLOB base_sources CONFIGURE_DEPENDS src/core/base/*.c)
-pairtile_layer(base "${base_sources}" m Threads::Threads OpenMP::OpenMP_C)
+pairtile_layer(base "${base_sources}" m Threads::Threads ${Iconv_LIBRARIES} OpenMP::OpenMP_C)
 add_subdirectory(kernels)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/core/*.c)

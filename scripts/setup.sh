@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what pairtile needs on Debian or Ubuntu: system packages, chemfiles and a Python environment.
-# Usage: setup.sh [--tests]. With --tests it adds the linters, the peers and Slurm. It skips what is already there.
+# Usage: setup.sh [--tests|--toolchains]. With --tests it adds the linters, gcc 11, the peers and Slurm; with
+# --toolchains also a compiler and an emulator for Arm. It skips what is already there.
 set -euo pipefail
 # shellcheck source=scripts/paths.sh
 source "$(dirname "$0")/paths.sh"
@@ -9,11 +10,12 @@ packages=(build-essential ca-certificates cmake curl git ninja-build pkg-config 
     libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libcjson-dev libcmocka-dev libopenblas-dev libxxhash-dev
     zlib1g-dev libcsv-dev libfast-float-dev libutf8proc-dev libcairo2-dev fonts-dejavu-core dataset-fashion-mnist)
 requirements=scripts/requirements.txt
-if [[ ${1:-} == --tests ]]; then
+if [[ ${1:-} == --tests || ${1:-} == --toolchains ]]; then
     packages+=(clang clang-format clang-tidy libclang-rt-dev libomp-dev python3-dev shellcheck
-        hdf5-tools iproute2 libsvm-tools locales time slurm-wlm munge)
+        g++-11 hdf5-tools iproute2 libsvm-tools locales time slurm-wlm munge)
     requirements=tests/requirements.txt
 fi
+[[ ${1:-} != --toolchains ]] || packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 
 missing=()
 for package in "${packages[@]}"; do

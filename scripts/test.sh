@@ -6,20 +6,15 @@ set -euo pipefail
 source "$(dirname "$0")/paths.sh"
 cd "$root"
 
-# CTest shows a passing test's output to nobody, so the end-to-end cases that were skipped are counted from its log.
-run_tests() {
-    ctest --test-dir "$1" --output-on-failure --parallel "$(nproc)" --no-tests=error "${@:2}"
-    sed -n 's/^SKIPPED \[\([0-9]*\)\] [^ ]* \(.*\)/\1 \2/p' "$1/Testing/Temporary/LastTest.log" |
-        awk '{ count = $1; $1 = ""; skipped[$0] += count } END { for (why in skipped) print "skipped", skipped[why] ":" why }'
-}
-
 scripts/setup.sh --tests
 scripts/build.sh build -DPAIRTILE_TESTS=ON -DPAIRTILE_WERROR=ON "$quick_gpus"
-run_tests build "$@"
+scripts/run_tests.sh build "$@"
 (($# == 0)) || exit 0
 
 scripts/lint.sh
+# gcc 11 is the oldest compiler that is supported. check_toolchains.sh tries it and others in full.
+CC=gcc-11 CXX=g++-11 scripts/build.sh build-gcc11 -DPAIRTILE_WERROR=ON -DPAIRTILE_CUDA=OFF -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O0
 scripts/check_install.sh build
 scripts/check_python.sh
 scripts/build.sh build-sanitized -DPAIRTILE_SANITIZE=ON -DCMAKE_C_FLAGS_RELEASE=-O1
-run_tests build-sanitized
+scripts/run_tests.sh build-sanitized

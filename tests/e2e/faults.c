@@ -47,7 +47,8 @@ static bool is_target(int descriptor) {
     const char *rank = variable("FAULT_RANK"), *ending = variable("FAULT_FILE");
     char path[PATH_MAX];
     const ssize_t length = find_path(descriptor, path), ending_length = (ssize_t)strlen(ending);
-    return (!*rank || !strcmp(rank, variable("OMPI_COMM_WORLD_RANK"))) && length >= ending_length &&
+    const char *own_rank = variable(getenv("PMI_RANK") ? "PMI_RANK" : "OMPI_COMM_WORLD_RANK");
+    return (!*rank || !strcmp(rank, own_rank)) && length >= ending_length &&
            !memcmp(path + length - ending_length, ending, ending_length);
 }
 

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import wait_until
+from support import need_open_mpi, wait_until
 
 DAEMON_PATH = os.environ["PATH"] + ":/usr/sbin"
 NODES = ["alpha", "beta"]
@@ -107,6 +107,7 @@ class Cluster:
 
 @contextlib.contextmanager
 def private_cluster():
+    need_open_mpi(4)
     for program in ("munged", "slurmctld", "slurmd", "sbatch"):
         if not shutil.which(program, path=DAEMON_PATH):
             pytest.skip(f"{program} is not installed; `scripts/setup.sh --tests` installs it")

@@ -1,5 +1,6 @@
 """Running the program as its users do."""
 
+import functools
 import json
 import os
 import subprocess
@@ -23,6 +24,22 @@ os.environ.setdefault("OMPI_MCA_mpi_yield_when_idle", "1")
 os.environ.setdefault("OMPI_MCA_pml", "ob1")
 os.environ.setdefault("OMPI_MCA_btl", "self,vader")
 os.environ.setdefault("OMPI_MCA_odls_base_sigkill_timeout", "0")
+# Open MPI 5's launcher and MPICH have their own names for these.
+os.environ.setdefault("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
+os.environ.setdefault("PRTE_MCA_hwloc_default_binding_policy", "none")
+os.environ.setdefault("MPIR_CVAR_CH4_PROGRESS_THROTTLE", "1")
+os.environ.setdefault("MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT", "10")
+
+
+@functools.cache
+def mpirun_version():
+    return subprocess.run(["mpirun", "--version"], capture_output=True, text=True, check=True).stdout
+
+
+def need_open_mpi(version=""):
+    """Skips the test under another MPI."""
+    if f"(Open MPI) {version}" not in mpirun_version():
+        pytest.skip(f"this test needs Open MPI {version}".strip())
 
 
 def command(*arguments, ranks=1):

@@ -65,12 +65,15 @@ def built_faults():
     subprocess.run(
         ["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", "faults.so", "-ldl"], cwd=folder.name, check=True
     )
+    Path(folder.name, "romio_hints").write_text("romio_cb_write disable\n")
     return folder
 
 
 def fault_variables(fault, after=0, rank="", file=".partial"):
     """The environment variables that inject a fault; see faults.c."""
-    return {
+    # MPICH would have rank 0 write for the others, whose faults would then never happen.
+    own_writes = {"ROMIO_HINTS": f"{built_faults().name}/romio_hints"} if rank else {}
+    return own_writes | {
         "LD_PRELOAD": f"{built_faults().name}/faults.so",
         "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
         "FAULT": fault if isinstance(fault, str) else str(int(fault)),

@@ -47,7 +47,7 @@ def test_the_manual_has_every_command_and_option():
 def test_version_names_the_revision_back_ends_and_libraries():
     text = pairtile("--version").stdout
     assert re.match(r"pairtile \d+\.\d+\.\d+\nrevision: \S+\nback ends: .*cpu, reference\n", text)
-    assert re.search(r"^HDF5: 1\.\d+", text, re.MULTILINE) and "MPI: " in text
+    assert re.search(r"^HDF5: \d+\.\d+", text, re.MULTILINE) and "MPI: " in text
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from support import pairtile, wait_until, write_job
+from support import need_open_mpi, pairtile, wait_until, write_job
 from survival import kernel_job, with_fault
 
 
@@ -54,7 +54,8 @@ def test_tasks_that_mpi_has_not_joined_are_warned_but_run(tmp_path):
 
 
 def test_a_lone_run_does_not_use_the_folder_that_others_remove(tmp_path):
-    """A file in the place of Open MPI's common folder stands for losing the race for it."""
+    """A file in the place of Open MPI 4's common folder stands for losing the race for it."""
+    need_open_mpi(4)
     temporary = tmp_path / "t"
     temporary.mkdir()
     common = temporary / f"ompi.{os.uname().nodename.split('.')[0]}.{os.getuid()}"

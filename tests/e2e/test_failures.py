@@ -8,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from support import TIMEOUT_S, command, error_of, pairtile, refused, wait_until, write_job
+from support import TIMEOUT_S, command, error_of, need_open_mpi, pairtile, refused, wait_until, write_job
 from survival import PARTIAL, bits_of, kernel_job, leftovers, tiles_done, with_fault
 
 
@@ -58,6 +58,7 @@ def test_disk_fills_during_the_run(tmp_path, io, ranks, rank):
 
 def test_ranks_left_waiting_by_a_failed_write_are_aborted(tmp_path):
     """Open MPI's own choice of collective write fails on one rank only, and leaves the others inside it."""
+    need_open_mpi()
     full = with_fault("full", after=8, rank=0) | {"OMPI_MCA_fcoll": "vulcan"}
     assert PARTIAL in error_of(pairtile("run", write_job(tmp_path, kernel_job()), ranks=3, code=74, env=full))
     assert leftovers(tmp_path) == [PARTIAL]

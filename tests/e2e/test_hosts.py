@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import PAIRTILE, TIMEOUT_S, pairtile, read_result, write_job
+from support import PAIRTILE, TIMEOUT_S, need_open_mpi, pairtile, read_result, write_job
 from survival import PARTIAL, bits_of, fault_variables, kernel_job, leftovers
 
 ON_HOSTS = Path(__file__).parents[2] / "scripts" / "on_hosts.sh"
@@ -23,6 +23,7 @@ JOBS = {
 
 
 def on_hosts(hosts, ranks, job, *launcher):
+    need_open_mpi(4)
     if subprocess.run([ON_HOSTS, "1", "1", "1gbit", "true"], capture_output=True).returncode:
         pytest.skip("this machine allows no private networks")
     return [ON_HOSTS, str(hosts), str(ranks), "1gbit", *launcher, PAIRTILE, "run", job]

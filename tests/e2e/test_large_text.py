@@ -37,7 +37,9 @@ def ranks_of(job):
             if words[1:3] == [b"run", bytes(job)]:
                 caught = int((process / "status").read_text().split("SigCgt:")[1].split()[0], 16)
                 if caught >> (signal.SIGUSR1 - 1) & 1:
-                    ranks[int(b"OMPI_COMM_WORLD_RANK=1\0" in (process / "environ").read_bytes())] = int(process.name)
+                    environment = set((process / "environ").read_bytes().split(b"\0"))
+                    is_second = bool(environment & {b"OMPI_COMM_WORLD_RANK=1", b"PMI_RANK=1"})
+                    ranks[int(is_second)] = int(process.name)
     return ranks
 
 

@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from slurm_cluster import LOOPBACK_MPI
-from support import PAIRTILE, TIMEOUT_S, error_of, pairtile, read_result, write_job
+from support import PAIRTILE, TIMEOUT_S, error_of, need_open_mpi, pairtile, read_result, write_job
 from survival import PARTIAL, bits_of, kernel_job, leftovers, rmsd_job, with_fault
 
 # It stands in for ssh. The second node sees the folder "local" as the first sees "local_on_second".
@@ -20,6 +20,7 @@ exec unshare --map-root-user --uts --mount sh -c 'hostname "$0" && mount --bind 
 @pytest.fixture
 def on_two_nodes(tmp_path):
     """Runs the program on two ranks of the first node and one of the second."""
+    need_open_mpi(4)
     (tmp_path / "local").mkdir()
     (tmp_path / "local_on_second").mkdir()
     login = tmp_path / "login"

@@ -5,7 +5,7 @@ import os
 import h5py
 import numpy as np
 import pytest
-from support import error_of, pairtile, read_result, write_job
+from support import error_of, mpirun_version, pairtile, read_result, write_job
 from survival import PARTIAL, bits_of, kernel_job, leftovers, with_fault
 
 ROMIO = {"OMPI_MCA_io": "^ompio"}  # which MPICH has too
@@ -26,6 +26,8 @@ def lacking(folder, trait):
     ],
 )
 def test_a_stopped_job_resumes_to_the_same_bits(tmp_path, trait, mpi_io, io):
+    if (mpi_io, io) == (ROMIO, "collective") and "(Open MPI) 5" in mpirun_version():
+        pytest.skip("Open MPI 5's ROMIO ignores hints, and so needs locks")
     job, env = write_job(tmp_path, kernel_job(items=45, io=io)), lacking(tmp_path, trait) | mpi_io
     pairtile("run", job, "--time-limit", "0.001", ranks=2, code=75, env=env)
     log = pairtile("run", job, ranks=2, env=env).stderr

@@ -9,6 +9,7 @@
 #include "tests/unit/check.h"
 
 #include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_POINTS = 1500 };
@@ -99,6 +100,7 @@ static inline void analyze(const scene *s, analysis *run, void *self) {
     pt_session session = pt_session_of(&pt_serial_team, &monitor, 256 * PT_MIB);
     session.store = &(pt_checkpoint_store){NULL, take_saved, save_in_memory};
     assert_ok(pt_backend_find("cpu", &backend, err) || backend->open(0, 1, &device, err));
+    setenv("PAIRTILE_CHECKPOINT_SECONDS", "inf", true); /* only a stop saves, however slow the machine */
     assert_ok(pt_engine_start(&session, device, 0, err));
     noisy_measure measure = {
         {device, PT_FLOAT64, sizeof(point), {sizeof(double)}, slab_bytes, no_scratch, copy_slab, compute_noisily, NULL},
