@@ -11,6 +11,9 @@ file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.c)
 file(GLOB avx2_sources CONFIGURE_DEPENDS cpu/*_avx2.c)
 file(GLOB avx512_sources CONFIGURE_DEPENDS cpu/*_avx512.c)
 set_property(SOURCE ${cpu_sources} APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 12) # misreads a store to a vector's lane
+  set_property(SOURCE cpu/feature_loops_portable.c APPEND PROPERTY COMPILE_OPTIONS -Wno-maybe-uninitialized)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_property(SOURCE ${avx2_sources} APPEND PROPERTY COMPILE_OPTIONS -mavx2 -mfma)
   set_property(SOURCE ${avx512_sources} APPEND PROPERTY COMPILE_OPTIONS
