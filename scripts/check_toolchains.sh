@@ -28,7 +28,7 @@ use_system_libraries() {
     local multiarch=x86_64-linux-gnu
     export CFLAGS="--sysroot=/ -B/usr/lib/$multiarch -idirafter /usr/include/$multiarch"
     export CXXFLAGS=$CFLAGS
-    export LDFLAGS="-Wl,-rpath,$prefix/lib -Wl,-rpath-link,/usr/lib/$multiarch -L/usr/lib/$multiarch"
+    export LDFLAGS="-Wl,-rpath,$prefix/lib -Wl,-rpath-link,$prefix/lib:/usr/lib/$multiarch -L/usr/lib/$multiarch"
     options+=(-DHDF5_ROOT="$prefix" -DCMAKE_LIBRARY_ARCHITECTURE="$multiarch")
 }
 
