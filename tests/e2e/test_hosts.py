@@ -88,7 +88,9 @@ def test_a_host_has_one_copy_of_the_items(tmp_path):
         for number, _, _ in running:
             for start, end in re.findall(r"(\w+)-(\w+) .*/SYSV", Path(f"/proc/{number}/maps").read_text()):
                 segments.append((int(end, 16) - int(start, 16), os.readlink(f"/proc/{number}/ns/ipc")))
-            os.kill(number, signal.SIGCONT)
+        for number, _, state in running:
+            if state == "T":
+                os.kill(number, signal.SIGCONT)
     holders = [host for size, host in segments if size == rows.nbytes]
     assert len(holders) == 4 and len(set(holders)) == 2
     assert np.array_equal(read_result(tmp_path / "result.h5")["train"], rows @ rows.T)
