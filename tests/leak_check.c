@@ -1,6 +1,7 @@
 /* Linked into every program of a sanitized build, so that LeakSanitizer reports our leaks and not MPI's. MPI's
  * profiling interface lets these wrap the real calls. */
 #include <mpi.h>
+#include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
 
 int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
@@ -31,3 +32,6 @@ __attribute__((visibility("default"))) const char *__lsan_default_suppressions(v
 }
 
 __attribute__((visibility("default"))) const char *__lsan_default_options(void) { return "print_suppressions=0"; }
+
+/* gcc 12's runtime guesses the size of a library's thread-local block, and at some addresses the check crashes. */
+__attribute__((visibility("default"))) const char *__asan_default_options(void) { return "intercept_tls_get_addr=0"; }

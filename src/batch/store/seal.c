@@ -51,7 +51,7 @@ static bool put(int descriptor, const void *data, size_t bytes, off_t offset) {
 }
 
 bool pt_seal_write(int descriptor, pt_extent *extents, size_t extent_count) {
-    qsort(extents, extent_count, sizeof *extents, compare_starts);
+    if (extent_count) qsort(extents, extent_count, sizeof *extents, compare_starts);
     ending last = {.extent_count = extent_count};
     memcpy(last.mark, mark, sizeof mark);
     const off_t end = lseek(descriptor, 0, SEEK_END), checksum_at = end - (off_t)sizeof last.checksum;
