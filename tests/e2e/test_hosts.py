@@ -55,8 +55,8 @@ def frozen(command, folder):
             job.kill()
 
 
-def freezing(after, file=".partial"):
-    return ["env", *map("=".join, fault_variables(signal.SIGSTOP, after, rank=0, file=file).items())]
+def freezing(after, file=".partial", rank=0):
+    return ["env", *map("=".join, fault_variables(signal.SIGSTOP, after, rank, file).items())]
 
 
 @pytest.mark.parametrize("name", JOBS)
@@ -101,3 +101,11 @@ def test_ranks_that_cannot_share_memory_keep_a_copy_each(tmp_path):
     pairtile("run", job, "--output", tmp_path / "alone.h5")
     subprocess.run(on_hosts(1, 3, job, "unshare", "--ipc"), check=True, timeout=TIMEOUT_S)
     assert bits_of(tmp_path / "result.h5") == bits_of(tmp_path / "alone.h5")
+
+
+def test_a_job_without_a_launcher_is_one_process(tmp_path):
+    job = write_job(tmp_path, kernel_job(backend="cpu"))
+    with frozen([*freezing(after=1, rank=""), PAIRTILE, "run", job], tmp_path) as running:
+        for number, _, _ in running:
+            os.kill(number, signal.SIGCONT)
+    assert len(running) == 1

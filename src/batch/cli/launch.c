@@ -35,11 +35,23 @@ static int slurm_tasks(void) {
     return tasks ? (int)strtol(tasks, NULL, 10) : 0;
 }
 
+static bool was_launched(void) {
+    return getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("OMPI_COMM_WORLD_RANK") || slurm_tasks() > 1;
+}
+
+/* Starting a daemon and searching for networks would take most of a small job's time. */
+static void spare_the_network(void) {
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+    setenv("OMPI_MCA_pml", "ob1", false);
+    setenv("OMPI_MCA_btl", "self", false);
+    setenv("HWLOC_COMPONENTS", "-pci,-linuxio,-opencl,-gl", false);
+}
+
 /* Open MPI 4 stumbles over two things in a process that no launcher has started. It takes one in a Slurm step, such as
  * an interactive shell, for a rank whose PMI is broken. And all such processes of a user share one folder, which each
  * removes at its end, perhaps just as another is creating a file in it. */
 static void prepare_to_run_alone(void) {
-    if (getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("OMPI_COMM_WORLD_RANK") || slurm_tasks() > 1) return;
+    spare_the_network();
     unsetenv("SLURM_STEP_ID");
     if (getenv("OMPI_MCA_orte_tmpdir_base")) return;
     char folder[PATH_MAX];
@@ -62,7 +74,7 @@ void pt_launch_check_world(const pt_monitor *monitor) {
 pt_status pt_launch_start(pt_error *err) {
     catch_stop_signals();
     pt_run_prepare();
-    prepare_to_run_alone();
+    if (!was_launched()) prepare_to_run_alone();
     int level;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
     /* Again, as starting MPI can take them over: hwloc loads OpenCL drivers, whose LLVM swallows SIGUSR1. */
