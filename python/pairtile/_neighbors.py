@@ -26,13 +26,12 @@ def _ragged(values: Array, indptr: Array) -> Array:
     return np.fromiter((values[start:end] for start, end in zip(ends, ends[1:], strict=False)), object, len(ends) - 1)
 
 
-def _with_themselves(distance: Array, index: Array) -> tuple[Array, Array]:
-    """Makes each item its own neighbour, after its earlier copies, and drops its farthest."""
-    rows, k = index.shape
-    own = np.arange(rows)
-    places = own * k + ((distance == 0) & (index < own[:, None])).sum(axis=1)
-    distance, index = np.insert(distance, places, 0), np.insert(index, places, own)
-    return distance.reshape(rows, k + 1)[:, :k].copy(), index.reshape(rows, k + 1)[:, :k].copy()
+def _with_themselves(distance: Array, index: Array, indptr: Array) -> tuple[Array, Array, Array]:
+    """Makes each item its own neighbour, after its earlier copies."""
+    own, copies = np.arange(len(indptr) - 1), np.flatnonzero(distance == 0)
+    rows = np.searchsorted(indptr, copies, side="right") - 1
+    places = indptr[:-1] + np.bincount(rows[index.ravel()[copies] < rows], minlength=len(own))
+    return np.insert(distance, places, 0), np.insert(index, places, own), indptr + np.arange(len(indptr))
 
 
 class _Searcher(MetricEstimator):
@@ -52,12 +51,12 @@ class _Searcher(MetricEstimator):
             self.effective_metric_ = "manhattan" if self.effective_metric_params_.pop("p") == 1 else "euclidean"
         return self
 
-    def _search(self, queries: Array | None, **options: Any) -> tuple[Array, Array, Array]:
+    def _search(self, queries: Array | None, warn_if_alone: bool = False, **options: Any) -> tuple[Array, Array, Array]:
+        """Without queries it searches within the fitted items, which is half the arithmetic."""
         with self._problem(self._fit_X, queries) as problem:
             problem.names |= {"k": "n_neighbors", "cutoff": "radius"}
             distance, index, indptr = problem.neighbors(**options)
-            # That nothing is near some queries is no sign of a mistake.
-            problem.warnings = [text for text in problem.warnings if queries is None or "alone within" not in text]
+            problem.warnings = [text for text in problem.warnings if warn_if_alone or "alone within" not in text]
         return distance.astype(np.float64, copy=False), index, indptr
 
     def kneighbors(self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
@@ -65,8 +64,9 @@ class _Searcher(MetricEstimator):
         check_is_fitted(self)
         k = count(self.n_neighbors if n_neighbors is None else n_neighbors, "n_neighbors")
         queries = None if X is None else self._later_items(X)
-        if queries is self._fit_X and k < self.n_samples_fit_:  # a search within one set needs half the arithmetic
-            distance, index = _with_themselves(*self._search(None, k=k)[:2])
+        if queries is self._fit_X and k < self.n_samples_fit_:
+            lists = _with_themselves(*self._search(None, k=k)[:2], k * np.arange(self.n_samples_fit_ + 1))
+            distance, index = (values.reshape(-1, k + 1)[:, :k].copy() for values in lists[:2])
         else:
             distance, index, _ = self._search(queries, k=k)
         return (distance, index) if return_distance else index
@@ -108,8 +108,12 @@ class NearestNeighbors(_Searcher):
     def _within(self, X: Any, radius: float | None) -> tuple[Array, Array, Array]:
         check_is_fitted(self)
         # The core takes what is under its cutoff, and scikit-learn what is on the radius too.
-        radius = not_negative(self.radius if radius is None else radius, "radius")
-        return self._search(None if X is None else self._later_items(X), cutoff=np.nextafter(radius, np.inf))
+        cutoff = np.nextafter(not_negative(self.radius if radius is None else radius, "radius"), np.inf)
+        queries = None if X is None else self._later_items(X)
+        if queries is self._fit_X:
+            return _with_themselves(*self._search(None, cutoff=cutoff))
+        # That nothing is near some queries is no sign of a mistake.
+        return self._search(queries, warn_if_alone=queries is None, cutoff=cutoff)
 
     def radius_neighbors(
         self, X: Any = None, radius: float | None = None, return_distance: bool = True, sort_results: bool = False

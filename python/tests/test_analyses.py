@@ -48,6 +48,18 @@ def test_the_fitted_items_as_queries_keep_ties_in_order():
     distance, index = pairtile.NearestNeighbors(n_neighbors=2).fit(X).kneighbors(X)
     assert index.tolist() == [[0, 1], [0, 1], [0, 1], [3, 4], [4, 3]]
     assert distance.tolist() == [[0, 0], [0, 0], [0, 0], [0, 2], [0, 2]]
+    graph = pairtile.NearestNeighbors().fit(X).radius_neighbors_graph(X, 2, mode="distance")
+    assert graph.indptr.tolist() == [0, 3, 6, 9, 11, 13]
+    assert graph.indices.tolist() == [0, 1, 2, 0, 1, 2, 0, 1, 2, 3, 4, 4, 3]
+    assert graph.data.tolist() == [0] * 10 + [2, 0, 2]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_fitted_item_as_a_query_finds_at_least_itself(count):
+    X = np.arange(count, dtype=float).reshape(-1, 1)
+    found = pairtile.NearestNeighbors().fit(X).radius_neighbors(X, 0.5, return_distance=False)
+    assert [row.tolist() for row in found] == [[i] for i in range(count)]
 
 
 def test_too_many_neighbors_are_refused():
