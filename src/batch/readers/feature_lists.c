@@ -6,6 +6,7 @@
 #include "core/base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool has_ids(const pt_stack *stack) { return stack->count && stack->tables[0].shard->id; }
 
@@ -80,6 +81,18 @@ static void warn_if_merged(const pt_list *lists, int count, pt_type type, pt_ite
                 pt_list_name(name), texts[0], texts[1], pt_list_name(name));
 }
 
+/* As R writes a missing one. Among numbers it is refused, but among words it could be North America. */
+static void warn_of_missing_label(const pt_array *labels) {
+    for (int64_t i = 0; labels->type == PT_STRING && i < pt_array_count(labels); i++) {
+        if (strcmp(((char **)labels->data)[i], "NA") != 0) continue;
+        pt_warn(
+            "item %lld (from 0) has the label NA, which is read as a class; drop the rows whose labels are missing, "
+            "or rename the class",
+            (long long)i);
+        return;
+    }
+}
+
 /* Collective. Both sets get the same type, so that a label means the same in each. */
 static pt_status load_pair(pt_feature_tables *tables, pt_list_kind kind, pt_array *train, pt_array *test,
                            const pt_team *team, pt_error *err) {
@@ -95,6 +108,7 @@ static pt_status load_pair(pt_feature_tables *tables, pt_list_kind kind, pt_arra
         check_spelt_alike(&lists[PT_TRAIN_SET], train, err);
     if (!err->status && kind == PT_LIST_LABELS && team->rank == 0)
         warn_if_merged(lists, PT_SET_COUNT, type, PT_LABELS, err);
+    if (!err->status && kind == PT_LIST_LABELS && lists[PT_TRAIN_SET].count) warn_of_missing_label(train);
     free(lists[PT_TRAIN_SET].text);
     free(lists[PT_TEST_SET].text);
     return pt_agree(team, err);

@@ -56,17 +56,31 @@ static pt_status pick_by_position(pt_table *table, const pt_saved_channel *chann
     return pt_table_is_sparse(table) ? pt_table_order_bins(table, err) : PT_OK;
 }
 
+/* The first of the channel's names that the picked columns lack, or NULL. A name such as "3" is taken for a number if
+ * no column has it, and one column could stand in for both "a" and "A". `owners` has room for each column's name. */
+static const char *find_lacking(const pt_table *table, const pt_saved_channel *channel, const char **owners) {
+    for (int64_t k = 0; k < channel->bins; k++) {
+        const char *name = channel->names[k];
+        if (k == table->width || !table->names) return name;
+        const int64_t column = pt_table_column(table, k);
+        if (strcasecmp(table->names[column], name) != 0) return name;
+        if (owners[column] && strcmp(owners[column], name) != 0)
+            return strcmp(table->names[column], name) != 0 ? name : owners[column];
+        owners[column] = name;
+    }
+    return NULL;
+}
+
 static pt_status pick_by_name(pt_table *table, pt_shard *shard, const pt_saved_channel *channel, pt_error *err) {
     pt_table_close(table);
     shard->columns = (pt_strings){channel->names, channel->bins};
     PT_TRY(pt_table_open(table, shard, PT_AS_FEATURES, 0, err));
-    for (int64_t k = 0; k < channel->bins; k++) /* a name such as "3" is taken for a number if no column has it */
-        if (k == table->width || !table->names ||
-            strcasecmp(table->names[pt_table_column(table, k)], channel->names[k]) != 0)
-            return pt_fail(err, PT_EDATA,
-                           "%s has no feature \"%.60s\", which the model was trained on; add that column", table->name,
-                           channel->names[k]);
-    return PT_OK;
+    const char **owners = pt_alloc(table->survey.columns, sizeof *owners, err);
+    const char *lacking = owners ? find_lacking(table, channel, owners) : NULL;
+    free(owners);
+    if (!lacking) return err->status;
+    return pt_fail(err, PT_EDATA, "%s has no feature \"%.60s\", which the model was trained on; add that column",
+                   table->name, lacking);
 }
 
 static pt_status refuse_width(const pt_table *table, const pt_saved_channel *channel, pt_error *err) {
@@ -78,13 +92,14 @@ static pt_status refuse_width(const pt_table *table, const pt_saved_channel *cha
         channel->names ? ", give it a header" : "");
 }
 
-/* A new table need not have the ids. */
+/* A new table need not have the ids. R and pandas write theirs under an empty name. */
 static int64_t find_ids(const pt_table *table, const char *id, bool alike) {
     for (int64_t column = 0; table->names && column < table->survey.columns; column++)
         if (!strcasecmp(table->names[column], id)) return column;
     char *end;
     const int64_t number = strtoll(id, &end, 10), column = number < 0 ? number + table->survey.columns : number;
-    return alike && !*end && column >= 0 && column < table->survey.columns ? column : PT_NO_COLUMN;
+    if (*end || column < 0 || column >= table->survey.columns) return PT_NO_COLUMN;
+    return alike || (table->names && !*table->names[column]) ? column : PT_NO_COLUMN;
 }
 
 static pt_status mark_categories(pt_table *table, const pt_saved_channel *channel, pt_error *err) {

@@ -40,9 +40,9 @@ static char *read_next(id_reader *reader, pt_error *err) {
     return table->ops->cell(&reader->cursor, reader->row, table->id_column, err);
 }
 
-/* 007 is a name. */
+/* 007 is a name, and so is a number too long for 64 bits. */
 static bool is_plain_integer(const char *text) {
-    return *text && !text[strspn(text, "0123456789")] && (text[0] != '0' || !text[1]);
+    return *text && strlen(text) < 19 && !text[strspn(text, "0123456789")] && (text[0] != '0' || !text[1]);
 }
 
 pt_status pt_ids_write_next(pt_ids *ids, pt_csv_writer *csv, pt_error *err) {

@@ -93,6 +93,14 @@ static pt_table stand_in(const pt_saved_model *model, size_t c) {
     return table;
 }
 
+static pt_status name_columns(pt_table *model_table, const pt_saved_channel *channel, pt_error *err) {
+    if (!channel->names || channel->first_index) return PT_OK;
+    model_table->names = pt_alloc(channel->bins, sizeof *model_table->names, err);
+    for (int64_t k = 0; model_table->names && k < channel->bins; k++)
+        model_table->names[k] = pt_format(err, "%s", channel->names[k]);
+    return err->status;
+}
+
 /* One HDF5 file for all channels has the datasets that the job read. */
 static pt_status choose_dataset(pt_shard *shard, pt_file_format format, const pt_saved_model *model, size_t c,
                                 pt_error *err) {
@@ -149,6 +157,7 @@ static pt_status open_channel(pt_new_items *items, const pt_saved_model *model, 
     *model_table = stand_in(model, c);
     stacks[PT_TRAIN_SET].count = 1;
     stack->count = source->count;
+    PT_TRY(name_columns(model_table, channel, err));
     for (size_t i = 0; i < source->count; i++) {
         PT_TRY(open_table(&stack->tables[i], &source->shards[i], model, c, for_all, err));
         PT_TRY(pt_table_survey(&stack->tables[i], err));
@@ -158,9 +167,11 @@ static pt_status open_channel(pt_new_items *items, const pt_saved_model *model, 
     if (trained.first < 0 || trained.first + trained.count > stack->width)
         return pt_fail(err, PT_EDATA, "%s has %lld columns, but the model took %lld; check \"columns\"",
                        pt_stack_name(stack).text, (long long)stack->width, (long long)channel->bins);
+    if (model_table->warning) pt_warn("the training file of %s", model_table->warning);
     PT_EACH_TABLE (table, stack, 1) {
         table->encoding = &channel->encoding;
-        table->may_have_gaps = channel->encoding.fill.data;
+        table->may_have_gaps = false;
+        if (channel->encoding.fill.data) PT_TRY(pt_table_allow_gaps(table, err));
         table->training_bins = trained;
         if (table->warning) pt_warn("%s", table->warning);
     }

@@ -1,16 +1,23 @@
 /* A source's `categorical` columns: finding their categories, and giving each of those a bin. */
 #include "batch/console/console.h"
 #include "batch/readers/tables/encoding.h"
+#include "batch/readers/tables/list.h"
 #include "core/base/memory.h"
 #include "core/base/utf8.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct {
+    char *text;
+    char *number_cell; /* how a text file first wrote it, if it is a number; or NULL */
+} category;
+
 /* One picked column's, in ascending order. A column of numbers has none. */
 typedef struct {
-    char **texts;
+    category *at;
     size_t count, capacity;
+    bool has_warned;
 } category_set;
 
 static bool is_categorical(const pt_table *table, int64_t k) {
@@ -39,7 +46,7 @@ static size_t find_place(const category_set *set, const char *text) {
     size_t low = 0;
     for (size_t high = set->count; low < high;) {
         const size_t middle = (low + high) / 2;
-        if (strcmp(set->texts[middle], text) < 0)
+        if (strcmp(set->at[middle].text, text) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -47,21 +54,35 @@ static size_t find_place(const category_set *set, const char *text) {
     return low;
 }
 
+static void warn_if_merged(category_set *set, const char *first, const char *cell, const pt_cursor *cursor, int64_t row,
+                           int64_t column) {
+    if (set->has_warned || !first || !cell || !pt_could_be_two_names(first, cell)) return;
+    set->has_warned = true;
+    pt_warn("%s is \"%.40s\", which is read as the category \"%.40s\"; if they are two, put a letter before all the "
+            "column's values, and else write the number in one way",
+            pt_cursor_place(cursor, row, column).text, cell, first);
+}
+
 static pt_status add_cell(category_set *set, const pt_cursor *cursor, int64_t row, int64_t column, double value,
                           pt_error *err) {
     pt_category_buffer buffer;
     char *text = pt_cursor_category(cursor, column, value, &buffer);
+    const char *cell = cursor->table->delimiter ? cursor->cells.text[cursor->table->margin + column] : NULL;
+    const char *number_cell = cell != text && strcmp(text, "NA") != 0 ? cell : NULL;
     const size_t place = find_place(set, text);
-    if (place < set->count && !strcmp(set->texts[place], text)) return PT_OK;
+    if (place < set->count && !strcmp(set->at[place].text, text)) {
+        warn_if_merged(set, set->at[place].number_cell, number_cell, cursor, row, column);
+        return PT_OK;
+    }
     if (pt_utf8_repair(text))
         return pt_fail(err, PT_EDATA, "%s is not UTF-8 text; save the file as UTF-8",
                        pt_cursor_place(cursor, row, column).text);
     if (set->count == PT_MOST_CATEGORIES)
         return pt_fail(err, PT_EDATA, "%s: %s has more than %d categories; leave it out with \"exclude\" or \"id\"",
                        cursor->table->name, pt_table_column_name(cursor->table, column).text, PT_MOST_CATEGORIES);
-    PT_TRY(pt_grow(&set->texts, &set->capacity, set->count + 1, sizeof *set->texts, err));
-    memmove(set->texts + place + 1, set->texts + place, (set->count++ - place) * sizeof *set->texts);
-    set->texts[place] = pt_format(err, "%s", text);
+    PT_TRY(pt_grow(&set->at, &set->capacity, set->count + 1, sizeof *set->at, err));
+    memmove(set->at + place + 1, set->at + place, (set->count++ - place) * sizeof *set->at);
+    set->at[place] = (category){pt_format(err, "%s", text), number_cell ? pt_format(err, "%s", number_cell) : NULL};
     return err->status;
 }
 
@@ -99,7 +120,7 @@ static pt_status name_bins(const pt_table *first, const category_set *sets, pt_a
     char **to = names->data;
     for (int64_t k = 0; to && k < first->width; k++)
         for (int64_t i = 0; i < bins_of(&sets[k]); i++)
-            *to++ = pt_format(err, "%s", sets[k].count ? sets[k].texts[i] : "");
+            *to++ = pt_format(err, "%s", sets[k].count ? sets[k].at[i].text : "");
     return err->status;
 }
 
@@ -114,8 +135,8 @@ static void learn(pt_stack *stacks, size_t count, pt_encoding *encoding, pt_erro
         for (size_t i = 0; i < count; i++) stacks[i].width = bins;
     }
     for (category_set *set = sets; set < sets + width; set++) {
-        while (set->count) free(set->texts[--set->count]);
-        free(set->texts);
+        for (size_t i = 0; i < set->count; i++) free(set->at[i].text), free(set->at[i].number_cell);
+        free(set->at);
     }
     free(sets);
 }
@@ -127,7 +148,7 @@ pt_status pt_categories_learn(pt_stack *stacks, size_t count, pt_encoding *encod
         has_gaps |= table->may_have_gaps;
     }
     PT_EACH_TABLE (table, stacks, count) {
-        table->may_have_gaps = has_gaps;
+        if (has_gaps) PT_TRY(pt_table_allow_gaps(table, err));
         if (has_categories) PT_TRY(follow(table, stacks->tables, err));
     }
     if (has_categories) learn(stacks, count, encoding, err);

@@ -78,9 +78,19 @@ static pt_status survey_row(void *context, const pt_line *line, pt_error *err) {
     return PT_OK;
 }
 
+static pt_status survey_skipped(void *context, const pt_line *line, pt_error *err) {
+    findings *found = context;
+    pt_table *table = found->table;
+    int64_t *first = pt_line_is_comment(line) ? &table->survey.commented_line : &table->survey.blank_line;
+    if (*first || table->delimiter == ' ' || table->survey.columns == 1) return PT_OK;
+    PT_TRY(pt_cells_split(&found->cells, line, table->delimiter, table->name, err));
+    if (found->cells.count == table->margin + table->survey.columns) *first = line->position.number;
+    return PT_OK;
+}
+
 static pt_status survey_csv(pt_table *table, pt_error *err) {
     findings found = {.table = table, .decimal = table->shard->decimal, .last_line = table->header_line};
-    pt_text_survey(table, is_row, survey_row, &found, err);
+    pt_text_survey(table, is_row, survey_row, survey_skipped, &found, err);
     free(found.cells.text);
     if (found.total_line)
         pt_error_set(err, PT_EDATA,
@@ -129,6 +139,11 @@ static pt_status review_csv(pt_table *table, pt_error *err) {
             table, err,
             ": its last row, on line %lld, looks like a sum or a mean, but is read as an item; delete it if it is none",
             (long long)table->survey.summary_line);
+    if (table->survey.commented_line)
+        pt_table_warn(table, err,
+                      ": line %lld is skipped as a comment, but has as many cells as a row; if it is an item, put its "
+                      "first cell in quotes, and else delete it",
+                      (long long)table->survey.commented_line);
     if (table->survey.gap_line && table->survey.columns == 1)
         pt_table_warn(table, err,
                       ": line %lld is skipped, but in a table of one column it could be a missing value; fill it in, "

@@ -258,6 +258,12 @@ static int count_title_rows(const layout *found) {
     return 0;
 }
 
+static bool repeats_a_value(const layout *found, int row) {
+    for (int64_t k = 0; k < found->width; k++)
+        if (is_word(pt_sample_cell(row_at(found, row), k)) && comes_again(found, row, k)) return true;
+    return false;
+}
+
 /* Returns how many of the first rows may yet turn out to be a title and a header. */
 static int find_header_above_words(layout *found) {
     const pt_answer said = found->table->shard->header;
@@ -271,7 +277,8 @@ static int find_header_above_words(layout *found) {
             return 0;
         }
     const int title = count_title_rows(found);
-    if (found->table->use == PT_AS_FEATURES || said == PT_YES) take_header(found);
+    if (said == PT_YES || (found->table->use == PT_AS_FEATURES && !repeats_a_value(found, found->data)))
+        take_header(found);
     if (found->table->use == PT_AS_FEATURES) return 0;
     return title + (said == PT_UNSAID && !comes_again(found, found->data + title, last));
 }
@@ -316,5 +323,9 @@ pt_status pt_sample_lay_out(const pt_sample *sample, pt_table *table, int *first
     table->start = found.data < sample->count ? sample->rows[found.data].line.position : sample->end;
     table->margin = find_margin(&found);
     table->survey.columns = found.width - table->margin;
+    if (found.data < sample->count) {
+        table->has_empty_edge = sample->rows[found.data].cells.count > table->survey.columns;
+        table->survey.blank_line = sample->rows[found.data].blank_line;
+    }
     return found.header == NO_HEADER ? PT_OK : copy_names(&found, table, err);
 }

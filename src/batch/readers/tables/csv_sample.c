@@ -24,7 +24,7 @@ void pt_sample_free(pt_sample *sample) {
 }
 
 /* Of the comments at the top only the last is kept: numpy.savetxt writes its header as one. */
-static pt_status add_row(pt_sample *sample, pt_line line, pt_error *err) {
+static pt_status add_row(pt_sample *sample, pt_line line, int64_t blank_line, pt_error *err) {
     const bool comment = pt_line_is_comment(&line);
     if (comment) {
         if (sample->count && !sample->rows[sample->count - 1].comment) return PT_OK;
@@ -33,7 +33,7 @@ static pt_status add_row(pt_sample *sample, pt_line line, pt_error *err) {
     }
     line.text = pt_format(err, "%s", line.text);
     if (!line.text) return PT_ENOMEM;
-    sample->rows[sample->count++] = (pt_sample_row){.line = line, .comment = comment};
+    sample->rows[sample->count++] = (pt_sample_row){.line = line, .comment = comment, .blank_line = blank_line};
     return PT_OK;
 }
 
@@ -47,13 +47,16 @@ static pt_status read_lines(pt_sample *sample, pt_table *table, pt_error *err) {
     table->compressed = lines.gzipped;
     size_t bytes = 0;
     int lines_past = 0;
+    int64_t blank_line = 0;
     for (pt_line line; !err->status && sample->count < PT_SAMPLE_LINES && lines_past < LINES_PAST_THAT &&
                        pt_lines_next(&lines, &line, err);) {
         if (!table->survey.gap_line && !strcmp(line.text, "\"\"")) /* as pandas writes NaN in a single column */
             table->survey.gap_line = line.position.number;
         if (is_hint_for_excel(&line) && line.length == 5) sample->hint = line.text[4];
+        if (pt_line_is_empty(&line)) blank_line = strpbrk(line.text, "\t,;|") ? line.position.number : 0;
         if (pt_line_is_empty(&line) || is_hint_for_excel(&line)) continue;
-        add_row(sample, line, err);
+        add_row(sample, line, blank_line, err);
+        blank_line = 0;
         if (!pt_line_is_comment(&line)) lines_past += (bytes += line.length) > SAMPLE_BYTES;
     }
     sample->end = lines.next;

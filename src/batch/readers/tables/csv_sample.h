@@ -6,8 +6,9 @@
 enum { PT_SAMPLE_LINES = 256 };
 
 typedef struct {
-    pt_line line; /* a copy */
-    bool comment; /* its "# " is gone */
+    pt_line line;       /* a copy */
+    bool comment;       /* its "# " is gone */
+    int64_t blank_line; /* the line above, if that has delimiters and nothing else; or 0 */
     pt_cells cells;
     int64_t numbers; /* cells that are numbers; none in a comment */
 } pt_sample_row;

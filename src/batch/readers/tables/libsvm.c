@@ -123,8 +123,8 @@ static pt_status survey_row(void *context, const pt_line *line, pt_error *err) {
 /* This leaves the largest index in survey.columns: the width follows once the files of a channel agree on a base. */
 static pt_status survey_libsvm(pt_table *table, pt_error *err) {
     findings found = {.table = table};
-    if (!pt_text_survey(table, is_row, survey_row, &found, err) && found.bare_word_line && found.has_numeric_labels &&
-        !found.has_word_labels)
+    if (!pt_text_survey(table, is_row, survey_row, NULL, &found, err) && found.bare_word_line &&
+        found.has_numeric_labels && !found.has_word_labels)
         return pt_fail(err, PT_EDATA,
                        "%s: line %lld is one word, where the rows have a number as their label; if it is a title, "
                        "start it with \"# \"",

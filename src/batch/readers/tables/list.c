@@ -177,15 +177,18 @@ static int by_value(const void *a, const void *b) {
     return x->value != y->value ? (x->value > y->value) - (x->value < y->value) : strcmp(x->text, y->text);
 }
 
+static bool has_signed_exponent(const char *text) { return strpbrk(text + 1, "+-"); } /* which only a program writes */
+
 /* Programs differ in writing a sign, and zeros after a whole number's point, so those tell no names apart. */
-static bool are_spelt_alike(const char *a, const char *b) {
+bool pt_could_be_two_names(const char *a, const char *b) {
+    if (has_signed_exponent(a) || has_signed_exponent(b)) return false;
     const char *texts[] = {a + strspn(a, "+-"), b + strspn(b, "+-")};
     size_t lengths[2];
     for (int k = 0; k < 2; k++) {
         const char *point = strchr(texts[k], '.');
         lengths[k] = point && !point[1 + strspn(point + 1, "0")] ? (size_t)(point - texts[k]) : strlen(texts[k]);
     }
-    return lengths[0] == lengths[1] && !memcmp(texts[0], texts[1], lengths[0]);
+    return lengths[0] != lengths[1] || memcmp(texts[0], texts[1], lengths[0]) != 0;
 }
 
 bool pt_lists_find_merged(const pt_list *lists, int count, pt_type type, const char *texts[2], pt_error *err) {
@@ -196,8 +199,7 @@ bool pt_lists_find_merged(const pt_list *lists, int count, pt_type type, const c
     for (int k = 0; k < count; k++) {
         const char *text = lists[k].text;
         for (int64_t i = 0; i < lists[k].count; i++, text = after(text)) {
-            const bool has_signed_exponent = strpbrk(text + 1, "+-"); /* which only a program writes */
-            if (!has_signed_exponent && pt_number_is(text, '.', &all[used].value)) all[used++].text = text;
+            if (!has_signed_exponent(text) && pt_number_is(text, '.', &all[used].value)) all[used++].text = text;
         }
     }
     qsort(all, used, sizeof *all, by_value);
@@ -205,7 +207,7 @@ bool pt_lists_find_merged(const pt_list *lists, int count, pt_type type, const c
     for (int64_t i = 1; i < used && !found; i++) {
         texts[0] = all[i - 1].text;
         texts[1] = all[i].text;
-        found = all[i - 1].value == all[i].value && !are_spelt_alike(texts[0], texts[1]) &&
+        found = all[i - 1].value == all[i].value && pt_could_be_two_names(texts[0], texts[1]) &&
                 same_value(texts[0], texts[1], type);
     }
     free(all);

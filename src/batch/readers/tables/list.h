@@ -26,8 +26,10 @@ pt_status pt_list_read(const pt_stack *stack, pt_list_kind kind, pt_list *list, 
 /* `type` is the list's or a later one. */
 pt_status pt_list_to_array(const pt_list *list, pt_type type, pt_array *array, pt_error *err);
 
-/* Among lists of numbers of this type, two that are equal but could be meant as different names, such as "1.1" and
- * "1.10", or "01" and "1". Returns whether there are any. */
+/* Whether two texts of one number could be meant as different names, as "1.1" and "1.10", or "01" and "1", could. */
+bool pt_could_be_two_names(const char *a, const char *b);
+
+/* Among lists of numbers of this type, two such texts. Returns whether there are any. */
 bool pt_lists_find_merged(const pt_list *lists, int count, pt_type type, const char *texts[2], pt_error *err);
 
 /* The first place at which two lists of one length differ, with their values there; −1 if none. */

@@ -65,6 +65,12 @@ pt_status pt_sparse_settle(pt_stack *stacks, size_t count, pt_error *err) {
             if (i == 0) training_end = pt_max(training_end, table->survey.columns + zero_based);
         }
     PT_EACH_TABLE (table, stacks, count) {
+        if (!is_libsvm(table) && table->use == PT_AS_FEATURES && !training.dense_width && table->width > training_end)
+            pt_table_warn(
+                table, err,
+                " has %lld columns, but the training files use only %lld; if one holds labels or ids, leave it "
+                "out with \"exclude\"",
+                (long long)table->width, (long long)training_end);
         if (!is_libsvm(table)) continue;
         const bool is_list = table->use == PT_AS_LIST;
         table->survey.columns = is_list ? 1 : columns;

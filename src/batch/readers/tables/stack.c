@@ -1,6 +1,7 @@
 /* A source's tables, one below the other. */
 #include "batch/readers/tables/stack.h"
 
+#include "batch/readers/tables/number.h"
 #include "batch/readers/tables/sparse.h"
 #include "core/base/memory.h"
 
@@ -65,6 +66,18 @@ static pt_status check_names(const pt_table *first, pt_table *table, pt_error *e
                          picked_name(table, k), first->name, picked_name(first, k));
 }
 
+/* Names such as wavelengths or years make a header that nothing in its own file tells from a row. */
+static bool starts_with_names(const pt_table *table, const pt_table *named) {
+    if (!table->delimiter || table->shard->header) return false;
+    pt_cursor cursor = {.table = table};
+    const double *row = pt_cursor_read(&cursor, 0, &(pt_error){0});
+    int64_t k = 0;
+    for (double name; row && k < table->width && pt_number_is(picked_name(named, k), '.', &name) && name == row[k];)
+        k++;
+    pt_cursor_close(&cursor);
+    return k == table->width;
+}
+
 static pt_status check_columns(const pt_stack *stacks, size_t count, pt_error *err) {
     const pt_table *first = NULL, *first_named = NULL;
     PT_EACH_TABLE (table, stacks, count) {
@@ -76,6 +89,11 @@ static pt_status check_columns(const pt_stack *stacks, size_t count, pt_error *e
                            "\"columns\", \"exclude\" and \"transpose\"",
                            table->name, (long long)table->width, first->name, (long long)first->width);
         if (table->names && first_named && check_names(first_named, table, err)) return err->status;
+        if (!table->names && first_named && starts_with_names(table, first_named))
+            return pt_fail(err, PT_EDATA,
+                           "%s: line %lld has the names of the columns of %s, so it could be a header or an item; set "
+                           "\"header\" to true or false",
+                           table->name, (long long)table->start.number, first_named->name);
         if (table->names && !first_named) first_named = table;
     }
     return PT_OK;

@@ -95,6 +95,22 @@ pt_status pt_table_warn(pt_table *table, pt_error *err, const char *format, ...)
     return err->status;
 }
 
+pt_status pt_table_allow_gaps(pt_table *table, pt_error *err) {
+    table->may_have_gaps = true;
+    if (table->survey.blank_line)
+        pt_table_warn(
+            table, err,
+            ": line %lld has only empty cells, and is skipped like all such lines; if it is an item, write NA "
+            "in them, and else delete it",
+            (long long)table->survey.blank_line);
+    if (table->has_empty_edge && !table->names)
+        pt_table_warn(
+            table, err,
+            " has an empty column at its edge, which is skipped; if its values are missing, write NA for them "
+            "or give the file a header, and else delete it");
+    return err->status;
+}
+
 static double *read_sparse_row(pt_cursor *cursor, int64_t row, pt_error *err) {
     const int64_t width = pt_table_bins(cursor->table);
     if (!cursor->values) cursor->values = pt_alloc_buffer(width * sizeof(double), err);

@@ -20,8 +20,11 @@ typedef enum { PT_AS_FEATURES, PT_AS_LIST } pt_table_use;
 typedef struct {
     int64_t rows, columns, mark_count;
     char decimal;
-    int64_t gap_line,
-        summary_line;            /* delimited text: the first line between rows, and a last row such as "Mean"; or 0 */
+    /* Lines of delimited text, or 0. */
+    int64_t gap_line;            /* the first that is skipped between rows */
+    int64_t blank_line;          /* the first with a row's delimiters and nothing else */
+    int64_t commented_line;      /* the first comment among the rows that has as many cells as they do */
+    int64_t summary_line;        /* a last row such as "Mean" */
     int64_t nonzeros;            /* sparse formats: the values that are stored */
     int64_t numbered_rows;       /* LIBSVM: how many rows have a whole number at the index 0 that is above the last */
     bool zero_based, unlabelled; /* LIBSVM: some row has the index 0; some row has no label */
@@ -99,6 +102,7 @@ typedef struct {
     /* Delimited text. */
     char delimiter;
     int64_t margin;      /* empty columns on the left, which are not counted */
+    bool has_empty_edge; /* there are such columns on either side */
     int64_t header_line; /* or 0 */
     bool named;          /* the header has a name that `columns` or `id` gives */
     int doubtful_rows;   /* atop a list of words: only the number of items can show them to be a title and a header */
@@ -172,6 +176,9 @@ void pt_table_close(pt_table *table);
 
 /* Adds a sentence to the table's warning, after its name. */
 __attribute__((format(printf, 3, 4))) pt_status pt_table_warn(pt_table *table, pt_error *err, const char *format, ...);
+
+/* After the survey. Has missing values read as NaN, and warns of skipped cells that could be such values too. */
+pt_status pt_table_allow_gaps(pt_table *table, pt_error *err);
 
 /* Applies the keys that name columns. Opening does that, but for a sparse file, whose width depends on others. */
 pt_status pt_table_pick(pt_table *table, pt_error *err);

@@ -15,14 +15,18 @@ pt_status pt_text_open(const pt_table *table, pt_lines *lines, pt_error *err) {
     return PT_OK;
 }
 
-pt_status pt_text_survey(pt_table *table, pt_row_test *is_row, pt_row_visitor *visit, void *context, pt_error *err) {
+pt_status pt_text_survey(pt_table *table, pt_row_test *is_row, pt_row_visitor *visit, pt_row_visitor *visit_skipped,
+                         void *context, pt_error *err) {
     pt_survey *survey = &table->survey;
     size_t capacity = 0;
     int64_t next_mark_offset = 0;
     pt_lines lines;
     if (!pt_text_open(table, &lines, err)) pt_lines_seek(&lines, table->start, err);
     for (pt_line line; !err->status && survey->rows <= PT_MAX_ITEMS && pt_lines_next(&lines, &line, err);) {
-        if (!is_row(&line)) continue;
+        if (!is_row(&line)) {
+            if (visit_skipped) visit_skipped(context, &line, err);
+            continue;
+        }
         if (line.position.offset >= next_mark_offset) {
             if (pt_grow(&table->marks, &capacity, survey->mark_count + 1, sizeof(pt_mark), err)) break;
             table->marks[survey->mark_count++] = (pt_mark){line.position, survey->rows};
