@@ -2,9 +2,10 @@
 
 import os
 import re
+import subprocess
 
 import pytest
-from support import need_open_mpi, pairtile, wait_until, write_job
+from support import PAIRTILE, TIMEOUT_S, need_open_mpi, pairtile, wait_until, write_job
 from survival import kernel_job, with_fault
 
 
@@ -31,6 +32,17 @@ def test_a_file_system_s_fault_is_named_once(tmp_path, fault, file, words):
     done = pairtile("doctor", tmp_path, "--backend", "cpu", ranks=2, code=1, env=with_fault(fault, file=file))
     (problem,) = problems_of(done)
     assert words in problem and "rank 1: host" in done.stdout and not list(tmp_path.iterdir())
+
+
+def test_ranks_of_one_host_in_different_folders(tmp_path):
+    ranks = []
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        ranks += [":", "-n", "1", "-wdir", tmp_path / name, PAIRTILE, "doctor", "--backend", "cpu"]
+    done = subprocess.run(["mpirun", *ranks[1:]], capture_output=True, text=True, timeout=TIMEOUT_S)
+    (problem,) = problems_of(done)
+    assert "rank 1 does not share this folder with rank 0; start all ranks in one working folder" in problem
+    assert done.returncode == 1 and not list(tmp_path.glob("*/*"))
 
 
 def test_it_goes_on_past_a_problem(tmp_path):

@@ -104,7 +104,7 @@ static bool holds_mark(const char *path, double mark) {
 
 /* The mark is the time, so that a lock file which a killed run left on a node's own disk does not pass. */
 pt_status pt_check_same_output(const pt_team *team, const pt_output *output, pt_error *err) {
-    if (!pt_spans_nodes(team)) return PT_OK;
+    if (team->size == 1) return PT_OK;
     double mark = pt_now_s();
     if (team->rank == 0 &&
         (write(output->lock_descriptor, &mark, sizeof mark) != sizeof mark || fsync(output->lock_descriptor)))
@@ -112,7 +112,13 @@ pt_status pt_check_same_output(const pt_team *team, const pt_output *output, pt_
                      strerror(errno));
     if (pt_agree(team, err)) return err->status;
     pt_team_broadcast(team, 0, &mark, sizeof mark);
-    if (team->rank != 0 && team->node->rank == 0 && !holds_mark(output->lock, mark))
+    const bool shares = team->rank == 0 || holds_mark(output->lock, mark);
+    if (!shares && team->node->rank != 0)
+        pt_error_set(err, PT_ECREATE,
+                     "%s: rank %d does not share this folder with rank 0; start all ranks in one working folder, or "
+                     "give all the same absolute path",
+                     output->path, team->rank);
+    else if (!shares)
         pt_error_set(err, PT_ECREATE,
                      "%s: node %s does not share this folder with the first node; set \"output\" to a file in a folder "
                      "that all nodes share",
