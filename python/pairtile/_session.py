@@ -114,7 +114,7 @@ class Session(ExitStack):
         if self._bar is not None:
             self._bar.close()
         for text in self.warnings:
-            warnings.warn(text, self.warning_class, stacklevel=_depth_of_user())
+            warn(text, self.warning_class)
 
     # ---- Arguments ----
 
@@ -164,12 +164,12 @@ class Session(ExitStack):
             self._bar = None
 
 
-def _depth_of_user() -> int:
-    """The stacklevel of the first caller outside this package, as seen from the function that asks."""
-    frame, depth = sys._getframe(1), 1
+def warn(text: str, category: type[Warning] = UserWarning) -> None:
+    """Points at the first caller outside this package."""
+    frame, depth = sys._getframe(), 1
     while frame.f_back and frame.f_globals["__name__"].startswith(("pairtile.", "contextlib")):
         frame, depth = frame.f_back, depth + 1
-    return depth
+    warnings.warn(text, category, stacklevel=depth)
 
 
 def _pass_on(_: Any, exception: BaseException, traceback: Any) -> None:

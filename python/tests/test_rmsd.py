@@ -66,6 +66,53 @@ def test_mdanalysis(frames):
         pairtile.rmsd(universe.select_atoms("prop x > 0", updating=True))
 
 
+def universe_on_disk(folder, frames, *names):
+    """The frames are shared out among the files."""
+    mda = pytest.importorskip("MDAnalysis")
+    source = mda.Universe.empty(11).load_new(frames.astype(np.float32), order="fac")
+    paths = [str(folder / name) for name in names]
+    for path, part in zip(paths, np.array_split(np.arange(len(frames)), len(paths)), strict=True):
+        source.atoms.write(path, frames=source.trajectory[part])
+    return mda.Universe.empty(11).load_new(paths)
+
+
+@pytest.mark.filterwarnings("ignore:::MDAnalysis")
+def test_a_single_frame_is_taken_as_it_is_in_memory(tmp_path, frames):
+    atoms = universe_on_disk(tmp_path, frames[:1], "one.gro").atoms
+    atoms.positions = frames[1] + [3, 0, 4]
+    assert_allclose(pairtile.rmsd(atoms, frames[1], fit=False), [5], atol=1e-4)
+    assert_allclose(atoms.positions, frames[1] + [3, 0, 4], atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:::MDAnalysis")
+@pytest.mark.parametrize("names", [["a.dcd"], ["a.trr"], ["a.trr", "b.dcd"]])
+def test_a_loop_over_a_trajectory_is_not_disturbed(tmp_path, frames, names):
+    universe, seen = universe_on_disk(tmp_path, frames, *names), []
+    for timestep in universe.trajectory:
+        universe.atoms.translate([3, 0, 4])
+        with pytest.warns(UserWarning, match=f"in memory to frame {len(seen)}; call transfer_to_memory"):
+            assert_allclose(pairtile.rmsd(universe), all_pairs(frames, frames), atol=1e-4)
+        assert universe.trajectory.ts is timestep
+        assert_allclose(universe.atoms.positions, frames[len(seen)] + [3, 0, 4], atol=1e-4)
+        seen.append(timestep.frame)
+    assert seen == list(range(7))
+
+
+@pytest.mark.filterwarnings("error:.*in memory", "ignore:::MDAnalysis")
+def test_transformations_and_changes_to_a_trajectory_in_memory_count(tmp_path, frames):
+    def shift(timestep):
+        universe.atoms.translate([3, 0, 4])
+        return timestep
+
+    universe = universe_on_disk(tmp_path, frames, "a.dcd")
+    universe.trajectory.add_transformations(shift)
+    assert_allclose(pairtile.rmsd(universe, frames, fit=False).diagonal(), 5, atol=1e-4)
+    universe.transfer_to_memory()
+    universe.trajectory[2]
+    universe.atoms.translate([3, 0, 4])
+    assert_allclose(pairtile.rmsd(universe, frames, fit=False).diagonal(), [5, 5, 10, 5, 5, 5, 5], atol=1e-4)
+
+
 def test_mdtraj_is_converted_from_nanometres(frames):
     mdtraj = pytest.importorskip("mdtraj")
     trajectory = mdtraj.Trajectory(frames / 10, None)
