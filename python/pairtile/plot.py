@@ -14,7 +14,7 @@ __all__ = ["dendrogram", "map", "matrix", "populations", "search", "series"]
 # Petroff's sequence, which colour-blind readers can tell apart, with a green in place of its grey.
 _COLORS = "#3f90da #ffa90e #bd1f01 #2e9e5b #832db6 #a96b59 #e76300 #b9ac70 #717581 #92dadd".split()
 _GREY = "#d0d0d0"
-_MOST_CELLS = 1000
+_FEW_CELLS, _MOST_CELLS = 200, 1000
 
 
 def _axes(ax: Any) -> Any:
@@ -56,6 +56,8 @@ def matrix(values: Any, *, label: str | None = None, ax: Any = None, **imshow: A
         raise ValueError(f"values has shape {tuple(values.shape)}; it must be a matrix")
     ax, (rows, columns) = _axes(ax), values.shape
     presets = {"extent": (-0.5, columns - 0.5, rows - 0.5, -0.5), "aspect": "equal" if rows == columns else "auto"}
+    if min(rows, columns) < _FEW_CELLS:  # smoothing the long side would also blend the wide cells of the short one
+        presets["interpolation"] = "nearest"
     image = ax.imshow(_averaged(values), **presets | imshow)
     ax.figure.colorbar(image, ax=ax, label=label)
     ax.locator_params(integer=True, nbins=6)
@@ -89,6 +91,8 @@ def map(places: Any, color: Any = None, *, label: str | None = None, ax: Any = N
 
 
 def _class_colors(values: Array) -> tuple[Array, list[tuple[Any, str]]]:
+    if values.dtype == object and len({type(value) for value in values}) > 1:  # as text with gaps, which has no order
+        values = values.astype(str)
     classes, index, sizes = np.unique(values, return_inverse=True, return_counts=True)
     is_noise = np.array([value == -1 for value in classes.tolist()]) & (classes.tolist() != [-1, 1])
     by_size = np.argsort(-sizes, kind="stable")

@@ -2,6 +2,7 @@
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot as plt
 from numpy.testing import assert_allclose, assert_array_equal
@@ -28,6 +29,17 @@ def test_a_large_matrix_is_averaged(ax):
     assert plot.matrix(values, ax=ax) is ax
     assert_allclose(ax.images[0].get_array(), np.add.outer(np.arange(4), np.arange(1, 2001, 3)))
     assert ax.get_xlim() == (-0.5, 2000.5)
+
+
+def test_the_columns_of_a_tall_matrix_are_not_blended(ax):
+    plot.matrix(np.tile([0.0, 10.0, 0.0], (5000, 1)), ax=ax)
+    pixels = ax.images[0].make_image(ax.figure.canvas.get_renderer())[0]
+    assert len(np.unique(pixels[len(pixels) // 2, 2:-2], axis=0)) == 2
+
+
+def test_a_gap_in_text_is_a_class_of_its_own(ax):
+    plot.map(np.arange(8).reshape(4, 2), pd.Series(["a", np.nan, "b", np.nan]), ax=ax)
+    assert texts(ax.get_legend().texts) == ["a", "b", "nan"]
 
 
 def test_a_map_names_its_classes_as_they_are_written(ax):
