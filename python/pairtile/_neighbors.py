@@ -107,8 +107,9 @@ class NearestNeighbors(_Searcher):
 
     def _within(self, X: Any, radius: float | None) -> tuple[Array, Array, Array]:
         check_is_fitted(self)
+        radius = self.radius if radius is None else radius
         # The core takes what is under its cutoff, and scikit-learn what is on the radius too.
-        cutoff = np.nextafter(not_negative(self.radius if radius is None else radius, "radius"), np.inf)
+        cutoff = np.finfo(float).max if radius == np.inf else np.nextafter(not_negative(radius, "radius"), np.inf)
         queries = None if X is None else self._later_items(X)
         if queries is self._fit_X:
             return _with_themselves(*self._search(None, cutoff=cutoff))

@@ -114,6 +114,8 @@ def pairwise_distances(
 ) -> Any:
     """The distance from each row of X to each row of Y, or of X. With `metric="rmsd"` the rows are frames."""
     rows, columns = _sets(X, Y, as_frames if is_rmsd(metric) else as_table)
+    if metric in ("euclidean", "l2") and kwds.pop("squared", False):
+        metric = "sqeuclidean"
     distance = distance_of(metric, kwds, X, columns.array, column_names(X))
     return _matrix(distance, rows, columns, (X, Y), out, Resources(backend, n_jobs, verbose))
 

@@ -130,3 +130,12 @@ def test_the_kernel_transformer_keeps_its_training_gamma():
     ours = make_pipeline(pairtile.KernelTransformer(), svm.SVC(kernel="precomputed")).fit(BLOBS[:100], CLASSES[:100])
     theirs = svm.SVC(gamma=gamma).fit(BLOBS[:100], CLASSES[:100])
     assert_allclose(ours.decision_function(3 * BLOBS[100:]), theirs.decision_function(3 * BLOBS[100:]), atol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+def test_an_infinite_radius_holds_every_item(metric, dtype, backend):
+    model = pairtile.NearestNeighbors(radius=np.inf, metric=metric, backend=backend)
+    distance, index = model.fit(np.array([[0], [1e6], [3]], dtype)).radius_neighbors()
+    assert [row.tolist() for row in index] == [[2, 1], [2, 0], [0, 1]]
+    assert_allclose(distance[0], [3, 1e6])

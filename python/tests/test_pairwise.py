@@ -182,3 +182,8 @@ def test_bad_input_is_named(arguments, message):
 
 def test_unused_parameters_can_be_filtered():
     assert_array_equal(pairtile.pairwise_kernels(ROWS, gamma=5, filter_params=True), ROWS * 3)
+
+
+@pytest.mark.parametrize(("squared", "want"), [(True, 25), (False, 5)])
+def test_euclidean_distances_may_be_squared(squared, want):
+    assert_allclose(pairtile.pairwise_distances([[0, 0]], [[3, 4]], squared=squared), [[want]])
