@@ -1,5 +1,6 @@
 """A batch job's SVM, as a fitted estimator."""
 
+import os
 from typing import Any
 
 import h5py
@@ -38,19 +39,22 @@ def _channels(file: Any, job: dict[str, Any], widths: list[int]) -> list[Channel
 
 
 def _features(file: Any, job: dict[str, Any], widths: list[int]) -> JobFeatures:
-    channels, files = [], set()
+    channels = []
+    files: dict[tuple[str, str | None], int] = {}
     for number, (given, width) in enumerate(zip(job["channels"], widths, strict=True)):
+        source = given["train"][0] if isinstance(given["train"], list) else given["train"]
+        source = {"file": source} if isinstance(source, str) else source
+        which = files.setdefault((os.path.normpath(source["file"]), source.get("dataset")), len(files))
         group = file[f"features/{number}"]
         kept = {n: _values(group[n]) for n in ("column", "name", "category", "fill", "mean", "scale") if n in group}
-        channels.append(ChannelFeatures(width, given["scale"], int(group["file_columns"][()]), **kept))
-        source = given["train"][0] if isinstance(given["train"], list) else given["train"]
-        files.add(source if isinstance(source, str) else (source["file"], source.get("dataset")))
-    return JobFeatures(channels, share_a_file=len(files) == 1)
+        channels.append(ChannelFeatures(width, given["scale"], which, int(group["file_columns"][()]), **kept))
+    return JobFeatures(channels)
 
 
 def _unfitted(svm: Any, job: dict[str, Any], channels: list[Channel]) -> SupportVectorMachine:
     keys = job["svm"]
-    shared = {"kernel": channels, "combine": job.get("combine"), "normalize": job["normalize"], "tol": keys["gap"]}
+    kernel = "linear" if [channel.kernel for channel in channels] == ["linear"] else channels  # which has a coef_
+    shared = {"kernel": kernel, "combine": job.get("combine"), "normalize": job["normalize"], "tol": keys["gap"]}
     if keys["type"] == "one_class":
         return OneClassSVM(nu=keys["nu"], **shared)
     if keys["type"] == "regression":

@@ -118,7 +118,8 @@ class Result:
         """The job's SVM as a fitted `SVC`, `SVR` or `OneClassSVM`, which outlives the file.
 
         It prepares new rows as the job prepared its own. They may be a data frame with the training table's names, an
-        array with all that table's columns, or an array of each channel's columns in turn.
+        array with all that table's columns, or an array of each channel's columns in turn. If its job picked, encoded
+        or scaled columns, it cannot be cloned or fitted again.
         """
         return model_of(self, self.job)
 

@@ -22,8 +22,13 @@ _SCORES = {None: 0, "accuracy": lib.PT_SCORE_ACCURACY, "balanced_accuracy": lib.
 _ONE_A_CLASS = {"ovr": True, "ovo": False}
 
 
+def _is_on(probability: Any) -> bool:
+    """In scikit-learn 1.9 the default is "deprecated", which means False."""
+    return bool(probability) and probability != "deprecated"
+
+
 def _has_probabilities(classifier: Any) -> bool:
-    if not classifier.probability:
+    if not _is_on(classifier.probability):
         raise AttributeError("predict_proba is not available when probability=False")
     return True
 
@@ -52,7 +57,7 @@ class _Classifier(ClassifierMixin, SupportVectorMachine):  # type: ignore[misc]
         if self.class_weight is not None and not options["balanced"]:
             weights = compute_class_weight(self.class_weight, classes=self.classes_, y=self.classes_)
             options["class_weight"] = values_of(session, [not_negative(w, "a class_weight") for w in weights])
-        if self.probability:
+        if _is_on(self.probability):
             options |= {"probability": True, "seed": seed_of(self.random_state)}
         return options
 
@@ -152,6 +157,7 @@ class SVC(_Classifier):
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self._check_can_train()
         self._train(*self._table_and_classes(X, y), sample_weight)
         return self
 
@@ -165,6 +171,7 @@ class SVCCV(_Classifier):
     A factor multiplies every gamma. The default is 1/4 to 4, if there is any gamma. Gammas and "balanced" weights are
     learnt once, from all the items. `cv` is as in scikit-learn, but each split must train on all that it does not test,
     and no item may be tested twice. Fitting gives `best_params_`, `best_score_`, `best_index_` and `cv_results_`.
+    The scores are not weighted by `sample_weight`, and leave out the items of weight 0.
     """
 
     def __init__(
@@ -223,6 +230,8 @@ class SVCCV(_Classifier):
         factors = self.gamma_factors
         if factors is None:
             factors = (0.25, 0.5, 1, 2, 4) if has_gamma(self.kernel) else (1,)
+        elif self.kernel == "sigmoid" and _searched(factors, "gamma_factors") != [1]:
+            raise ValueError("gamma_factors cannot search the sigmoid kernel's gamma; use GridSearchCV(pairtile.SVC())")
         return super()._options(session) | {
             "C": values_of(session, _searched(self.Cs, "Cs")),
             "gamma_factor": values_of(session, _searched(factors, "gamma_factors")),

@@ -1,7 +1,6 @@
 """What the support vector machines share: training, the fitted arrays, and predicting from them."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ._arrays import as_table, as_vector
 from ._base import FITTED, KernelEstimator
 from ._checks import count, positive
 from ._comparisons import Channel, Features, kernel_of
+from ._job_features import JobFeatures
 from ._library import Array, copy_of, ffi, lib
 from ._pairwise import pairwise_kernels
 from ._problem import Named, Precomputed, Problem
@@ -43,7 +43,7 @@ class SupportVectorMachine(KernelEstimator):
     probA_: Array
     probB_: Array
     _type: int
-    _prepare: Callable[[Any], Any] | None = None  # what a batch job did to its rows
+    _prepare: JobFeatures | None = None  # what a batch job did to its rows
     _comparison: Any  # Features, a function of two tables, or "precomputed"
 
     def _options(self, session: Session) -> dict[str, Any]:
@@ -59,7 +59,19 @@ class SupportVectorMachine(KernelEstimator):
         tags.input_tags.sparse = not tags.input_tags.pairwise
         return tags
 
+    def __sklearn_clone__(self) -> Any:
+        self._check_can_train()
+        return super().__sklearn_clone__()
+
     # ---- Training ----
+
+    def _check_can_train(self) -> None:
+        if self._prepare and self._prepare.changes_rows:
+            raise ValueError(
+                "this model cannot be cloned or fitted again, as that would lose how its job picked, encoded or scaled "
+                f"the columns; run the job on the new rows, or put {type(self).__name__}(**model.get_params()) in a "
+                "Pipeline after those steps"
+            )
 
     def _training_problem(self, table: Array) -> Problem | Precomputed:
         """A kernel that the core lacks is computed whole, and then counts as precomputed."""

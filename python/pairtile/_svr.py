@@ -58,6 +58,7 @@ class SVR(RegressorMixin, SupportVectorMachine):  # type: ignore[misc]
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self._check_can_train()
         table, y = self._table_and_targets(X, y)
         self._train(table, y.astype(np.float64), sample_weight)
         return self
@@ -109,6 +110,7 @@ class OneClassSVM(OutlierMixin, SupportVectorMachine):  # type: ignore[misc]
 
     @all_or_nothing
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        self._check_can_train()
         self._train(self._fitting_table(X), None, sample_weight)
         return self
 

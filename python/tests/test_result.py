@@ -11,8 +11,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.neighbors import NearestNeighbors
+from sklearn.svm import SVC
 
 import pairtile
 
@@ -122,10 +124,91 @@ def test_the_model_takes_the_table_that_its_job_read(run, tmp_path, random):
     labels = {"train": {"file": "old.csv", "columns": "stay"}}
     with pairtile.open(run(task="kernel", channels=[channel], labels=labels, svm={"type": "regression"})) as result:
         new = pd.read_csv(tmp_path / "new.csv")
-        for rows in (new[["floor", "ward", "age"]], new.to_numpy(), new.to_numpy()[:, :3].tolist()):
+        text = pd.read_csv(tmp_path / "new.csv", dtype=str, keep_default_na=False)
+        frames = new[["floor", "ward", "age"]], new.convert_dtypes(), text
+        for rows in (*frames, new.to_numpy(), new.to_numpy()[:, :3].tolist()):
             assert_allclose(result.model.predict(rows), result["svm/test/prediction"][:], atol=1e-4)
         with pytest.raises(ValueError, match="X has no column 'ward'"):
             result.model.predict(new.drop(columns="ward"))
+
+
+def model_of(run, channels, labels):
+    with pairtile.open(run(task="kernel", channels=channels, labels={"train": labels}, svm={"C": 10})) as result:
+        return result.model
+
+
+def model_of_categories(run, tmp_path, cells):
+    """Only the category tells the classes apart, and each has its own."""
+    (tmp_path / "table.csv").write_text("x,kind\n" + "".join(f"{x},{cell}\n" for x in range(5) for cell in cells))
+    channel = {"kernel": "linear", "train": {"file": "table.csv", "categorical": "kind"}}
+    return model_of(run, [channel], np.tile(np.arange(len(cells)), 5))
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize(
+    "cells", [["TRUE", "FALSE"], ["true", "false", "null"], ["None", "mild"], ["N/A", "01", "2.50"], ["", "a"]]
+)
+def test_categories_that_pandas_converts_are_matched(run, tmp_path, cells):
+    model, table = model_of_categories(run, tmp_path, cells), pd.read_csv(tmp_path / "table.csv")
+    for rows in (table, table.convert_dtypes(), table.to_numpy()):
+        assert model.predict(rows).tolist() == list(range(len(cells))) * 5
+
+
+def test_categories_that_pandas_merges_or_that_are_new(run, tmp_path):
+    model = model_of_categories(run, tmp_path, ["None", "N/A"])
+    with pytest.raises(
+        ValueError, match="column 'kind', which could be the category 'N/A' or 'None'; .*keep_default_na"
+    ):
+        model.predict(pd.read_csv(tmp_path / "table.csv"))
+    assert model.predict(pd.read_csv(tmp_path / "table.csv", dtype=str, keep_default_na=False)).tolist() == [0, 1] * 5
+    with pytest.warns(UserWarning, match="'none' in column 'kind', which no training row has.* 1 of 2"):
+        model.predict([[0, "none"], [0, "None"]])
+
+
+def test_the_file_s_order_wins_where_two_fit(run, tmp_path, random):
+    X = np.column_stack([np.arange(40) % 2, random.random(40)])
+    np.save(tmp_path / "X.npy", X)
+    model = model_of(run, [{"kernel": "rbf", "train": {"file": "X.npy", "columns": c}} for c in ("1:", ":1")], X[:, 0])
+    with pytest.warns(UserWarning, match="is read in the file's order"):
+        assert_array_equal(model.predict(X), X[:, 0])
+
+
+def test_two_tables_with_the_same_names(run, tmp_path, random):
+    labels = np.arange(40) % 2
+    tables = [pd.DataFrame({"a": a, "b": random.random(40)}) for a in (labels, 1 - labels)]
+    for number, table in enumerate(tables):
+        table.to_csv(tmp_path / f"table{number}.csv", index=False)
+    model = model_of(run, [{"kernel": "rbf", "train": f"table{number}.csv"} for number in (0, 1)], labels)
+    assert_array_equal(model.predict(pd.concat([tables[0], tables[1][["b", "a"]]], axis=1)), labels)
+    with pytest.raises(ValueError, match="trained on 2 of the columns named 'a', but X has 1"):
+        model.predict(tables[0])
+
+
+@pytest.mark.parametrize(
+    ("channel", "source"),
+    [
+        ({"standardize": True}, {}),
+        ({"scale": "l2"}, {}),
+        ({}, {"columns": "1:"}),
+        ({}, {"categorical": 0}),
+        ({}, {"missing": "mean"}),
+    ],
+)
+def test_a_model_that_prepares_its_rows_is_not_fitted_again(run, channel, source, random):
+    X, labels = random.integers(1, 4, (30, 3)).astype(float), np.arange(30) % 2
+    model = model_of(run, [{"kernel": "rbf", "train": {"file": X} | source} | channel], labels)
+    for attempt in (lambda: clone(model), lambda: model.fit(X, labels)):
+        with pytest.raises(ValueError, match=r"cannot be cloned or fitted again.*SVC\(\*\*model.get_params"):
+            attempt()
+
+
+def test_a_plain_linear_model_has_weights_and_can_be_cloned(run, random):
+    X, labels = random.random((40, 3)), np.arange(40) % 2
+    X[:, 0] += labels
+    model = model_of(run, [{"kernel": "linear", "train": X, "weight": 2}], labels)
+    want = SVC(kernel="linear", C=10, tol=1e-6).fit(X, labels)
+    assert_allclose(model.coef_, want.coef_, atol=0.02)
+    assert_allclose(clone(model).fit(X, labels).decision_function(X), want.decision_function(X), atol=0.02)
 
 
 def test_the_model_of_a_sparse_job(run, tmp_path):

@@ -145,6 +145,27 @@ def test_svccv_scores_as_gridsearchcv(cv, scoring, class_weight, backend):
     assert_allclose(ours.decision_function(NEW), theirs.decision_function(NEW), atol=1e-3)
 
 
+@pytest.mark.filterwarnings("ignore:.*edge of the grid")
+def test_svccv_s_scores_are_unweighted_and_leave_out_weights_of_0():
+    weights, folds = np.arange(len(X)) % 4, np.arange(len(X)) % 3
+    ours = pairtile.SVCCV(Cs=[0.03], gamma_factors=[1], gamma=0.5, cv=PredefinedSplit(folds), **TIGHT)
+    ours.fit(X, y, weights)
+    for fold in range(3):
+        train, test = (folds != fold) & (weights > 0), (folds == fold) & (weights > 0)
+        theirs = svm.SVC(C=0.03, gamma=0.5, **TIGHT).fit(X[train], y[train], weights[train])
+        assert ours.cv_results_[f"split{fold}_test_score"] == pytest.approx(theirs.score(X[test], y[test]))
+
+
+def test_scikit_learn_s_default_for_probability_is_off():
+    model = pairtile.SVC(**svm.SVC().get_params() | {"probability": "deprecated"}).fit(X, y)
+    assert not hasattr(model, "predict_proba") and not model.probA_.size
+
+
+def test_coarse_rounding_is_warned_of_with_cures_that_python_has():
+    with pytest.warns(UserWarning, match="rounding .* standardize the features or lower C, .* use float64"):
+        pairtile.SVC(kernel="linear").fit(WINE.astype(np.float32), CULTIVAR)
+
+
 def test_stopping_early_is_a_convergence_warning():
     with pytest.warns(ConvergenceWarning):
         assert pairtile.SVC(max_iter=2).fit(X, y).fit_status_ == 1
@@ -165,6 +186,8 @@ def test_stopping_early_is_a_convergence_warning():
         (pairtile.SVCCV(Cs=[1, -1]), "one of Cs is -1"),
         (pairtile.SVCCV(scoring="f1"), "scoring is 'f1'"),
         (pairtile.SVCCV(kernel="linear", gamma_factors=[1, 2]), "gamma_factor"),
+        (pairtile.SVCCV(kernel="sigmoid", gamma_factors=[1, 2]), "the sigmoid kernel's gamma; use GridSearchCV"),
+        (pairtile.SVC(C=np.inf), "C is inf; it must be a finite number"),
         (pairtile.SVCCV(cv=ShuffleSplit(random_state=0)), "cv must test no item twice"),
         (pairtile.OneClassSVM(nu=2), "nu is 2"),
     ],

@@ -156,11 +156,10 @@ static pt_status check_model(const pt_svm_training *t, const pt_svm_solver *s, p
                 widest_gap, decision_scale(t));
     const double error = pt_svm_kernel_error(&t->kernel) * longest;
     if (error > 0.05 * decision_scale(t))
-        pt_tell(
-            t->session->monitor, PT_WARNING,
-            "the kernel's rounding may move the SVM's decisions by %.2g; lower \"tolerance\" or \"C\", or scale the "
-            "features",
-            error);
+        pt_tell(t->session->monitor, PT_WARNING,
+                "the kernel's rounding may move the SVM's decisions by %.2g; standardize the features or lower \"C\", "
+                "and if the kernel is computed in float32, use float64",
+                error);
     return PT_OK;
 }
 
