@@ -77,6 +77,12 @@ typedef struct {
 
 static double radius_of(int32_t element) { return radii[element] ? radii[element] : metal_radius; }
 
+/* Among carbon, nitrogen and oxygen there is less slack, as atoms across a small ring come within 1.9 Å. */
+static double longest_bond(int32_t a, int32_t b) {
+    const bool first_row = a >= 6 && a <= 8 && b >= 6 && b <= 8;
+    return radius_of(a) + radius_of(b) + (first_row ? 0.3 : slack_angstrom);
+}
+
 /* Amino acids join each other only by their backbones, however close a model puts the rest. */
 static bool may_link(const pt_atom *a, const pt_atom *b) {
     if (a->water || b->water) return false;
@@ -88,7 +94,7 @@ static bool may_link(const pt_atom *a, const pt_atom *b) {
 static bool consider(void *self, int32_t other, double distance) {
     guess *g = self;
     const int32_t ours = g->part->elements[g->atom], theirs = g->part->elements[other];
-    if (other == g->atom || distance > radius_of(ours) + radius_of(theirs) + slack_angstrom) return false;
+    if (other == g->atom || distance > longest_bond(ours, theirs)) return false;
     const bool inside = !g->part->topology->has_residues || (other >= g->first && other < g->end);
     const bool metal = !radii[ours] || !radii[theirs];
     if (!inside && (metal || !may_link(&g->part->topology->atoms[g->atom], &g->part->topology->atoms[other])))
@@ -196,4 +202,18 @@ bool pt_pair_by_bonds(const pt_scene *ours, const int64_t *our_atoms, const pt_s
     pt_bonding_free(&both);
     free(places);
     return paired;
+}
+
+static double distance_in(const pt_frame *frame, const int64_t ends[2]) {
+    return pt_box_distance(&frame->box, frame->positions[ends[0]], frame->positions[ends[1]]);
+}
+
+bool pt_bonded_in_only_one(const pt_scene *ours, const int64_t atoms[2], const pt_frame *theirs,
+                           const int64_t partners[2]) {
+    /* No bond is longer than these, and none stretches by so much. */
+    const double bond_angstrom = 1.9, bond_to_hydrogen_angstrom = 1.3, stretch_angstrom = 0.5;
+    const bool heavy = ours->topology->atoms[atoms[0]].heavy && ours->topology->atoms[atoms[1]].heavy;
+    const double here = distance_in(&ours->frame, atoms), there = distance_in(theirs, partners);
+    return fmin(here, there) < (heavy ? bond_angstrom : bond_to_hydrogen_angstrom) &&
+           fabs(here - there) > stretch_angstrom;
 }

@@ -25,3 +25,10 @@ pt_bond_graph pt_bonding_graph(const pt_bonding *bonding);
  * the partners of `our_atoms` in `partners`, which has a place for each atom of our topology. */
 bool pt_pair_by_bonds(const pt_scene *ours, const int64_t *our_atoms, const pt_scene *theirs,
                       const int64_t *their_atoms, int64_t count, bool across_box, int32_t *partners, pt_error *err);
+
+enum { PT_LARGEST_LIGAND = 1000 }; /* in atoms, all of whose pairs may be looked at */
+
+/* Whether two atoms are bonded in our scene but their partners in another frame are not, or the reverse, going by the
+ * distances. */
+bool pt_bonded_in_only_one(const pt_scene *ours, const int64_t atoms[2], const pt_frame *theirs,
+                           const int64_t partners[2]);

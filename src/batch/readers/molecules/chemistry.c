@@ -129,23 +129,15 @@ bool pt_atom_is_backbone(const pt_atom *atom) { return atom->protein && pt_is_on
 
 typedef struct {
     const char *standard, *aliases;
-    const char *residue; /* NULL for any */
+    const char *residue; /* NULL for any; "" for any but a modified one, whose side chain may have the name */
 } alias;
 
 /* Each list ends in an empty row. */
-static const alias protein_aliases[] = {{"O", "OT1 OC2 O1", NULL},
-                                        {"OXT", "OT2 OC1 O2", NULL},
-                                        {"H", "HN", NULL},
-                                        {"H1", "HT1", NULL},
-                                        {"H2", "HT2", NULL},
-                                        {"H3", "HT3", NULL},
-                                        {"CD1", "CD", "ILE"},
-                                        {"HD11", "HD1", "ILE"},
-                                        {"HD12", "HD2", "ILE"},
-                                        {"HD13", "HD3", "ILE"},
-                                        {"HG", "HG1", "SER"},
-                                        {"HG", "HG1", "CYS"},
-                                        {0}};
+static const alias protein_aliases[] = {{"O", "OT1 OC2", NULL}, {"O", "O1", ""},        {"OXT", "OT2 OC1", NULL},
+                                        {"OXT", "O2", ""},      {"H", "HN", NULL},      {"H1", "HT1", NULL},
+                                        {"H2", "HT2", NULL},    {"H3", "HT3", NULL},    {"CD1", "CD", "ILE"},
+                                        {"HD11", "HD1", "ILE"}, {"HD12", "HD2", "ILE"}, {"HD13", "HD3", "ILE"},
+                                        {"HG", "HG1", "SER"},   {"HG", "HG1", "CYS"},   {0}};
 static const alias nucleic_aliases[] = {{"OP1", "O1P", NULL},
                                         {"OP2", "O2P", NULL},
                                         {"C7", "C5M", NULL},
@@ -158,6 +150,11 @@ static const alias nucleic_aliases[] = {{"OP1", "O1P", NULL},
                                         {"HO3'", "H3T", NULL},
                                         {0}};
 static const alias water_aliases[] = {{"O", "OW OH2", NULL}, {"H1", "HW1", NULL}, {"H2", "HW2", NULL}, {0}};
+
+static bool applies(const alias *row, const char *residue) {
+    if (!row->residue) return true;
+    return *row->residue ? amino_acid_row(row->residue) == amino_acid_row(residue) : pt_is_amino_acid_name(residue);
+}
 
 /* Older files write 1HB for HB1, and C1* for C1'. */
 void pt_standard_name(const pt_atom *atom, char name[8]) {
@@ -172,8 +169,7 @@ void pt_standard_name(const pt_atom *atom, char name[8]) {
                        : atom->water   ? water_aliases
                                        : NULL;
     for (; row && row->standard; row++)
-        if (pt_is_one_of(name, row->aliases) &&
-            (!row->residue || amino_acid_row(row->residue) == amino_acid_row(atom->residue))) {
+        if (pt_is_one_of(name, row->aliases) && applies(row, atom->residue)) {
             pt_label_set(name, 8, row->standard, strlen(row->standard));
             return;
         }
@@ -203,6 +199,10 @@ bool pt_residue_is_solvent(const pt_topology *topology, int64_t first, int64_t e
 
 bool pt_residue_ends_molecule(const pt_topology *topology, int64_t first, int64_t end) {
     const pt_atom *atom = &topology->atoms[first];
+    if (atom->nucleic)
+        return (pt_residue_synonyms(atom->residue) && strchr(atom->residue, '3')) ||
+               has_atom(topology, first, end, "HO3' H3T");
     if (!atom->protein) return pt_residue_is_solvent(topology, first, end);
-    return pt_is_one_of(atom->residue, "NME NMA NHE NH2") || has_atom(topology, first, end, "OXT OT2 OC2 O2");
+    return pt_is_one_of(atom->residue, "NME NMA NHE NH2") ||
+           has_atom(topology, first, end, pt_is_amino_acid_name(atom->residue) ? "OXT OT2 OC2 O2" : "OXT OT2 OC2");
 }

@@ -8,7 +8,7 @@ typedef enum { PT_OTHER_RESIDUE, PT_AMINO_ACID, PT_WATER, PT_ION } pt_residue_ki
 /* Of the residue of atoms first … end − 1. */
 pt_residue_kind pt_residue_kind_of(const pt_topology *topology, int64_t first, int64_t end);
 bool pt_residue_is_solvent(const pt_topology *topology, int64_t first, int64_t end);    /* a water or an ion */
-bool pt_residue_ends_molecule(const pt_topology *topology, int64_t first, int64_t end); /* those, or a C terminus */
+bool pt_residue_ends_molecule(const pt_topology *topology, int64_t first, int64_t end); /* those, or a chain's end */
 
 bool pt_residue_is_nucleotide(const pt_topology *topology, int64_t first, int64_t end);
 

@@ -108,8 +108,9 @@ static void warn_of_doubts(const pt_frames *frames, bool times_matter) {
 static pt_status check_files(const pt_comparison *c, const pt_frames *frames, pt_error *err) {
     warn_of_doubts(frames, frames == &c->rows && c->job->timestep_ps == 0);
     bool *any_order = pt_comparison_moved_atoms(c, err);
-    if (any_order && !pt_frames_check_names(frames, c->record, c->atoms, any_order, err))
-        pt_frames_check_scale(frames, err);
+    if (any_order && !pt_frames_check_names(frames, c->record, c->atoms, any_order, err) &&
+        !pt_frames_check_scale(frames, err) && !pt_frames_check_count(frames, err) && c->job->match == PT_MATCH_ORDER)
+        pt_frames_check_ligands(frames, c->scene, c->record, c->atoms, any_order, err);
     free(any_order);
     return err->status;
 }

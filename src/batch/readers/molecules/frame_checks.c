@@ -1,7 +1,6 @@
-/* Checking that the files of a set of frames hold the atoms of the topology, in its order and in ångströms. */
+/* Checking that the files of a set of frames name the atoms of the topology, in its order. */
 #include "batch/readers/molecules/frames.h"
 
-#include "batch/console/console.h"
 #include "batch/readers/molecules/pairs.h"
 
 #include <inttypes.h>
@@ -9,8 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* ---- Names ---- */
 
 typedef struct {
     pt_pairs pairs;
@@ -75,41 +72,5 @@ pt_status pt_frames_check_names(const pt_frames *frames, const int64_t *atoms, i
     free(partners);
     pt_frame_reader_close(&check.reader);
     pt_topology_free(&check.stand_in);
-    return err->status;
-}
-
-/* ---- Scale ---- */
-
-/* No two atoms come nearer than 0.7 Å. In nanometres, nearly all neighbours in a file seem to: even alpha carbons, at
- * 0.38. */
-static bool looks_shrunken(const pt_topology *topology, const pt_point *positions) {
-    const double too_near_angstrom = 0.6;
-    int64_t neighbors = 0, too_near = 0;
-    for (int64_t i = 1; i < topology->count; i++) {
-        const pt_atom *atom = &topology->atoms[i];
-        if (topology->has_residues && atom->starts_residue && !atom->protein) continue;
-        pt_point gap;
-        pt_point_subtract(positions[i], positions[i - 1], gap);
-        neighbors++;
-        too_near += pt_point_dot(gap, gap) < too_near_angstrom * too_near_angstrom;
-    }
-    return 5 * too_near > 4 * neighbors;
-}
-
-pt_status pt_frames_check_scale(const pt_frames *frames, pt_error *err) {
-    pt_frame_reader *reader = NULL;
-    for (size_t i = 0; i < frames->part_count; i++) {
-        const pt_frames_part *part = &frames->parts[i];
-        const pt_topology *topology = part->system->scene.topology;
-        pt_frame frame;
-        if (!topology->atoms || !part->trajectory.format->unit_assumed || part->range.count == 0) continue;
-        if (pt_trajectory_read(&part->trajectory, &reader, part->range.first, &frame, err)) break;
-        if (!looks_shrunken(topology, frame.positions)) continue;
-        pt_warn("%s: its atoms lie closer together than bonds allow; positions are read as angstroms, so multiply them "
-                "by 10 if they are nanometres",
-                part->trajectory.path);
-        break;
-    }
-    pt_frame_reader_close(&reader);
     return err->status;
 }

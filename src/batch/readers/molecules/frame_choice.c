@@ -21,6 +21,12 @@ static bool is_in_time(const pt_frame_choice *choice, double time_ps, double spa
 static pt_status find_window(const pt_trajectory *trajectory, const pt_frame_choice *choice, double timestep_ps,
                              pt_range *window, pt_error *err) {
     *window = (pt_range){.step = 1};
+    const int64_t last = trajectory->contents.frames - 1;
+    if (last > 0 && pt_frame_time_ps(trajectory, 0, timestep_ps) == pt_frame_time_ps(trajectory, last, timestep_ps))
+        return pt_fail(err, PT_EDATA,
+                       "%s: its first and last frames have the same time; give a \"timestep\", or choose frames by "
+                       "\"start\" and \"stop\"",
+                       trajectory->path);
     double before_ps = NAN;
     for (int64_t i = 0; i < trajectory->contents.frames; i++) {
         const double time_ps = pt_frame_time_ps(trajectory, i, timestep_ps), spacing_ps = time_ps - before_ps;

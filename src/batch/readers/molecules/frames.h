@@ -65,6 +65,14 @@ pt_status pt_frames_check_names(const pt_frames *frames, const int64_t *atoms, i
 /* Warns of a file that need not declare its unit, and seems to be in nanometres. */
 pt_status pt_frames_check_scale(const pt_frames *frames, pt_error *err);
 
+/* Refuses a file that does not declare its count of atoms, and seems to have another than its topology. */
+pt_status pt_frames_check_count(const pt_frames *frames, pt_error *err);
+
+/* Warns of a file in which the ligands among these leading atoms have other bonds than in the leading scene. Many
+ * programs name a ligand's atoms by their elements, or number them anew, so names do not show that. */
+pt_status pt_frames_check_ligands(const pt_frames *frames, const pt_scene *leading, const int64_t *atoms, int64_t count,
+                                  const bool *any_order, pt_error *err);
+
 /* Comes before decoding, and may come again with another recipe. */
 pt_status pt_frames_prepare(pt_frames *frames, pt_record_recipe recipe, int threads, pt_error *err);
 

@@ -98,6 +98,7 @@ typedef struct pt_molecular_format {
     pt_topology_read_fn *read_topology; /* NULL if it does not name its atoms */
 
     bool unit_assumed;  /* a file need not declare its unit */
+    bool count_assumed; /* it does not declare its count of atoms */
     bool array;         /* plain coordinates, which chemfiles does not read */
     bool can_be_sparse; /* a frame that was never written reads as zeros */
 } pt_molecular_format;

@@ -23,7 +23,7 @@ static pt_status read_text_topology(pt_topology *topology, pt_error *err) {
 static const pt_molecular_format netcdf = {
     .name = "Amber NetCDF", .scan = pt_netcdf_scan, .read = pt_netcdf_read, .can_be_sparse = true};
 static const pt_molecular_format amber_restart = {.name = "Amber restart", POSITIONS(amber_restart)};
-static const pt_molecular_format mdcrd = {.name = "Amber mdcrd", POSITIONS(mdcrd)};
+static const pt_molecular_format mdcrd = {.name = "Amber mdcrd", POSITIONS(mdcrd), .count_assumed = true};
 
 static const pt_molecular_format arrays[] = {
     [PT_PLAIN_ARRAY] = {.name = "array", .scan = pt_coordinate_array_scan, .unit_assumed = true, .array = true},

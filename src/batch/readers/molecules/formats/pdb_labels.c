@@ -12,6 +12,7 @@ static void label_autodock_atom(pt_atom *atom, pt_span line) {
     PT_LABEL_FROM(atom->element, pt_span_columns(line, ELEMENT + 1, 2));
     if (!strcmp(atom->element, "A")) atom->element[0] = 'C'; /* aromatic */
     if (pt_is_one_of(atom->element, "HD HS NA NS OA OS SA CG")) atom->element[1] = '\0';
+    if (pt_is_one_of(atom->element, "G0 G1 G2 G3")) atom->mass = 0; /* a site that closes an opened ring */
     atom->segment[0] = '\0';
 }
 

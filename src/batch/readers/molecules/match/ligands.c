@@ -7,23 +7,12 @@
 #include "core/base/memory.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
-
-enum { LARGEST_LIGAND = 1000 }; /* in atoms, all of whose pairs are looked at */
-
-/* No bond is longer than these, and none stretches by so much. */
-static const double bond_angstrom = 1.9, bond_to_hydrogen_angstrom = 1.3, stretch_angstrom = 0.5;
 
 static bool is_chosen_ligand(const pt_match_side *side, const pt_residue *residue) {
     const int64_t atoms = residue->end - residue->first;
-    return residue->chosen && residue->partner >= 0 && atoms > 1 && atoms <= LARGEST_LIGAND &&
+    return residue->chosen && residue->partner >= 0 && atoms > 1 && atoms <= PT_LARGEST_LIGAND &&
            !pt_residue_labels(side, residue)->water;
-}
-
-static double distance(const pt_match_side *side, int64_t a, int64_t b) {
-    const pt_frame *frame = &side->scene->frame;
-    return pt_box_distance(&frame->box, frame->positions[a], frame->positions[b]);
 }
 
 /* Looks for a bond of a selected atom that only one of the files has, going by the distances. */
@@ -33,10 +22,10 @@ static bool find_broken_bond(const pt_matching *m, const pt_residue *ligand, con
         if (!m->ours.chosen[a] || partners[a] < 0) continue;
         for (int64_t b = ligand->first; b < ligand->end; b++) {
             if (partners[b] < 0 || !(m->ours.chosen[b] || atoms[b].heavy)) continue;
-            const double ours = distance(&m->ours, a, b), theirs = distance(&m->theirs, partners[a], partners[b]);
-            const double longest = atoms[a].heavy && atoms[b].heavy ? bond_angstrom : bond_to_hydrogen_angstrom;
             ends[0] = a, ends[1] = b;
-            if (fmin(ours, theirs) < longest && fabs(ours - theirs) > stretch_angstrom) return true;
+            if (pt_bonded_in_only_one(m->ours.scene, ends, &m->theirs.scene->frame,
+                                      (int64_t[]){partners[a], partners[b]}))
+                return true;
         }
     }
     return false;

@@ -95,6 +95,20 @@ static double likeness(pairing *p, const pt_chain *ours, const pt_chain *theirs)
                 (double)line_up(p, ours, theirs).alike / (double)shorter / (2 * shorter < longer ? 2 : 1));
 }
 
+/* Mutations seldom lie side by side, but after a shift in the numbers nearly all residues differ. */
+static void warn_of_shift(const pairing *p, const pt_chain *ours, const pt_chain *theirs) {
+    enum { LONGEST_MUTATION = 3 };
+    for (int64_t i = 0, run = 0; i < ours->count; i++) {
+        if (p->places[i] < 0) continue;
+        run = pt_residues_are_alike(p->matching, &ours->residues[i], &theirs->residues[p->places[i]]) ? 0 : run + 1;
+        if (run <= LONGEST_MUTATION) continue;
+        pt_warn("%s: by their numbers, several residues in a row up to %s pair with residues of other names; unless "
+                "those are mutations, make \"match\" \"sequence\"",
+                p->matching->theirs.scene->path, describe(our_labels(p, &ours->residues[i])).text);
+        return;
+    }
+}
+
 static void join_chains(pairing *p, pt_chain *ours, pt_chain *theirs) {
     const pt_matching *m = p->matching;
     const agreement found = line_up(p, ours, theirs);
@@ -117,6 +131,7 @@ static void join_chains(pairing *p, pt_chain *ours, pt_chain *theirs) {
     else if (!m->quiet && p->notes++ < MOST_NOTES)
         pt_note("paired %" PRId64 " residues from %s on with those of %s from %s on; %" PRId64 " of them differ",
                 found.paired, from.text, m->theirs.scene->path, to.text, unlike);
+    if (!m->by_sequence && !p->err->status) warn_of_shift(p, ours, theirs);
 }
 
 static bool is_free(const pairing *p, const pt_chain *chain) {
