@@ -68,7 +68,7 @@ static pt_status add_cell(category_set *set, const pt_cursor *cursor, int64_t ro
     pt_category_buffer buffer;
     char *text = pt_cursor_category(cursor, column, value, &buffer);
     const char *cell = cursor->table->delimiter ? cursor->cells.text[cursor->table->margin + column] : NULL;
-    const char *number_cell = cell != text && strcmp(text, "NA") != 0 ? cell : NULL;
+    const char *number_cell = text == buffer.text && strcmp(text, "NA") != 0 ? cell : NULL;
     const size_t place = find_place(set, text);
     if (place < set->count && !strcmp(set->at[place].text, text)) {
         warn_if_merged(set, set->at[place].number_cell, number_cell, cursor, row, column);
