@@ -56,7 +56,7 @@ check_arm() {
     "$root/scripts/build.sh" "$folder" "${options[@]}" --no-warn-unused-cli -DCMAKE_SYSTEM_NAME=Linux \
         -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DPAIRTILE_BATCH=OFF -DPAIRTILE_CUDA=OFF
     read -ra flags < <(pkg-config --cflags --libs cmocka openblas)
-    grep -LE '#include ("batch/|"pairtile\.h|"variable_trials|<mpi\.h)' "$root"/tests/unit/test_*.c | while read -r source; do
+    grep -LE '#include ("batch/|"pairtile\.h|.*variable_trials|<mpi\.h)' "$root"/tests/unit/test_*.c | while read -r source; do
         program=$folder/$(basename "$source" .c)
         $CC -std=c11 -O1 -fopenmp -D_GNU_SOURCE -I"$root"{,/src,/include} "$source" -o "$program" "$LDFLAGS" \
             "$folder"/{libpt_core.a,kernels/libpt_kernels.a,libpt_base.a} "${flags[@]}" -lm
