@@ -14,6 +14,9 @@ static inline bool pt_selection_is_given(const pt_selection *selection) {
     return selection->text || selection->file || selection->indices.values;
 }
 
+/* Whether it states its atoms' order. It may be NULL. */
+static inline bool pt_selection_is_listed(const pt_selection *selection) { return selection && !selection->text; }
+
 /* The slice is applied to the frames between the times. Its step is 0 if the key was not given. */
 typedef struct {
     pt_slice slice;

@@ -106,9 +106,8 @@ static bool warn_of_other_bonds(const ligand_atoms *ours, const pt_frames_part *
 /* Bare XYZ files are as likely to hold a reaction, and a list of indices states the order. */
 static bool may_be_reordered(const pt_frames_part *part, const pt_scene *leading) {
     const pt_topology *ours = leading->topology, *theirs = part->system->scene.topology;
-    const pt_selection *select = part->system->select;
     return part->range.count > 0 && (part->trajectory.format->read_topology || theirs != ours) &&
-           (!select || select->text) &&
+           !pt_selection_is_listed(part->system->select) &&
            (ours->has_residues || ours->is_ligand_file || theirs->is_ligand_file ||
             (theirs->atoms && theirs->has_residues));
 }
@@ -122,11 +121,12 @@ pt_status pt_frames_check_ligands(const pt_frames *frames, const pt_scene *leadi
     }
     pt_frame_reader *reader = NULL;
     for (const pt_frames_part *part = frames->parts; part < frames->parts + frames->part_count; part++) {
-        pt_frame frame;
-        if (ours.count < 2 || !may_be_reordered(part, leading)) continue;
-        if (pt_trajectory_read(&part->trajectory, &reader, part->range.first, &frame, err) ||
-            warn_of_other_bonds(&ours, part, &frame))
-            break;
+        const pt_scene *scene = &part->system->scene;
+        const bool is_scene = part->system->scene_source == &part->trajectory;
+        if (ours.count < 2 || !may_be_reordered(part, leading) || (is_scene && scene == leading)) continue;
+        pt_frame frame = scene->frame;
+        if (!is_scene && pt_trajectory_read(&part->trajectory, &reader, part->range.first, &frame, err)) break;
+        if (warn_of_other_bonds(&ours, part, &frame)) break;
     }
     pt_frame_reader_close(&reader);
     return err->status;

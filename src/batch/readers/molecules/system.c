@@ -46,6 +46,7 @@ pt_status pt_system_settle(pt_system *system, const pt_trajectory *trajectory, c
 }
 
 pt_status pt_system_set_scene(pt_system *system, const pt_trajectory *trajectory, int64_t index, pt_error *err) {
+    system->scene_source = trajectory;
     pt_frame *frame = &system->scene.frame;
     pt_frame_reader *reader = NULL;
     pt_point *copy = pt_alloc(trajectory->contents.atoms, sizeof *copy, err);

@@ -11,7 +11,8 @@ typedef struct {
     bool is_reference;
 
     pt_topology own_topology;
-    pt_scene scene;    /* of its first frame. A reference's topology may be the leading one */
+    pt_scene scene; /* of its first frame. A reference's topology may be the leading one */
+    const pt_trajectory *scene_source;
     int32_t *partners; /* [leading topology's atoms]: the same atom here, or −1. NULL if the numbers are the same */
 
     /* While frames are decoded. */

@@ -68,12 +68,12 @@ static pt_status check_names(const pt_table *first, pt_table *table, pt_error *e
 
 /* Names such as wavelengths or years make a header that nothing in its own file tells from a row. */
 static bool starts_with_names(const pt_table *table, const pt_table *named) {
-    if (!table->delimiter || table->shard->header) return false;
+    double name;
+    if (!table->delimiter || table->shard->header || !pt_number_is(picked_name(named, 0), '.', &name)) return false;
     pt_cursor cursor = {.table = table};
     const double *row = pt_cursor_read(&cursor, 0, &(pt_error){0});
     int64_t k = 0;
-    for (double name; row && k < table->width && pt_number_is(picked_name(named, k), '.', &name) && name == row[k];)
-        k++;
+    while (row && k < table->width && pt_number_is(picked_name(named, k), '.', &name) && name == row[k]) k++;
     pt_cursor_close(&cursor);
     return k == table->width;
 }

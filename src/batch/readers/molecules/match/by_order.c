@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_listed(const pt_selection *selection) { return selection && !selection->text; }
-
 static pt_pairs pairs_of(const pt_comparison *c, const pt_system *system, const int64_t *ours, const int64_t *theirs,
                          int64_t count) {
     return (pt_pairs){.ours = {c->scene->topology, ours, c->scene->path},
@@ -115,10 +113,10 @@ static pt_status check_pairs(const pt_comparison *c, const pt_system *system, in
     int64_t *theirs = pt_system_partners(system, c->record, c->atoms, err);
     if (any_order && theirs) {
         for (int64_t i = 0; i < c->atoms; i++)
-            any_order[i] |= is_listed(i < c->measured ? system->select : system->fit);
+            any_order[i] |= pt_selection_is_listed(i < c->measured ? system->select : system->fit);
         pt_pairs pairs = pairs_of(c, system, c->record + first, theirs + first, c->atoms - first);
         pairs.any_order = any_order + first;
-        pairs.any_bonds = is_listed(system->select);
+        pairs.any_bonds = pt_selection_is_listed(system->select);
         pt_pairs_check(
             &pairs, "set \"match\" or, for a ligand, \"symmetry\": \"auto\"; or list the second file's atoms by index",
             &(bool){false}, err);
@@ -139,7 +137,7 @@ pt_status pt_comparison_pair_in_order(const pt_comparison *comparison, pt_system
     for (int64_t i = 0; same_measured && i < c->measured; i++) system->partners[c->record[i]] = (int32_t)c->record[i];
     if (!same_measured) PT_TRY(pair_measured(c, system, err));
     bool by_bonds = false;
-    if (!same_measured && c->job->auto_symmetry && !is_listed(system->select))
+    if (!same_measured && c->job->auto_symmetry && !pt_selection_is_listed(system->select))
         PT_TRY(pt_comparison_pair_by_bonds(c, system, &by_bonds, err));
     PT_TRY(pair_fitted(c, system, err));
     return check_pairs(c, system, by_bonds ? c->measured : 0, err);
