@@ -74,8 +74,7 @@ static inline void land(const frame_pair *pair, const overlay *lay, const int32_
     for (int axis = 0; axis < 3; axis++) deviation[axis] = a[axis] - landed[axis];
 }
 
-/* Sets the overlay's RMSD, and returns its noise. */
-static double measure(const frame_pair *pair, const int32_t *permutation, overlay *lay) {
+PT_SHARED double sum_deviations(const frame_pair *pair, const int32_t *permutation, overlay *lay) {
     double sum = 0, squares = 0;
     for (int64_t i = 0; i < pair->spec->atoms; i++) {
         double landed[3], deviation[3];
@@ -86,6 +85,12 @@ static double measure(const frame_pair *pair, const int32_t *permutation, overla
     lay->measured_as = permutation;
     lay->rmsd = sqrt(sum / pair->weight_sum);
     return pt_rmsd_noise(2 * squares / pair->weight_sum);
+}
+
+/* Sets the overlay's RMSD, and returns its noise. The usual case has its own copy of the loop, which is vectorised.
+ * Its sums keep their order, and so their bits. */
+PT_VECTORIZED static double measure(const frame_pair *pair, const int32_t *permutation, overlay *lay) {
+    return permutation ? sum_deviations(pair, permutation, lay) : sum_deviations(pair, NULL, lay);
 }
 
 /* The deviations pull on the fitted atoms too: their sum through the centre, and their torque through the rotation. */
