@@ -37,10 +37,15 @@ static void NAMED(make_list)(const pt_channel *channel, const pt_panel_layout la
     REAL *values = (REAL *)(chunk + layout.list_values_at) + lane * layout.chunk_bins;
     uint8_t *places = (uint8_t *)chunk + layout.list_bins_at + lane * layout.chunk_bins;
     int64_t length = 0;
-    for (int64_t k = 0; k < layout.chunk_bins; k++) {
-        const REAL value = values[length] = expanded[k];
-        places[length] = (uint8_t)k;
-        length += dense | islessgreater(value, empty);
+    /* Marking the bins first keeps each store's address from waiting for the comparison before it. */
+    for (int64_t first = 0; first < layout.chunk_bins; first += 64) {
+        uint64_t marks = 0;
+        for (int64_t k = 0; k < pt_min(64, layout.chunk_bins - first); k++)
+            marks |= (uint64_t)(dense | islessgreater(expanded[first + k], empty)) << k;
+        for (; marks; marks &= marks - 1, length++) {
+            places[length] = (uint8_t)(first + __builtin_ctzll(marks));
+            values[length] = expanded[places[length]];
+        }
     }
     for (; length % PT_GROUP_BINS; length++) values[length] = empty, places[length] = 0;
     ((uint8_t *)chunk)[layout.list_lengths_at + lane] = (uint8_t)length;
