@@ -74,6 +74,8 @@ void pt_launch_check_world(const pt_monitor *monitor) {
 pt_status pt_launch_start(pt_error *err) {
     catch_stop_signals();
     pt_run_prepare();
+    /* A rank that waits inside a collective write would otherwise spin on the core that computes its next tile. */
+    setenv("OMPI_MCA_mpi_yield_when_idle", "1", false);
     if (!was_launched()) prepare_to_run_alone();
     int level;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);

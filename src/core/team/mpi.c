@@ -2,6 +2,7 @@
 #include "core/team/mpi.h"
 
 #include "core/base/clock.h"
+#include "core/base/sizes.h"
 
 static void broadcast(const pt_team *team, int root, void *data, size_t bytes) {
     MPI_Bcast(data, (int)bytes, MPI_BYTE, root, pt_mpi_comm(team));
@@ -35,8 +36,9 @@ static void merge(const pt_team *team, void *data, int count, size_t element_byt
     MPI_Type_free(&type);
 }
 
+/* Naps grow with the wait, so that a long one takes little from the threads that compute, and a short one ends soon. */
 static bool least_asleep(const pt_team *team, int *number, double patience_s) {
-    enum { POLLS_A_NAP = 64, NAP_NS = 100000 };
+    enum { POLLS_A_NAP = 64, WAIT_OVER_NAP = 32, SHORTEST_NAP_NS = 100000, LONGEST_NAP_NS = 2000000 };
     const double start_s = pt_now_s();
     MPI_Request request;
     MPI_Iallreduce(MPI_IN_PLACE, number, 1, MPI_INT, MPI_MIN, pt_mpi_comm(team), &request);
@@ -45,8 +47,10 @@ static bool least_asleep(const pt_team *team, int *number, double patience_s) {
         MPI_Test(&request, &done, MPI_STATUS_IGNORE);
         if (done) return true;
         if (poll % POLLS_A_NAP) continue;
-        if (pt_now_s() - start_s > patience_s) return false;
-        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        const double waited_s = pt_now_s() - start_s;
+        if (waited_s > patience_s) return false;
+        const int64_t nap_ns = pt_min(SHORTEST_NAP_NS + (int64_t)(1e9 * waited_s / WAIT_OVER_NAP), LONGEST_NAP_NS);
+        nanosleep(&(struct timespec){.tv_nsec = nap_ns}, NULL);
     }
 }
 
