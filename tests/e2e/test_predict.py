@@ -108,6 +108,16 @@ def test_one_table_s_columns_are_found_by_name_or_else_by_position(trained, orde
     assert table.get("id") == ([f"'=p{i}" for i in range(60, 70)] if "key" in order and header else None)
 
 
+def test_an_id_is_written_as_a_number_only_if_that_keeps_its_text(trained):
+    folder, _, columns = trained
+    ids = ["-5", "0", "1234567890123456789", "-007", "-0", "+5", "007", "9" * 19, "1.10", "p"]
+    write(folder, "ids.csv", table_text(columns | {"key": np.array(7 * ids)}, list(columns), range(60, 70)))
+    text = pairtile("predict", "result.h5", "ids.csv", cwd=folder).stdout
+    written = [row.split(",")[0] for row in text.splitlines()[1:]]
+    assert [cell.strip("\"'") for cell in written] == ids
+    assert written[:3] == ids[:3] and all(cell.startswith('"') for cell in written[3:])
+
+
 def test_a_source_for_each_channel(trained):
     folder, result, columns = trained
     write(folder, "first.csv", table_text(columns, ["a", "b", "colour"], range(60, 70), header=False))

@@ -195,6 +195,13 @@ def test_sparse_channels_must_agree_on_labels_unless_those_are_given(tmp_path):
     assert run(tmp_path, job_of(linear(a), linear(b), labels={"train": b}))["labels/train"].tolist() == [1, 2]
 
 
+@pytest.mark.parametrize("name", ["-007", "-0"])
+def test_an_id_with_a_sign_and_a_leading_zero_stays_text(tmp_path, name):
+    sheet = write(tmp_path, "sheet.csv", f"name,a\n{name},1\n12,2\n")
+    result = run(tmp_path, job_of({"kernel": "linear", "train": {"file": sheet, "id": "name"}}))
+    assert strings(result["ids/train"]) == [name, "12"]
+
+
 def test_a_spreadsheet_with_ids_and_labels(tmp_path):
     text = '\ufeffSurvey 2;;;\r\n;;;\r\nname;a;b;kind\r\n007;0,5;1,5;"cat; big"\r\n;;;\r\n12;1,5;0,5;żółw\r\n'
     sheet = write(tmp_path, "sheet.csv", text)

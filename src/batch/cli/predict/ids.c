@@ -1,6 +1,7 @@
 /* The ids of the items that `predict` reads, one after another. */
 #include "batch/cli/predict/ids.h"
 
+#include "batch/readers/tables/list.h"
 #include "core/base/memory.h"
 
 #include <stdlib.h>
@@ -40,11 +41,6 @@ static char *read_next(id_reader *reader, pt_error *err) {
     return table->ops->cell(&reader->cursor, reader->row, table->id_column, err);
 }
 
-/* 007 is a name, and so is a number too long for 64 bits. */
-static bool is_plain_integer(const char *text) {
-    return *text && strlen(text) < 19 && !text[strspn(text, "0123456789")] && (text[0] != '0' || !text[1]);
-}
-
 pt_status pt_ids_write_next(pt_ids *ids, pt_csv_writer *csv, pt_error *err) {
     char *id = ids->count ? read_next(ids->readers, err) : NULL;
     for (id_reader *reader = ids->readers + 1; id && reader < ids->readers + ids->count && !err->status; reader++) {
@@ -56,7 +52,7 @@ pt_status pt_ids_write_next(pt_ids *ids, pt_csv_writer *csv, pt_error *err) {
                          ids->readers->cursor.table->name, id);
         free(other);
     }
-    if (id && is_plain_integer(id))
+    if (id && pt_id_is_number(id))
         pt_csv_print(csv, "%s", id);
     else if (id)
         pt_csv_text(csv, id);

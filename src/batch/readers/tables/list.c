@@ -50,11 +50,15 @@ static pt_type stored_type(const pt_table *table) {
     return table->array.element.kind == PT_ELEMENT_FLOAT ? PT_FLOAT64 : PT_INT64;
 }
 
-/* An id is a name: 007 and 1.10 stay as they are written. So does an integer too long for 64 bits. */
+bool pt_id_is_number(const char *text) {
+    const char first_digit = text[text[0] == '-'];
+    return !strcmp(text, "0") || (first_digit >= '1' && first_digit <= '9' && parse_integer(text, &(int64_t){0}));
+}
+
 static pt_type type_of(const char *text, pt_list_kind kind, char decimal) {
-    const bool plain = text[0] != '+' && (text[0] != '0' || !text[1]);
-    if (parse_integer(text, &(int64_t){0})) return plain || kind != PT_LIST_IDS ? PT_INT64 : PT_STRING;
-    if (kind == PT_LIST_IDS || !text[strspn(text, "+-0123456789")]) return PT_STRING;
+    if (kind == PT_LIST_IDS) return pt_id_is_number(text) ? PT_INT64 : PT_STRING;
+    if (parse_integer(text, &(int64_t){0})) return PT_INT64;
+    if (!text[strspn(text, "+-0123456789")]) return PT_STRING;
     return pt_number_is(text, decimal, &(double){0}) ? PT_FLOAT64 : PT_STRING;
 }
 

@@ -26,6 +26,9 @@ pt_status pt_list_read(const pt_stack *stack, pt_list_kind kind, pt_list *list, 
 /* `type` is the list's or a later one. */
 pt_status pt_list_to_array(const pt_list *list, pt_type type, pt_array *array, pt_error *err);
 
+/* An id is a name: 007, -0 and 1.10 stay as they are written. So does an integer too long for 64 bits. */
+bool pt_id_is_number(const char *text);
+
 /* Whether two texts of one number could be meant as different names, as "1.1" and "1.10", or "01" and "1", could. */
 bool pt_could_be_two_names(const char *a, const char *b);
 
