@@ -66,6 +66,12 @@ def test_a_modified_side_chain_s_oxygens_end_no_chain(tmp_path):
     assert result["atoms"].tolist() == result["reference_atoms"].tolist() == [3, 4, 5, 6, 10]
 
 
+def test_a_modified_side_chain_keeps_hydrogens_named_as_a_terminus_s(tmp_path):
+    labels = [(name, "TYS", number) for number in (1, 2) for name in ("N", "H1", "CA", "C", "CB")]
+    result = run(tmp_path, job(pdb(tmp_path, "a.pdb", line(10, 1.5), labels), select="sidechain", fit=False))
+    assert result["atoms"].tolist() == [4, 6, 9]
+
+
 def test_the_sites_that_close_an_opened_ring_are_no_atoms(tmp_path):
     row = "ATOM  {:5d}  {:<3} UNL     1    {:8.3f}{:8.3f}{:8.3f}  1.00  0.00     0.000 {}\n"
     types = [("C", "C"), ("C", "CG0"), ("G", "G0"), ("O", "OA")]

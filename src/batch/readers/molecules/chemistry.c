@@ -175,11 +175,13 @@ void pt_standard_name(const pt_atom *atom, char name[8]) {
         }
 }
 
+/* H1 to H3 name the N-terminus's hydrogens, and a modified side chain's too. */
 bool pt_atom_is_sidechain(const pt_atom *atom) {
     if (!atom->protein || pt_is_one_of(atom->residue, "ACE NME NMA NHE NH2")) return false;
     char name[8];
     pt_standard_name(atom, name);
-    return !pt_is_one_of(name, "N CA C O OXT H H1 H2 H3 HN1 HN2 HA HA1 HA2 HA3 HXT MN1 MN2 BB");
+    if (pt_is_one_of(name, "H1 H2 H3 HN1 HN2")) return atom->modified_within_chain;
+    return !pt_is_one_of(name, "N CA C O OXT H HA HA1 HA2 HA3 HXT MN1 MN2 BB");
 }
 
 /* ---- Residues ---- */
@@ -203,6 +205,13 @@ bool pt_residue_ends_molecule(const pt_topology *topology, int64_t first, int64_
         return (pt_residue_synonyms(atom->residue) && strchr(atom->residue, '3')) ||
                has_atom(topology, first, end, "HO3' H3T");
     if (!atom->protein) return pt_residue_is_solvent(topology, first, end);
-    return pt_is_one_of(atom->residue, "NME NMA NHE NH2") ||
-           has_atom(topology, first, end, pt_is_amino_acid_name(atom->residue) ? "OXT OT2 OC2 O2" : "OXT OT2 OC2");
+    char name[8] = "";
+    for (int64_t i = first; i < end && strcmp(name, "OXT") != 0; i++) pt_standard_name(&topology->atoms[i], name);
+    return !strcmp(name, "OXT") || pt_is_one_of(atom->residue, "NME NMA NHE NH2");
+}
+
+bool pt_molecule_starts_at(const pt_topology *topology, int64_t before, int64_t first) {
+    const pt_atom *next = &topology->atoms[first];
+    return next->starts_chain || !pt_atoms_share_chain(next, next - 1) ||
+           pt_residue_ends_molecule(topology, before, first);
 }

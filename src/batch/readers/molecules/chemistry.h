@@ -10,6 +10,9 @@ pt_residue_kind pt_residue_kind_of(const pt_topology *topology, int64_t first, i
 bool pt_residue_is_solvent(const pt_topology *topology, int64_t first, int64_t end);    /* a water or an ion */
 bool pt_residue_ends_molecule(const pt_topology *topology, int64_t first, int64_t end); /* those, or a chain's end */
 
+/* Whether the labels show that another molecule starts between the residue at `before` and the next, at `first`. */
+bool pt_molecule_starts_at(const pt_topology *topology, int64_t before, int64_t first);
+
 bool pt_residue_is_nucleotide(const pt_topology *topology, int64_t first, int64_t end);
 
 /* The first atom with one of these names, or −1. */

@@ -186,10 +186,16 @@ void pt_identify_atoms(pt_topology *topology) {
     for (int64_t i = 0; i < topology->count && c.names_are_symbols; i++)
         c.names_are_symbols =
             !isnan(mass_of(&c, topology->atoms[i].name)) && strcmp(topology->atoms[i].name, "CA") != 0;
-    for (; c.first < topology->count; c.first = c.end) {
+    for (int64_t before = 0; c.first < topology->count; before = c.first, c.first = c.end) {
         c.end = pt_residue_end(topology, c.first);
         c.kind = pt_residue_kind_of(topology, c.first, c.end);
         c.nucleotide = c.kind == PT_OTHER_RESIDUE && pt_residue_is_nucleotide(topology, c.first, c.end);
-        for (int64_t i = c.first; i < c.end; i++) identify(&c, &topology->atoms[i]);
+        const bool modified = c.kind == PT_AMINO_ACID && !pt_is_amino_acid_name(topology->atoms[c.first].residue);
+        const bool linked =
+            modified && c.first && topology->atoms[before].protein && !pt_molecule_starts_at(topology, before, c.first);
+        for (int64_t i = c.first; i < c.end; i++) {
+            topology->atoms[i].modified_within_chain = linked;
+            identify(&c, &topology->atoms[i]);
+        }
     }
 }

@@ -10,7 +10,8 @@ typedef struct {
     bool starts_residue;
     bool starts_chain; /* the file says so, as a PDB's TER does */
     bool protein, nucleic, water;
-    bool heavy; /* no hydrogen, and no particle that only a force field has */
+    bool modified_within_chain; /* of a modified amino acid that does not start its chain */
+    bool heavy;                 /* no hydrogen, and no particle that only a force field has */
     int32_t residue_number;
     double mass; /* NaN if it cannot be known */
 } pt_atom;

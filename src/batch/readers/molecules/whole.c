@@ -38,10 +38,8 @@ static void chain_in_file_order(bond_graph *graph, const pt_topology *topology) 
     if (!topology->atoms) return;
     for (int64_t before = 0, first = pt_residue_end(topology, 0), end; first < topology->count; first = end) {
         end = pt_residue_end(topology, first);
-        const pt_atom *last = &topology->atoms[first - 1], *next = &topology->atoms[first];
-        graph->follows[first] = !next->starts_chain && pt_atoms_share_chain(next, last) &&
-                                !pt_residue_ends_molecule(topology, before, first) &&
-                                !pt_residue_is_solvent(topology, first, end);
+        graph->follows[first] =
+            !pt_molecule_starts_at(topology, before, first) && !pt_residue_is_solvent(topology, first, end);
         before = first;
     }
 }
