@@ -12,6 +12,7 @@ import numpy as np
 from measuring import ROOT, Row, histograms, mpirun, program, write_job
 
 ITEMS, BINS = 8000, 512
+STOPPED = 75  # the exit code at a time limit
 SVM = {"labels": {"train": "labels.npy"}, "svm": {"C": 10}}
 WORK: dict[str, dict[str, Any]] = {
     "a stored kernel": {},
@@ -50,15 +51,16 @@ def ranks_bytes(launcher: int) -> int:
 
 
 def shared_items(folder: Path, peers: bool) -> Iterator[Row]:
-    """A few test items against 2 GB of training items, so that all are read and little is computed."""
+    """A few test items against 2 GB of training items, and the first minute of a search among those."""
     np.save(folder / "rows.npy", np.tile(histograms(1000, 4096, 0), (122, 1)))
     np.save(folder / "test.npy", histograms(64, 4096, 1))
     channels = [{"kernel": "chi2", "train": "rows.npy", "test": "test.npy", "gamma": 1e-3}]
-    job = job_on_rows(folder, channels=channels, store=["test"], memory="5G")
-    peak = 0
-    with subprocess.Popen([*mpirun(8), "--oversubscribe", program("pairtile"), "run", job, "--quiet"]) as process:
-        while process.poll() is None:
-            peak = max(peak, ranks_bytes(process.pid))
-            time.sleep(0.05)
-    assert process.returncode == 0
-    yield Row("8 ranks on one host, 2.0 GB of items", "all together", peak / 1e9, "GB")
+    command = [*mpirun(8), "--oversubscribe", program("pairtile"), "run", "--quiet", "--overwrite", "--time-limit=60"]
+    for work, keys in {"64 test items": {"store": ["test"]}, "the 10 nearest": WORK["the 10 nearest"]}.items():
+        peak = 0
+        with subprocess.Popen([*command, job_on_rows(folder, channels=channels, memory="5G", **keys)]) as process:
+            while process.poll() is None:
+                peak = max(peak, ranks_bytes(process.pid))
+                time.sleep(0.05)
+        assert process.returncode in (0, STOPPED)
+        yield Row(f"8 ranks on one host, 2.0 GB of items, {work}", "all together", peak / 1e9, "GB")

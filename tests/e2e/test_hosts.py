@@ -5,12 +5,13 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import PAIRTILE, TIMEOUT_S, need_open_mpi, pairtile, read_result, write_job
+from support import PAIRTILE, TIMEOUT_S, command, need_open_mpi, pairtile, read_result, write_job
 from survival import PARTIAL, bits_of, fault_variables, kernel_job, leftovers
 
 ON_HOSTS = Path(__file__).parents[2] / "scripts" / "on_hosts.sh"
@@ -94,6 +95,23 @@ def test_a_host_has_one_copy_of_the_items(tmp_path):
     holders = [host for size, host in segments if size == rows.nbytes]
     assert len(holders) == 4 and len(set(holders)) == 2
     assert np.array_equal(read_result(tmp_path / "result.h5")["train"], rows @ rows.T)
+
+
+def test_cpu_ranks_do_not_each_keep_all_the_items_prepared(tmp_path):
+    """The rows take 98 MB, and 222 MB once they are prepared, of which a rank is to keep 67."""
+    rows = np.zeros((3000, 8192), np.float32)
+    rows[:, :8] = np.random.default_rng(0).random((3000, 8))
+    channels = [{"kernel": "chi2", "train": rows, "gamma": 1}]
+    keys = {"backend": "cpu", "threads": 1, "tile": 128, "memory": "1G", "store": [], "neighbors": {"k": 3}}
+    job = write_job(tmp_path, {"task": "kernel", "channels": channels} | keys)
+    report_peak = "import os, sys; print(os.wait4(os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+    env = os.environ | {"ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=1"}
+    peaks = []
+    for ranks in 1, 2:
+        arguments = command("run", job, "--output", tmp_path / f"{ranks}.h5", ranks=ranks)
+        peaks.append(1024 * int(subprocess.check_output([sys.executable, "-c", report_peak, *arguments], env=env)))
+    assert peaks[1] < peaks[0] - 50e6
+    assert bits_of(tmp_path / "1.h5") == bits_of(tmp_path / "2.h5")
 
 
 def test_ranks_that_cannot_share_memory_keep_a_copy_each(tmp_path):

@@ -119,13 +119,27 @@ pt_status pt_engine_check(const pt_engine *engine, const pt_pass *pass, bool tak
                    pt_show_bytes(pool->budget_bytes).text);
 }
 
+/* CPU ranks that share a node's items would each end up with a prepared copy of them all. So they keep only what their
+ * paths need, and their share of the columns if the rows are too few to pay for preparing those again. */
+static double useful_cache_bytes(const pt_engine *engine, const pt_pass *pass) {
+    enum { LEAST_BYTES = 64 << 20 };
+    const pt_team *team = engine->session->team;
+    if (engine->session->on_gpu || team->node->size == 1 || pass->local) return INFINITY;
+    const pt_measure *measure = pass->measure;
+    const bool few_rows = pass->rows.count < PT_BAND * pass->tile_columns;
+    const int64_t share = few_rows ? pt_ceil_div(pass->columns.items->count, team->size) : 0;
+    const double path_bytes = (PT_BAND + 2) * (double)measure->slab_bytes(measure, longer_side(pass));
+    return fmax(LEAST_BYTES, path_bytes) + (double)measure->slab_bytes(measure, share);
+}
+
 /* The slabs get what the buffers leave, and at least room for a tile's two. */
 static void size_cache(pt_engine *engine) {
     const bool on_host = engine->device->backend->on_host;
     const pt_need room = room_of(engine), buffers = engine->buffers;
     const double left = on_host ? room.host_bytes - buffers.host_bytes : room.device_bytes - buffers.device_bytes;
     const size_t held_bytes = engine->cache.held_bytes;
-    pt_slabs_set_budget(&engine->cache, (size_t)fmax(left, 2 * (double)engine->slab_bytes));
+    pt_slabs_set_budget(&engine->cache,
+                        (size_t)fmax(fmin(left, engine->useful_cache_bytes), 2 * (double)engine->slab_bytes));
     if (on_host && engine->cache.held_bytes < held_bytes) pt_return_freed_memory();
 }
 
@@ -147,6 +161,7 @@ static pt_status reserve(pt_engine *engine, const demand demands[DEMANDS], pt_er
 pt_status pt_engine_reserve(pt_engine *engine, const pt_pass *pass, bool taken, pt_error *err) {
     PT_TRY(pt_engine_check(engine, pass, taken, err));
     demand demands[DEMANDS];
+    engine->useful_cache_bytes = useful_cache_bytes(engine, pass);
     engine->slab_items = choose_slab_items(engine, pass, taken);
     engine->slab_bytes = list_demands(engine, pass, taken, engine->slab_items, demands);
     return reserve(engine, demands, err);

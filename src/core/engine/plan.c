@@ -5,9 +5,6 @@
  * stretch a rank of a path on which each tile shares a slab with the one before. */
 #include "core/engine/plan.h"
 
-/* The path winds through bands of this many tile rows, so a cache of BAND + 2 slabs reads one slab every BAND tiles. */
-enum { BAND = 4 };
-
 pt_tile_place pt_grid_place(const pt_grid *grid, int64_t number) {
     const int64_t i = number / pt_grid_across(grid), j = number % pt_grid_across(grid);
     pt_tile_place place = {.row_first = i * grid->tile_rows,
@@ -48,10 +45,10 @@ static void walk_border(const pt_grid *grid, deal *d, visitor visit) {
 
 static void walk_inside(const pt_grid *grid, deal *d, visitor visit) {
     const int64_t across = pt_grid_across(grid), end_row = pt_grid_down(grid) - 1, end_column = across - 1;
-    for (int64_t top = 0; top < end_row; top += BAND) {
-        const int64_t bottom = pt_min(top + BAND, end_row), left = grid->symmetric ? top + 1 : 0;
+    for (int64_t top = 0; top < end_row; top += PT_BAND) {
+        const int64_t bottom = pt_min(top + PT_BAND, end_row), left = grid->symmetric ? top + 1 : 0;
         for (int64_t step = 0; step < end_column - left; step++) {
-            const int64_t j = top / BAND % 2 ? end_column - 1 - step : left + step;
+            const int64_t j = top / PT_BAND % 2 ? end_column - 1 - step : left + step;
             for (int64_t k = 0; k < bottom - top; k++) {
                 const int64_t i = step % 2 ? bottom - 1 - k : top + k;
                 if (!grid->symmetric || i < j) visit_if_wanted(d, i * across + j, visit);

@@ -32,6 +32,10 @@ typedef struct {
     void (*give)(void *self, int rank, int64_t number);
 } pt_dealer;
 
+/* A rank's path winds through bands of this many tile rows, so a cache of two more slabs reads one for as many tiles.
+ */
+enum { PT_BAND = 4 };
+
 /* Gives every wanted tile to one rank, in the order in which that rank should compute its tiles. */
 void pt_plan_deal(const pt_grid *grid, int ranks, const pt_dealer *dealer);
 

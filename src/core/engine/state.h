@@ -21,6 +21,7 @@ struct pt_engine {
     pt_slab_cache cache;
     int64_t slab_items; /* in this pass; a tile with a longer side is computed a piece at a time */
     size_t slab_bytes;
+    double useful_cache_bytes;
     pt_need buffers; /* the sum of those below, and of the cache's own */
     pt_buffer scratch, piece[PT_PLANES];
     pt_buffer outputs[PT_OUTPUTS];         /* where tiles are computed, unless that is straight into a lane */
