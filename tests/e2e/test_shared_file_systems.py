@@ -70,6 +70,13 @@ def test_hdf5_inputs_are_read_without_locks(tmp_path, rows, source):
     np.testing.assert_array_equal(read_result(tmp_path / "result.h5")["train"], rows @ rows.T)
 
 
+@pytest.mark.parametrize("setting", ["TRUE", "BEST_EFFORT"])
+def test_a_site_s_setting_for_hdf5_locks_does_not_bring_them_back(tmp_path, rows, setting):
+    env = lacking(tmp_path, "no_locks") | {"HDF5_USE_FILE_LOCKING": setting}
+    pairtile("run", linear_job(tmp_path, "rows.h5:/x"), env=env)
+    pairtile("verify", tmp_path / "result.h5", env=env)
+
+
 def test_an_input_that_is_being_written_is_refused_where_locks_show_it(tmp_path, rows):
     with h5py.File(tmp_path / "rows.h5", "r+", locking=True):
         assert "open for writing" in error_of(pairtile("run", linear_job(tmp_path, "rows.h5:/x"), code=65))

@@ -50,7 +50,7 @@ static pt_status dispatch(int count, char **words, pt_error *err) {
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); /* a write past the limit on a file's size then fails like any other */
-    pt_hdf5_spare_locks();
+    pt_hdf5_spare_locks(true);
     pt_error err = {0};
     const pt_status status = dispatch(argc - 1, argv + 1, &err);
     if (fflush(stdout) || ferror(stdout))

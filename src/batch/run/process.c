@@ -14,7 +14,7 @@ void pt_run_prepare(void) {
      * together, and outlive a kill. Open MPI needs one kind loaded, but never chooses one of negative priority. */
     setenv("OMPI_MCA_sharedfp", "^lockedfile,individual", false);
     setenv("OMPI_MCA_sharedfp_sm_priority", "-1", false);
-    pt_hdf5_spare_locks();
+    pt_hdf5_spare_locks(false);
     H5dont_atexit();
     H5open(); /* started after MPI, HDF5 would clean up in MPI_Finalize() instead */
 }

@@ -30,9 +30,10 @@ void pt_hdf5_leave(void) {
 static const char locking_variable[] = "HDF5_USE_FILE_LOCKING";
 static bool checks_for_writers;
 
-void pt_hdf5_spare_locks(void) {
-    checks_for_writers |= !getenv(locking_variable);
-    setenv(locking_variable, "FALSE", false);
+void pt_hdf5_spare_locks(bool overrule) {
+    const char *setting = getenv(locking_variable);
+    checks_for_writers |= !setting || (strcmp(setting, "FALSE") != 0 && strcmp(setting, "0") != 0);
+    setenv(locking_variable, "FALSE", overrule);
 }
 
 static bool has_writer(const char *path) {

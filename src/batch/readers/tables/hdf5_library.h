@@ -8,8 +8,9 @@
 #include <stdbool.h>
 
 /* Call it before HDF5 starts. HDF5 then takes no locks, without which some file systems would keep it from reading at
- * all. The functions below still refuse a file on which a writer holds one. */
-void pt_hdf5_spare_locks(void);
+ * all. The functions below still refuse a file on which a writer holds one. Only with `overrule` does this
+ * hold where the environment asks for locks. */
+void pt_hdf5_spare_locks(bool overrule);
 
 /* All other calls lie between these two, which also keep the library from printing its errors. */
 void pt_hdf5_enter(void);
