@@ -22,7 +22,9 @@ pairtile \- pairwise kernel and RMSD matrices on GPUs and MPI ranks
 A JSON job file names the inputs and what to compute from them: kernel matrices for SVMs or all-pairs RMSD, and
 neighbours, clusters or a map. The result is one HDF5 file. Only
 .B run
-starts MPI.
+and
+.B doctor
+start MPI.
 .SH COMMANDS
 ROFF
 for command in $("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p'); do

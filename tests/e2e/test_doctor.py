@@ -59,10 +59,17 @@ def test_memory_is_a_share_of_slurm_s_allocation(tmp_path, allocation):
     assert re.search(r"memory: 600(\.0)? MiB", done.stdout)
 
 
-def test_tasks_that_mpi_has_not_joined_are_warned_but_run(tmp_path):
-    apart = os.environ | {"SLURM_STEP_NUM_TASKS": "4"}
+@pytest.mark.parametrize("variable", ["SLURM_STEP_NUM_TASKS", "PMI_SIZE"])
+def test_tasks_that_mpi_has_not_joined_are_warned_but_run(tmp_path, variable):
+    apart = os.environ | {variable: "4"}
     assert "--mpi" in pairtile("run", write_job(tmp_path, kernel_job()), env=apart).stderr
     assert "started 4 tasks" in problems_of(pairtile("doctor", tmp_path / "missing", code=1, env=apart))[0]
+
+
+def test_ranks_that_are_confined_to_one_cpu(tmp_path):
+    confined = {"preexec_fn": lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])}
+    assert "more ranks than CPUs" in pairtile("doctor", tmp_path, ranks=2, **confined).stdout
+    assert "more ranks than CPUs" not in pairtile("doctor", tmp_path, **confined).stdout
 
 
 def test_a_lone_run_does_not_use_the_folder_that_others_remove(tmp_path):

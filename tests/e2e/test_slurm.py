@@ -93,10 +93,11 @@ def test_signal_stops_the_job_and_it_requeues_itself(cluster, folder):
     assert bits_of(folder / "result.h5") == want
 
 
-def test_a_step_of_one_task_needs_no_pmi(cluster, folder):
+@pytest.mark.parametrize("pmi", ["none", "pmi2", "pmix"])
+def test_a_step_of_one_task_runs_command_after_command(cluster, folder, pmi):
     """That is what an interactive shell is."""
     job = write_job(folder, kernel_job(backend="cpu"))
-    cluster.call("srun", "--ntasks=1", "--mpi=none", PAIRTILE, "run", job)
+    cluster.call("srun", "--ntasks=1", f"--mpi={pmi}", "sh", "-c", '"$@" --dry-run && "$@"', "sh", PAIRTILE, "run", job)
     pairtile("verify", folder / "result.h5")
 
 

@@ -30,13 +30,20 @@ static void catch_stop_signals(void) {
     pthread_sigmask(SIG_UNBLOCK, &caught, NULL);
 }
 
-static int slurm_tasks(void) {
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    return tasks ? (int)strtol(tasks, NULL, 10) : 0;
+/* How many processes the innermost launcher says that it has started, or 0. */
+static int launched_count(void) {
+    static const char *const variables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    for (size_t i = 0; i < PT_COUNT_OF(variables); i++) {
+        const char *count = getenv(variables[i]);
+        if (count) return (int)strtol(count, NULL, 10);
+    }
+    return 0;
 }
 
-static bool was_launched(void) {
-    return getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("OMPI_COMM_WORLD_RANK") || slurm_tasks() > 1;
+/* A Slurm step of one task, such as an interactive shell, may run many commands, but its PMI serves only the first. */
+static bool is_alone(void) {
+    if (getenv("OMPI_COMM_WORLD_SIZE") || launched_count() > 1) return false;
+    return getenv("SLURM_STEP_NUM_TASKS") || (!getenv("PMIX_RANK") && !getenv("PMI_RANK"));
 }
 
 /* Starting a daemon and searching for networks would take most of a small job's time. */
@@ -52,7 +59,8 @@ static void spare_the_network(void) {
  * removes at its end, perhaps just as another is creating a file in it. */
 static void prepare_to_run_alone(void) {
     spare_the_network();
-    unsetenv("SLURM_STEP_ID");
+    static const char *const of_the_step[] = {"SLURM_STEP_ID", "PMI_FD", "PMIX_RANK", "PMIX_NAMESPACE"};
+    for (size_t i = 0; i < PT_COUNT_OF(of_the_step); i++) unsetenv(of_the_step[i]);
     if (getenv("OMPI_MCA_orte_tmpdir_base")) return;
     char folder[PATH_MAX];
     const char *temporary = getenv("TMPDIR");
@@ -64,11 +72,13 @@ static void prepare_to_run_alone(void) {
 void pt_launch_check_world(const pt_monitor *monitor) {
     int size;
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (size == 1 && slurm_tasks() > 1)
-        pt_tell(monitor, PT_WARNING,
-                "Slurm started %d tasks, but MPI sees this one alone. Unless each has a job of its own, give srun the "
-                "--mpi that this MPI needs (PAIRTILE_SLURM_MPI in site.sh); `srun --mpi=list` shows the choices",
-                slurm_tasks());
+    if (size == 1 && launched_count() > 1)
+        pt_tell(
+            monitor, PT_WARNING,
+            "the launcher started %d tasks, but MPI sees this one alone. Unless each has a job of its own, use this "
+            "MPI's own mpirun, or give srun the --mpi that it needs (PAIRTILE_SLURM_MPI in site.sh); "
+            "`srun --mpi=list` shows the choices",
+            launched_count());
 }
 
 pt_status pt_launch_start(pt_error *err) {
@@ -76,7 +86,7 @@ pt_status pt_launch_start(pt_error *err) {
     pt_run_prepare();
     /* A rank that waits inside a collective write would otherwise spin on the core that computes its next tile. */
     setenv("OMPI_MCA_mpi_yield_when_idle", "1", false);
-    if (!was_launched()) prepare_to_run_alone();
+    if (is_alone()) prepare_to_run_alone();
     int level;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
     /* Again, as starting MPI can take them over: hwloc loads OpenCL drivers, whose LLVM swallows SIGUSR1. */

@@ -5,8 +5,10 @@
 #include "core/engine/binding.h"
 #include "core/engine/engine.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct {
@@ -37,6 +39,16 @@ static void list_ranks(pt_examination *examination, line own, pt_error *err) {
     free(lines);
 }
 
+static void examine_crowding(pt_examination *examination) {
+    const pt_team *node = examination->team->node;
+    cpu_set_t cpus;
+    if (sched_getaffinity(0, sizeof cpus, &cpus)) memset(&cpus, 0xff, sizeof cpus);
+    pt_team_reduce(node, &cpus, sizeof cpus, PT_UINT8, PT_OR);
+    if (pt_team_any(examination->team, CPU_COUNT(&cpus) < node->size))
+        pt_finding(examination, "A host has more ranks than CPUs that they may use, which is slow. Start fewer, or "
+                                "ask for a CPU for each.");
+}
+
 /* With "auto", one rank that cannot open a GPU puts all of them on their CPUs. */
 static void explain_cpus(pt_examination *examination, pt_error failure) {
     const bool some_have_gpus = pt_team_any(examination->team, !failure.status);
@@ -58,6 +70,7 @@ void pt_examine_ranks(pt_examination *examination, const char *backend) {
     pt_error failure = {0};
     pt_bind_device(&binding, &session, 0, &failure);
     list_ranks(examination, describe_rank(team, binding.threads, session.device), &(pt_error){0});
+    examine_crowding(examination);
     if (failure.status)
         pt_problem_found(examination, "%s", failure.message);
     else
