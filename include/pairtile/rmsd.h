@@ -15,7 +15,7 @@ typedef struct {
     pt_type precision; /* of the results; PT_FLOAT64 */
     const double *weights, *fit_weights;
     bool no_fit, no_refit;
-    const int32_t *permutations;
+    const int32_t *permutations; /* unlike there, all their products are tried too; more than 10,000 are PT_EJOB */
     int64_t permutation_count;
 
     /* In place of permutations: what pt_symmetry_find() gave for these weights. Up to 10,000 products of its groups are

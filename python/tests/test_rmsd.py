@@ -55,6 +55,14 @@ def test_symmetry_takes_the_best_permutation(frames):
     assert_allclose(pairtile.rmsd(frames, symmetry=[swap]), want, atol=1e-5)
 
 
+def test_one_turn_of_a_methyl_group_brings_the_other(frames, backend):
+    turn, back = [1, 2, 0, *range(3, 11)], [2, 0, 1, *range(3, 11)]
+    stay, turned, turned_back = (all_pairs(frames, frames[:, order]) for order in (slice(None), turn, back))
+    assert (turned_back < np.minimum(stay, turned) - 0.01).any()
+    want = np.min([stay, turned, turned_back], axis=0)
+    assert_allclose(pairtile.rmsd(frames, symmetry=[turn], backend=backend), want, atol=1e-5)
+
+
 def test_mdanalysis(frames):
     mda = pytest.importorskip("MDAnalysis")
     universe = mda.Universe.empty(11).load_new(frames.astype(np.float32), order="fac")

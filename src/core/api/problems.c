@@ -2,6 +2,7 @@
 #include "core/api/arrays.h"
 #include "core/measures/kernel/kernel.h"
 #include "core/measures/rmsd.h"
+#include "core/measures/symmetry/group.h"
 
 #include <stdlib.h>
 
@@ -67,6 +68,16 @@ pt_status pt_kernel_problem_create(const pt_items *items, const pt_items *others
     return err->status;
 }
 
+/* Only the least RMSD over a whole group is the same in both directions, and a metric. */
+static pt_status add_products(pt_rmsd_spec *spec, pt_group *group, pt_error *err) {
+    PT_TRY(pt_group_start(group, spec->atoms, err));
+    for (int64_t p = 0; p < spec->permutation_count; p++)
+        PT_TRY(pt_group_extend(group, spec->permutations + p * spec->atoms, err));
+    spec->permutations = group->members;
+    spec->permutation_count = group->count;
+    return PT_OK;
+}
+
 pt_status pt_rmsd_problem_create(const pt_items *items, const pt_items *others, const pt_rmsd_options *options,
                                  pt_problem **problem, pt_error *err) {
     const pt_array_items *own = (const pt_array_items *)items;
@@ -75,7 +86,10 @@ pt_status pt_rmsd_problem_create(const pt_items *items, const pt_items *others, 
     PT_TRY(pt_options_copy(&o, sizeof o, options, "pt_rmsd_options", err));
     pt_rmsd_spec spec;
     void *arrays = pt_rmsd_spec_create(own->width / 3, &o, &spec, err);
-    if (arrays) pt_rmsd_problem_new(own->session, items, others, &spec, problem, err);
+    pt_group group = {0};
+    if (arrays && (!o.permutations || !add_products(&spec, &group, err)))
+        pt_rmsd_problem_new(own->session, items, others, &spec, problem, err);
+    pt_group_free(&group);
     free(arrays);
     return err->status;
 }

@@ -2,8 +2,8 @@
 #include "batch/readers/molecules/comparison.h"
 
 #include "batch/console/console.h"
-#include "batch/readers/molecules/symmetry.h"
 #include "core/base/memory.h"
+#include "core/measures/symmetry/group.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,12 +1,12 @@
 /* The group of permutations that a few of them generate. */
-#include "batch/readers/molecules/symmetry.h"
+#include "core/measures/symmetry/group.h"
 
 #include "core/base/memory.h"
+#include "core/base/random.h"
 #include "core/base/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 /* A new generator at least doubles the group. */
 enum { MOST_GENERATORS = 16, SLOTS = 1 << 15 };
@@ -23,8 +23,10 @@ static pt_status make_room(pt_group *group, pt_error *err) {
 static pt_status admit(pt_group *group, pt_error *err) {
     const size_t bytes = group->degree * sizeof(int32_t);
     const int32_t *candidate = member(group, group->count);
-    size_t slot = XXH3_64bits(candidate, bytes) % SLOTS;
-    for (; group->slots[slot]; slot = (slot + 1) % SLOTS)
+    uint64_t slot = 0;
+    for (int64_t i = 0; i < group->degree; i++)
+        slot += pt_random_bits(&(pt_random){(uint64_t)i << 32 | (uint32_t)candidate[i]});
+    for (slot %= SLOTS; group->slots[slot]; slot = (slot + 1) % SLOTS)
         if (!memcmp(member(group, group->slots[slot] - 1), candidate, bytes)) return PT_OK;
     if (group->count == PT_MAX_PERMUTATIONS)
         return pt_fail(err, PT_EJOB,
