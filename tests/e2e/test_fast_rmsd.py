@@ -101,3 +101,8 @@ def test_a_matrix_with_a_tolerance_has_the_same_bits_however_it_is_run(tmp_path,
 
 def test_a_tolerance_that_cannot_be_kept_is_refused(tmp_path):
     assert "1e-05 angstrom" in refused(tmp_path, job_of("one basin", tolerance=1e-6), 78)
+
+
+def test_a_cpu_keeps_to_float64_for_a_small_molecule_of_many_shapes(tmp_path):
+    job = {"task": "rmsd", "trajectories": frames_of("unrelated"), "backend": "cpu", "tolerance": 0.01}
+    assert "by the float64 method" in run(tmp_path, job)["stderr"]

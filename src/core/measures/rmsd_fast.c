@@ -77,12 +77,14 @@ static pt_status compute_entries(trial *t, const pt_measure *measure, pt_error *
 }
 
 /* A pair that is computed again takes its neighbours in the tile with it, so a few of them cost as much as all. Such a
- * pair shows by the digits that only float64 has. */
+ * pair shows by the digits that only float64 has. So does the whole sample if the measure gives up on it, as it may
+ * here. */
 static bool would_be_faster(trial *t, pt_rmsd_spec spec, pt_demand demand, pt_error *err) {
     enum { ONE_IN = 32 };
     const int64_t fewer = pt_min(t->rows.items->count, t->columns.items->count);
     if (!pt_rmsd_has_fast(t->problem, &spec) || fewer < PT_FAST_LEAST_ITEMS) return false;
     spec.precision = PT_FLOAT64;
+    demand.is_stored = false;
     pt_measure *measure = NULL;
     pt_rmsd_create_fast(t->problem, spec, demand, &measure, err);
     compute_entries(t, measure, err);
