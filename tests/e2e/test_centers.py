@@ -65,6 +65,13 @@ def lengths_of(result, what, *flags):
     return np.linalg.norm(models[:, 1] - models[:, 0], axis=1).round(2).tolist()
 
 
+def test_frames_that_are_all_noise(tmp_path):
+    run(tmp_path, job([bonds(2, 4, 8, 16)], clusters={"method": "hdbscan", "min_cluster_size": 3}))
+    assert lengths_of(tmp_path / "result.h5", "members", "--cluster", -1) == [2, 4, 8, 16]
+    for what, *flags in [["centers"], ["members", "--cluster", 0]]:
+        assert "are noise" in error_of(pairtile("export", tmp_path / "result.h5", what, "-", *flags, code=64))
+
+
 def test_medoids_members_and_noise(tmp_path):
     clusters = {"method": "hdbscan", "min_cluster_size": 3, "min_samples": 1}
     run(tmp_path, job([bonds(40, 2, 26, 4), bonds(8, 20, 21, 23)], clusters=clusters))

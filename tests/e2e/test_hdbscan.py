@@ -49,6 +49,8 @@ def check(result, distances, min_cluster_size=5, min_samples=None, **selection):
     assert result["clusters/size"].tolist() == sorted(np.bincount(labels[labels >= 0]), reverse=True)
     np.testing.assert_array_equal(result["clusters/medoid"], medoids(distances, labels))
     np.testing.assert_array_equal(labels[result["clusters/center"]], range(labels.max() + 1))
+    least_cores = [cores[labels == label].min() for label in range(labels.max() + 1)]
+    np.testing.assert_allclose(cores[result["clusters/center"]], least_cores, rtol=1e-9)
 
 
 def test_two_groups_and_a_stray_frame(tmp_path, backend):

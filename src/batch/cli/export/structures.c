@@ -50,13 +50,16 @@ static pt_status read_clusters(exporter *e, const char *leaders_path, pt_error *
     e->leaders = leaders->data;
     e->cluster_count = pt_array_count(leaders);
     e->times = pt_datasets_data(&e->datasets, "/time", PT_FLOAT64, e->item_count);
-    if (!e->cluster_count)
-        return pt_fail(err, PT_EUSAGE, "%s has no clusters, as all its items are noise; lower \"min_cluster_size\"",
-                       file->path);
     return PT_OK;
 }
 
-/* The first cluster's leader stays where it is, and is the target of the fit. */
+static pt_status need_clusters(const exporter *e, pt_error *err) {
+    if (e->cluster_count) return PT_OK;
+    return pt_fail(err, PT_EUSAGE, "%s has no clusters, as all its items are noise; lower \"min_cluster_size\"",
+                   e->request->file->path);
+}
+
+/* The first cluster's leader, or else the first frame, stays where it is and is the target of the fit. */
 static pt_status start_output(exporter *e, int64_t frame_count, pt_error *err) {
     const pt_export_request *request = e->request;
     PT_TRY(pt_fitted_frames_open(&e->frames, request->file, err));
@@ -65,7 +68,7 @@ static pt_status start_output(exporter *e, int64_t frame_count, pt_error *err) {
     PT_TRY(pt_out_file_open(&e->out, request->out, request->file->path, err));
     PT_TRY(pt_fitted_frames_prepare(&e->frames, pt_option_value(request->arguments, "--select"), err));
     if (e->format == DCD) pt_dcd_write_header(e->out.stream, frame_count, (int64_t)e->frames.shown.count);
-    return pt_fitted_frames_aim(&e->frames, e->leaders[0], err);
+    return pt_fitted_frames_aim(&e->frames, e->cluster_count ? e->leaders[0] : 0, err);
 }
 
 /* `place` counts the frames that are written. */
@@ -91,6 +94,7 @@ static pt_status write_frame(exporter *e, int64_t place, int64_t cluster, int64_
 }
 
 static pt_status write_leaders(exporter *e, pt_error *err) {
+    PT_TRY(need_clusters(e, err));
     PT_TRY(start_output(e, e->cluster_count, err));
     for (int64_t cluster = 0; cluster < e->cluster_count; cluster++)
         PT_TRY(write_frame(e, cluster, cluster, e->leaders[cluster], err));
@@ -102,6 +106,7 @@ static pt_status write_members(exporter *e, pt_error *err) {
     const char *text = pt_option_value(e->request->arguments, "--cluster");
     char *end = NULL;
     const int64_t cluster = text ? strtoll(text, &end, 10) : 0;
+    if (cluster != PT_NOISE) PT_TRY(need_clusters(e, err));
     int64_t count = 0;
     for (int64_t item = 0; item < e->item_count; item++) count += e->labels[item] == cluster;
     if (!text || end == text || *end || !count || cluster < PT_NOISE || cluster >= e->cluster_count)

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* Petroff's accessible sequence of ten (2021). */
-static const pt_color categories[PT_CATEGORY_COLORS] = {0x3f90da, 0xffa90e, 0xbd1f01, 0x94a4a2, 0x832db6,
+/* Petroff's accessible sequence of ten (2021), with a green in place of its grey, which is the colour of noise. */
+static const pt_color categories[PT_CATEGORY_COLORS] = {0x3f90da, 0xffa90e, 0xbd1f01, 0x2e9e5b, 0x832db6,
                                                         0xa96b59, 0xe76300, 0xb9ac70, 0x717581, 0x92dadd};
 
 /* Even samples of viridis, by Smith, van der Walt and Firing. */

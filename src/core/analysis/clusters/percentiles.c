@@ -74,7 +74,8 @@ static pt_status tell_of_pairs(sample *s, int64_t choices, pt_error *err) {
         s->columns[i] = choice + (is_one_set(s) && choice >= row);
     }
     PT_TRY(measure_pairs(s, err));
-    tell(s->problem, "distance", s->distances, s->count, pairs, "pair");
+    tell(s->problem, is_one_set(s) ? "distance" : "distance between the two sets", s->distances, s->count, pairs,
+         "pair");
     return PT_OK;
 }
 

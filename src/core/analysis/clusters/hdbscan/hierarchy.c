@@ -180,7 +180,7 @@ static void label_items(const hierarchy *h, pt_clustering *c) {
     }
 }
 
-/* A cluster is densest where its first merge is. Of that edge's ends, the centre has the smaller core distance. */
+/* The centre has the least core distance. Of equals, an end of the cluster's first merge comes first. */
 static void find_centers(const pt_forest *forest, pt_clustering *c) {
     for (int64_t i = forest->items - 2; i >= 0; i--) {
         const pt_edge edge = forest->edges[i];
@@ -188,6 +188,10 @@ static void find_centers(const pt_forest *forest, pt_clustering *c) {
         const int32_t ends[] = {high_is_denser ? edge.low : edge.high, high_is_denser ? edge.high : edge.low};
         for (int side = 0; side < 2; side++)
             if (c->labels[ends[side]] != PT_NOISE) c->centers[c->labels[ends[side]]] = ends[side];
+    }
+    for (int64_t item = 0; item < forest->items; item++) {
+        const int64_t label = c->labels[item];
+        if (label != PT_NOISE && forest->cores[item] < forest->cores[c->centers[label]]) c->centers[label] = item;
     }
 }
 
