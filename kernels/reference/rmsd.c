@@ -30,36 +30,50 @@ static inline void centred(const frame *f, const int32_t *permutation, int64_t a
     for (int axis = 0; axis < 3; axis++) out[axis] = xyz[axis] - f->centre[axis];
 }
 
-static frame_pair centre_pair(const pt_rmsd_spec *spec, const double *row, const double *column) {
-    double row_sum[3] = {0}, column_sum[3] = {0}, weight_sum = 0, fit_weight_sum = 0;
+/* A sum of points. Adding x and y together saves instructions, and changes no bit. */
+typedef double two_doubles __attribute__((vector_size(2 * sizeof(double))));
+typedef struct {
+    two_doubles xy;
+    double z;
+} point_sum;
+
+static inline void add_point(point_sum *sum, double factor, const double xyz[3]) {
+    sum->xy += factor * (two_doubles){xyz[0], xyz[1]};
+    sum->z += factor * xyz[2];
+}
+
+static inline void divide(point_sum sum, double divisor, double out[3]) {
+    out[0] = sum.xy[0] / divisor, out[1] = sum.xy[1] / divisor, out[2] = sum.z / divisor;
+}
+
+PT_VECTORIZED static frame_pair centre_pair(const pt_rmsd_spec *spec, const double *row, const double *column) {
+    point_sum row_sum = {0}, column_sum = {0};
+    double weight_sum = 0, fit_weight_sum = 0;
     for (int64_t i = 0; i < spec->atoms; i++) {
         const double weight = spec->fit_weights ? spec->fit_weights[i] : 0;
         weight_sum += spec->weights[i];
         fit_weight_sum += weight;
-        PT_UNROLL
-        for (int axis = 0; axis < 3; axis++) {
-            row_sum[axis] += weight * row[3 * i + axis];
-            column_sum[axis] += weight * column[3 * i + axis];
-        }
+        add_point(&row_sum, weight, row + 3 * i);
+        add_point(&column_sum, weight, column + 3 * i);
     }
     frame_pair pair = {spec, {.xyz = row}, {.xyz = column}, weight_sum, fit_weight_sum};
-    for (int axis = 0; axis < 3 && spec->fit_weights; axis++) {
-        pair.row.centre[axis] = row_sum[axis] / fit_weight_sum;
-        pair.column.centre[axis] = column_sum[axis] / fit_weight_sum;
+    if (spec->fit_weights) {
+        divide(row_sum, fit_weight_sum, pair.row.centre);
+        divide(column_sum, fit_weight_sum, pair.column.centre);
     }
     return pair;
 }
 
-static void fit(const frame_pair *pair, const int32_t *permutation, overlay *lay) {
-    double sum[9] = {0};
+PT_VECTORIZED static void fit(const frame_pair *pair, const int32_t *permutation, overlay *lay) {
+    point_sum sums[3] = {0};
     for (int64_t i = 0; i < pair->spec->atoms; i++) {
         double a[3], b[3];
         centred(&pair->row, NULL, i, a);
         centred(&pair->column, permutation, i, b);
         PT_UNROLL
-        for (int e = 0; e < 9; e++) sum[e] += pair->spec->fit_weights[i] * a[e / 3] * b[e % 3];
+        for (int axis = 0; axis < 3; axis++) add_point(&sums[axis], pair->spec->fit_weights[i] * a[axis], b);
     }
-    for (int e = 0; e < 9; e++) lay->covariance[e] = sum[e] / pair->fit_weight_sum;
+    for (int axis = 0; axis < 3; axis++) divide(sums[axis], pair->fit_weight_sum, lay->covariance + 3 * axis);
     lay->fitted_as = permutation;
     pt_rotation_by_jacobi(lay->covariance, lay->rotation);
 }
