@@ -24,8 +24,9 @@
 #include <stdlib.h>
 
 enum {
-    WORTH_SAVING_S = 2,            /* work that took less is not worth a file and a sync between steps */
-    QUICKLY_READ_BYTES = 1U << 30, /* items that load while the device starts; larger ones wait to hear that it works */
+    WORTH_SAVING_S = 2, /* work that took less is not worth a file and a sync between steps */
+    QUICKLY_READ_BYTES =
+        1U << 30, /* a thread loads so much while the device starts; more waits to hear that it works */
 };
 
 static pt_status read_job(pt_running *run, const char *path, pt_error *err) {
@@ -124,7 +125,8 @@ static pt_status load_inputs(pt_running *run, pt_space *space, pt_error *err) {
 static pt_status load_and_bind(pt_running *run, const pt_forecast *forecast, pt_binding *binding, bool *complete,
                                pt_error *err) {
     const size_t device_bytes = run->job.device_memory_bytes;
-    if (forecast->items_bytes > QUICKLY_READ_BYTES) PT_TRY(pt_bind_device(binding, &run->session, device_bytes, err));
+    if (pt_team_any(run->team, forecast->items_bytes / binding->threads > QUICKLY_READ_BYTES))
+        PT_TRY(pt_bind_device(binding, &run->session, device_bytes, err));
     pt_space space = {(size_t)forecast->items_share_bytes, run->output.scratch_prefix, binding->threads};
     PT_TRY(load_inputs(run, &space, err));
     pt_session_take(&run->session, (pt_need){.host_bytes = forecast->items_share_bytes - (double)space.memory_bytes},
