@@ -24,9 +24,8 @@
 #include <stdlib.h>
 
 enum {
-    WORTH_SAVING_S = 2, /* work that took less is not worth a file and a sync between steps */
-    QUICKLY_READ_BYTES =
-        1U << 30, /* a thread loads so much while the device starts; more waits to hear that it works */
+    WORTH_SAVING_S = 2,            /* work that took less is not worth a file and a sync between steps */
+    QUICKLY_READ_BYTES = 1U << 30, /* for each thread; larger items wait to hear that the device works */
 };
 
 static pt_status read_job(pt_running *run, const char *path, pt_error *err) {
